@@ -1,0 +1,41 @@
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+
+if(AGON_SANITIZE)
+  # Abseil and Protocol Buffers change their layouts when they see a sanitizer's macro, and would
+  # then disagree with the prebuilt libraries.
+  add_compile_options(-fsanitize=${AGON_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -Wno-error
+    -U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__ "-D__has_feature(x)=0" -w)
+  add_link_options(-fsanitize=${AGON_SANITIZE})
+endif()
+
+# agon_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...] [PCH target])
+# PCH names a target whose precompiled header this one reuses.
+function(agon_library name)
+  cmake_parse_arguments(ARG "" "PCH" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  if(ARG_PCH)
+    target_precompile_headers(${name} REUSE_FROM ${ARG_PCH})
+  endif()
+endfunction()
+
+# agon_program(NAME SOURCES ... PRIVATE ... [PCH target])
+function(agon_program name)
+  cmake_parse_arguments(ARG "" "PCH" "SOURCES;PRIVATE" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE ${ARG_PRIVATE})
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
+  if(ARG_PCH)
+    target_precompile_headers(${name} REUSE_FROM ${ARG_PCH})
+  endif()
+endfunction()
+
+# agon_pch(NAME HEADERS ... PRIVATE ...): a precompiled header of third-party code.
+function(agon_pch name)
+  cmake_parse_arguments(ARG "" "" "HEADERS;PRIVATE" ${ARGN})
+  file(CONFIGURE OUTPUT ${name}.cc CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cc)
+  target_link_libraries(${name} PRIVATE ${ARG_PRIVATE})
+  target_precompile_headers(${name} PRIVATE ${ARG_HEADERS})
+endfunction()

@@ -1,0 +1,111 @@
+# shellcheck shell=bash
+# Installs pinned conda-forge environments in the user's cache folder, and builds with them.
+# Sourced by the scripts in tools/. Prints only to standard error.
+
+AGON_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+AGON_CACHE_DIR=${AGON_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/agon}
+MICROMAMBA_VERSION=2.3.3-0
+MICROMAMBA_RELEASES=${AGON_MICROMAMBA_RELEASES:-https://github.com/mamba-org/micromamba-releases/releases/download}
+
+say() { echo "agon: $*" >&2; }
+
+die() {
+  say "$*"
+  exit 1
+}
+
+# download URL FILE
+download() {
+  if command -v curl >/dev/null; then
+    curl --fail --silent --show-error --location --retry 3 --output "$2" "$1"
+  elif command -v wget >/dev/null; then
+    wget --quiet --output-document "$2" "$1"
+  else
+    die "install curl, wget or micromamba, and try again"
+  fi || die "could not download $1"
+}
+
+# Prints the path of a conda client: one from PATH, or else a checked download of micromamba.
+conda_client() {
+  local name
+  for name in micromamba mamba conda; do
+    type -P "$name" && return
+  done
+  local program=$AGON_CACHE_DIR/micromamba-$MICROMAMBA_VERSION/micromamba
+  if [[ ! -x $program ]]; then
+    local url=$MICROMAMBA_RELEASES/$MICROMAMBA_VERSION/micromamba-linux-64 expected actual
+    say "downloading micromamba $MICROMAMBA_VERSION"
+    mkdir -p "${program%/*}"
+    download "$url" "$program.part"
+    download "$url.sha256" "$program.sha256"
+    expected=$(head -c 64 "$program.sha256")
+    actual=$(sha256sum <"$program.part")
+    [[ ${actual%% *} == "$expected" ]] || die "$url does not match its published checksum"
+    chmod +x "$program.part"
+    mv "$program.part" "$program"
+  fi
+  echo "$program"
+}
+
+# environment NAME FILE: installs the environment that FILE pins, once, and prints its prefix.
+environment() {
+  local hash
+  hash=$(grep -v '^ *#' "$2" | sha256sum)
+  local prefix=$AGON_CACHE_DIR/$1-${hash:0:12}
+  if [[ ! -e $prefix/.complete ]]; then
+    [[ $(uname -sm) == "Linux x86_64" ]] || die "Agon needs Linux on x86-64; this is $(uname -sm)"
+    mkdir -p "$AGON_CACHE_DIR"
+    (
+      flock 9
+      [[ -e $prefix/.complete ]] && exit
+      client=$(conda_client) || exit
+      say "installing the $1 in $prefix"
+      rm -rf "$prefix"
+      export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$AGON_CACHE_DIR/mamba}
+      CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+        "$client" env create --quiet --prefix "$prefix" --file "$2" </dev/null >&2 ||
+        die "could not install the $1 from $2"
+      touch "$prefix/.complete"
+    ) 9>"$AGON_CACHE_DIR/install.lock" || exit
+  fi
+  echo "$prefix"
+}
+
+# Puts the toolchain on PATH, and sets TOOLCHAIN to its prefix.
+use_toolchain() {
+  TOOLCHAIN=$(environment toolchain "$AGON_ROOT/environment.yml") || exit
+  export PATH=$TOOLCHAIN/bin:$PATH
+  export CCACHE_DIR=$AGON_CACHE_DIR/ccache CCACHE_BASEDIR=$AGON_ROOT CCACHE_NOHASHDIR=1
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+}
+
+# configure DIR [CMAKE_OPTION]...: prepares a build folder, unless it is ready for this
+# checkout and toolchain.
+configure() {
+  local dir=$1 stamp="$AGON_ROOT $TOOLCHAIN $*"
+  shift
+  [[ -f $dir/.configured && $(<"$dir/.configured") == "$stamp" ]] && return
+  say "configuring $dir"
+  env -u CXXFLAGS -u CPPFLAGS -u LDFLAGS cmake --fresh -S "$AGON_ROOT" -B "$dir" -G Ninja \
+    -DCMAKE_CXX_COMPILER="$TOOLCHAIN/bin/x86_64-conda-linux-gnu-g++" \
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_LINKER_TYPE=MOLD \
+    -DCMAKE_PREFIX_PATH="$TOOLCHAIN" "$@" >"$dir/configure.log" 2>&1 || {
+    cat "$dir/configure.log" >&2
+    die "could not configure $dir"
+  }
+  echo "$stamp" >"$dir/.configured"
+}
+
+# build VARIANT TARGET [CMAKE_OPTION]...: brings TARGET up to date in build/VARIANT.
+build() {
+  local dir=$AGON_ROOT/build/$1 target=$2
+  shift 2
+  mkdir -p "$dir"
+  (
+    flock 9
+    use_toolchain
+    configure "$dir" "$@"
+    [[ $(ninja -C "$dir" -n "$target" 2>&1) == *"no work to do"* ]] ||
+      ninja -C "$dir" -k 0 -j "${AGON_BUILD_JOBS:-$(nproc)}" "$target" </dev/null >&2
+  ) 9>"$dir/.lock" || exit
+}
