@@ -1,0 +1,73 @@
+# Each library may use only those above it in this file.
+
+agon_library(agon_base
+  SOURCES base/child_process.cc base/command_line.cc base/files.cc base/host.cc base/random.cc
+    base/retry.cc base/sha256.cc base/stop.cc base/text.cc
+  PUBLIC absl::absl_check absl::cleanup absl::crc32c absl::status absl::statusor absl::str_format
+    absl::strings absl::time nlohmann_json::nlohmann_json spdlog::spdlog
+  PRIVATE CLI11::CLI11 OpenSSL::Crypto)
+target_include_directories(agon_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+set_source_files_properties(base/host.cc
+  PROPERTIES COMPILE_DEFINITIONS AGON_VERSION="${PROJECT_VERSION}")
+
+agon_library(agon_board_games
+  SOURCES board_games/conformance.cc board_games/connect_four.cc board_games/game.cc
+    board_games/moves.cc board_games/registry.cc board_games/rule_options.cc
+    board_games/tic_tac_toe.cc
+  PUBLIC agon_base)
+
+agon_library(agon_search
+  SOURCES search/batched_play.cc search/caching_evaluator.cc search/evaluator.cc
+    search/match_statistics.cc search/rollout_evaluator.cc search/search.cc
+  PUBLIC agon_board_games)
+
+agon_library(agon_inference
+  SOURCES inference/calibration.cc inference/checkpoint.cc inference/cpu_network.cc
+    inference/folding.cc inference/network.cc inference/positions.cc inference/safetensors.cc
+  PUBLIC agon_search
+  PRIVATE DNNL::dnnl ${AGON_OPENMP_LIBRARY})
+
+agon_library(agon_training
+  SOURCES training/adamw.cc training/device.cc training/network_trainer.cc
+    training/torch_tensors.cc
+  PUBLIC agon_inference
+  PRIVATE torch)
+
+agon_library(agon_config PCH agon_proto_pch
+  SOURCES config/config_builder.cc config/render.cc config/schema.cc config/yaml_tree.cc
+  PUBLIC agon_proto
+  PRIVATE yaml-cpp::yaml-cpp)
+
+agon_library(agon_rpc PCH agon_grpc_pch
+  SOURCES rpc/client.cc rpc/server.cc
+  PUBLIC agon_grpc
+  PRIVATE gRPC::grpc++_reflection)
+
+agon_library(agon_store PCH agon_proto_pch SOURCES store/store.cc PUBLIC agon_proto)
+
+agon_library(agon_local_store PCH agon_proto_pch
+  SOURCES store/artifact_folder.cc store/database.cc store/game_table.cc store/local_store.cc
+    store/run_store.cc store/run_upkeep.cc store/view_table.cc
+  PUBLIC agon_store
+  PRIVATE RocksDB::rocksdb-shared)
+
+agon_library(agon_remote_store PCH agon_grpc_pch
+  SOURCES store/remote_store.cc store/store_service.cc
+  PUBLIC agon_rpc agon_store)
+
+agon_library(agon_schedule PCH agon_proto_pch
+  SOURCES schedule/lease_table.cc schedule/method.cc schedule/run_admin.cc schedule/run_status.cc
+    schedule/task_handler.cc schedule/task_matching.cc
+  PUBLIC agon_config agon_store)
+
+agon_library(agon_agent PCH agon_grpc_pch
+  SOURCES schedule/agent.cc
+  PUBLIC agon_remote_store agon_schedule)
+
+# Each method's folder adds itself to these three.
+agon_library(agon_methods PCH agon_proto_pch SOURCES methods/methods.cc PUBLIC agon_schedule)
+agon_library(agon_worker_tasks PCH agon_proto_pch
+  SOURCES methods/worker_tasks.cc PUBLIC agon_schedule)
+agon_library(agon_learner_tasks PCH agon_proto_pch
+  SOURCES methods/learner_tasks.cc PUBLIC agon_schedule)
+add_subdirectory(methods/alphazero)

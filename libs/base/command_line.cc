@@ -1,0 +1,83 @@
+#include "base/command_line.h"
+
+#include "CLI/CLI.hpp"
+#include "base/host.h"
+
+namespace agon {
+namespace {
+
+constexpr int kBadCall = 2;
+
+template <typename T>
+CLI::Option* Add(CLI::App& app, const std::string& name, T& value, const std::string& help) {
+  return app.add_option(name, value, help)->required(!name.starts_with('-'));
+}
+
+}  // namespace
+
+void Command::Text(const std::string& name, std::string& value, const std::string& help,
+                   const std::string& variable) {
+  Add(*app_, name, value, help)->capture_default_str()->envname(variable);
+}
+
+void Command::Choice(const std::string& name, std::string& value,
+                     const std::vector<std::string>& choices, const std::string& help) {
+  Add(*app_, name, value, help)->capture_default_str()->check(CLI::IsMember(choices));
+}
+
+void Command::Number(const std::string& name, int& value, int min, int max,
+                     const std::string& help) {
+  Add(*app_, name, value, help)
+      ->default_str(name.starts_with('-') && value >= min ? std::to_string(value) : "")
+      ->check(CLI::Range(min, max).description(""));
+}
+
+void Command::Number(const std::string& name, std::optional<int64_t>& value,
+                     const std::string& help) {
+  app_->add_option(name, value, help)->check(CLI::Range(int64_t{0}, INT64_MAX).description(""));
+}
+
+void Command::Repeated(const std::string& name, std::vector<std::string>& values,
+                       const std::string& help) {
+  Add(*app_, name, values, help)->allow_extra_args(false);
+}
+
+void Command::Flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+}
+
+Command Command::Subcommand(const std::string& name, const std::string& help) {
+  app_->require_subcommand(1);
+  return Command(*app_->add_subcommand(name, help)->fallthrough()->require_subcommand(0, 1));
+}
+
+void Command::OnChosen(std::function<void()> action) { app_->callback(std::move(action)); }
+
+CommandLine::CommandLine(const std::string& name, const std::string& description)
+    : app_(std::make_unique<CLI::App>(description, name)) {
+  app_->set_version_flag("--version", name + " " + std::string(Version()));
+}
+
+CommandLine::~CommandLine() = default;
+
+std::optional<int> CommandLine::Parse(int argc, const char* const* argv) {
+  try {
+    app_->parse(argc, argv);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    // A mistyped word explains a missing one better than the reverse.
+    const std::vector<std::string> unknown = app_->remaining(/*recurse=*/true);
+    if (error.get_exit_code() != 0 && !unknown.empty()) {
+      app_->exit(CLI::ExtrasError(app_->get_name(), unknown));
+      return kBadCall;
+    }
+    return app_->exit(error) == 0 ? 0 : kBadCall;
+  }
+}
+
+int ExitStatus(const absl::Status& status) {
+  if (status.ok()) return 0;
+  return absl::IsInvalidArgument(status) || absl::IsAlreadyExists(status) ? kBadCall : 1;
+}
+
+}  // namespace agon

@@ -1,0 +1,97 @@
+#include "base/host.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <ctime>
+#include <sstream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "base/sha256.h"
+
+namespace agon {
+namespace {
+
+std::string ReadOrEmpty(const Path& path) { return ReadFile(path).value_or(""); }
+
+// Cores allowed by the text "QUOTA PERIOD". "max" and -1 both mean no limit.
+double QuotaCores(const std::string& text) {
+  double quota = 0;
+  double period = 0;
+  std::istringstream(text) >> quota >> period;
+  return quota > 0 && period > 0 ? quota / period : HUGE_VAL;
+}
+
+// The tightest quota on this process's cgroups and their ancestors, under cgroup v1 or v2.
+double CgroupCores(const Path& root) {
+  const Path mount = root / "sys/fs/cgroup";
+  double cores = HUGE_VAL;
+  const std::string memberships = ReadOrEmpty(root / "proc/self/cgroup");
+  for (const std::string_view line : absl::StrSplit(memberships, '\n')) {
+    const std::vector<std::string> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
+    if (fields.size() != 3) continue;
+    const bool unified = fields[1].empty();
+    if (!unified && !absl::StrContains("," + fields[1] + ",", ",cpu,")) continue;
+    for (Path group = Path(fields[2]).relative_path();; group = group.parent_path()) {
+      const Path v1 = mount / "cpu" / group;
+      cores = std::min(cores, QuotaCores(unified ? ReadOrEmpty(mount / group / "cpu.max")
+                                                 : ReadOrEmpty(v1 / "cpu.cfs_quota_us") + " " +
+                                                       ReadOrEmpty(v1 / "cpu.cfs_period_us")));
+      if (group.empty()) break;
+    }
+  }
+  return cores;
+}
+
+double Seconds(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+}
+
+}  // namespace
+
+int UsableCores(const Path& root) {
+  cpu_set_t mask;
+  const double allowed = sched_getaffinity(0, sizeof mask, &mask) == 0
+                             ? CPU_COUNT(&mask)
+                             : static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
+  return std::max(1, static_cast<int>(std::min(allowed, std::ceil(CgroupCores(root)))));
+}
+
+double ThreadCpuSeconds() { return Seconds(CLOCK_THREAD_CPUTIME_ID); }
+double ProcessCpuSeconds() { return Seconds(CLOCK_PROCESS_CPUTIME_ID); }
+
+std::string HostName() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string CpuType() {
+  const std::string info = ReadOrEmpty("/proc/cpuinfo");
+  const auto field = [&](std::string_view key) {
+    for (const std::string_view line : absl::StrSplit(info, '\n')) {
+      const std::pair<std::string_view, std::string_view> entry = absl::StrSplit(line, ':');
+      if (absl::StripAsciiWhitespace(entry.first) == key) {
+        return absl::StripAsciiWhitespace(entry.second);
+      }
+    }
+    return std::string_view("unknown");
+  };
+  return absl::StrCat(field("model name"), " (family ", field("cpu family"), ", model ",
+                      field("model"), ")");
+}
+
+std::string_view Version() { return AGON_VERSION; }
+
+std::string BuildId() {
+  return absl::StrCat(Version(), "+", Sha256::Of(ReadOrEmpty("/proc/self/exe")).substr(0, 8));
+}
+
+}  // namespace agon

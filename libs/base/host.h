@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/files.h"
+
+namespace agon {
+
+// The cores that this process may use: its affinity mask, capped by its cgroup's CPU quota.
+// `root` is where /proc and /sys are mounted.
+int UsableCores(const Path& root = "/");
+
+// CPU time used so far by this thread, and by the whole process.
+double ThreadCpuSeconds();
+double ProcessCpuSeconds();
+
+std::string HostName();
+std::string CpuType();
+
+std::string_view Version();
+
+// The version and a hash of this program's file.
+std::string BuildId();
+
+}  // namespace agon

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "absl/status/status.h"
+#include "board_games/game.h"
+
+namespace agon {
+
+// Checks the promises in game.h on `playouts` seeded random games. The error names the first broken
+// promise and the moves that lead to it.
+absl::Status CheckConformance(const Game& game, int playouts);
+
+}  // namespace agon

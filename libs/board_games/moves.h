@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "base/random.h"
+#include "base/status.h"
+#include "board_games/game.h"
+
+namespace agon {
+
+// Plays `action`, or says why it cannot be played and leaves `state` as it was.
+absl::Status PlayIfLegal(const Game& game, State& state, Action action);
+
+// One move's name, in any letter case.
+absl::StatusOr<Action> ParseMove(const Game& game, std::string_view name);
+
+// The position after a list of moves. Moves are separated by spaces or commas, or by nothing where
+// that can be read in only one way.
+absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string_view moves);
+
+// A uniformly drawn legal action. The game must not be over.
+Action RandomAction(const State& state, Rng& rng);
+
+// The number of legal sequences of exactly `depth` moves. A pass is a move.
+uint64_t Perft(const State& state, int depth);
+
+}  // namespace agon

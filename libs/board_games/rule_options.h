@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+
+namespace agon {
+
+// A game's name and options, as in "connect_four(rows=5,columns=6)". The game's factory reads
+// each option that it knows, and then calls Finish.
+class RuleOptions {
+ public:
+  static absl::StatusOr<RuleOptions> Parse(std::string_view spec);
+
+  const std::string& game() const { return game_; }
+
+  // The option's value. If that is missing or out of range, `fallback`.
+  int Integer(const std::string& name, int fallback, int min, int max);
+
+  // The spec with every option that was read, or an error for a bad or unread one.
+  absl::StatusOr<std::string> Finish() const;
+
+ private:
+  std::string game_;
+  std::map<std::string, std::string> unread_;
+  std::vector<std::string> known_;
+  std::vector<std::string> settings_;
+  absl::Status error_;
+};
+
+}  // namespace agon

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "inference/network.h"
+
+namespace agon {
+
+// A layer as inference runs it: output = weights * input + bias, with batch norm folded in.
+struct FoldedLayer {
+  std::vector<float> weights;  // One row an output channel.
+  std::vector<float> bias;
+};
+
+FoldedLayer FoldLayer(const Layer& layer, const TensorMap& weights);
+
+// Weights as integers, and for each output channel the size of one step.
+struct QuantizedWeights {
+  std::vector<int8_t> values;
+  std::vector<float> scales;
+};
+
+// Uses 7 bits. CPUs without VNNI add pairs of 8-bit products in 16 bits, which 7-bit weights cannot
+// overflow, so every CPU computes the same sums.
+QuantizedWeights QuantizeWeights(const FoldedLayer& layer);
+
+}  // namespace agon

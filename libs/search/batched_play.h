@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "search/search.h"
+
+namespace agon {
+
+// How one side chooses its moves.
+struct Seat {
+  // Null for a player that moves uniformly at random.
+  Evaluator* evaluator = nullptr;
+  SearchOptions search;
+  // Moves are drawn in proportion to policy^(1/temperature). 0 takes the best move.
+  float early_temperature = 0;
+  int early_moves = 0;
+  float late_temperature = 0;
+};
+
+struct GameSetup {
+  std::array<Seat, 2> seats;
+  // Moves played before the seats take over. They must leave the game unfinished.
+  std::vector<Action> opening;
+  uint64_t seed = 0;
+};
+
+struct PlayedMove {
+  Action action = 0;
+  std::array<float, 2> scores{};  // After the move.
+  // Without actions for opening and random moves.
+  SearchResult search;
+};
+
+struct PlayedGame {
+  std::vector<PlayedMove> moves;
+  Outcome outcome;
+
+  // Equal for games with the same moves.
+  uint64_t Fingerprint() const;
+};
+
+// Up to `length` uniformly random moves that leave the game unfinished.
+std::vector<Action> RandomOpening(const Game& game, int length, Rng& rng);
+
+// Plays every game on this thread, `parallel` at a time, so that evaluators get full batches.
+// Cancelled if a stop is requested.
+absl::StatusOr<std::vector<PlayedGame>> PlayGames(const Game& game,
+                                                  std::span<const GameSetup> setups, int parallel,
+                                                  const std::stop_token& stop);
+
+}  // namespace agon

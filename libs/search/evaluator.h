@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "board_games/game.h"
+
+namespace agon {
+
+// Floats written for one position: a logit for every action, legal or not, and then the value for
+// the mover, in [-1, 1].
+inline size_t EvaluationSize(const GameInfo& info) { return info.num_actions + 1; }
+
+// Judges positions, a batch at a time. One thread uses an evaluator.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  // `outputs` has EvaluationSize floats for each position. No position is a finished game.
+  virtual void Evaluate(std::span<const State* const> positions, std::span<float> outputs) = 0;
+};
+
+// Turns logits into probabilities in place. The result is a distribution whatever the input:
+// NaN counts as minus infinity, and infinities as very large numbers.
+void Softmax(std::span<float> logits);
+
+}  // namespace agon

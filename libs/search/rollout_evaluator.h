@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/random.h"
+#include "search/evaluator.h"
+
+namespace agon {
+
+// Knows nothing: equal logits, and the result of one random playout as the value.
+class RolloutEvaluator final : public Evaluator {
+ public:
+  explicit RolloutEvaluator(uint64_t seed) : rng_(seed) {}
+
+  void Evaluate(std::span<const State* const> positions, std::span<float> outputs) override;
+
+ private:
+  Rng rng_;
+};
+
+}  // namespace agon

@@ -1,0 +1,62 @@
+#include "training/adamw.h"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "ATen/ops/zeros_like.h"
+#include "c10/core/GradMode.h"
+
+namespace agon {
+namespace {
+
+constexpr double kBeta1 = 0.9;
+constexpr double kBeta2 = 0.999;
+constexpr double kEpsilon = 1e-8;
+
+at::Tensor LoadMoment(const TensorMap& state, const std::string& name,
+                      const at::Tensor& parameter) {
+  if (state.empty()) return at::zeros_like(parameter);
+  const auto found = state.find(name);
+  if (found == state.end() || found->second.shape != parameter.sizes().vec()) {
+    throw std::invalid_argument("the optimiser's tensor " + name + " is missing or misshapen");
+  }
+  return ToTorch(found->second, parameter.device());
+}
+
+}  // namespace
+
+AdamW::AdamW(const TorchTensors& parameters, const TensorMap& state, int64_t steps)
+    : steps_(steps) {
+  for (const auto& [name, parameter] : parameters) {
+    slots_[name] = {parameter, LoadMoment(state, "exp_avg." + name, parameter),
+                    LoadMoment(state, "exp_avg_sq." + name, parameter)};
+  }
+}
+
+void AdamW::Step(double learning_rate, double weight_decay) {
+  const c10::NoGradGuard no_grad;
+  ++steps_;
+  const double first_correction = 1 - std::pow(kBeta1, steps_);
+  const double second_correction = 1 - std::pow(kBeta2, steps_);
+  for (auto& [name, slot] : slots_) {
+    const at::Tensor gradient = std::move(slot.parameter.mutable_grad());
+    slot.parameter.mutable_grad().reset();
+    slot.first_moment.lerp_(gradient, 1 - kBeta1);
+    slot.second_moment.mul_(kBeta2).addcmul_(gradient, gradient, 1 - kBeta2);
+    if (slot.parameter.dim() > 1) slot.parameter.mul_(1 - learning_rate * weight_decay);
+    slot.parameter.addcdiv_(slot.first_moment,
+                            slot.second_moment.div(second_correction).sqrt_().add_(kEpsilon),
+                            -learning_rate / first_correction);
+  }
+}
+
+TensorMap AdamW::State() const {
+  TensorMap state;
+  for (const auto& [name, slot] : slots_) {
+    state["exp_avg." + name] = FromTorch(slot.first_moment);
+    state["exp_avg_sq." + name] = FromTorch(slot.second_moment);
+  }
+  return state;
+}
+
+}  // namespace agon

@@ -1,0 +1,19 @@
+#include "training/device.h"
+
+#include "ATen/Parallel.h"
+#include "torch/cuda.h"
+
+namespace agon {
+
+std::vector<std::string> AvailableDevices() {
+  std::vector<std::string> devices;
+  const auto gpus = static_cast<uint8_t>(torch::cuda::device_count());
+  devices.reserve(gpus + 1);
+  for (int index = 0; index < gpus; ++index) devices.push_back("cuda:" + std::to_string(index));
+  devices.emplace_back("cpu");
+  return devices;
+}
+
+void SetTrainingThreads(int threads) { at::set_num_threads(threads); }
+
+}  // namespace agon

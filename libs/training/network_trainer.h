@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "inference/checkpoint.h"
+#include "inference/positions.h"
+
+namespace agon {
+
+// Trains a board-game network with LibTorch, whose failures are thrown.
+class NetworkTrainer {
+ public:
+  struct StepOptions {
+    double learning_rate = 0;
+    double weight_decay = 0;
+    double value_weight = 1;
+  };
+
+  struct Losses {
+    double policy = 0;  // Cross-entropy over the legal actions.
+    double value = 0;   // Squared error.
+  };
+
+  // `device` is "cpu" or "cuda[:N]".
+  NetworkTrainer(const Checkpoint& checkpoint, const std::string& device);
+  ~NetworkTrainer();
+
+  // One AdamW step. It does not wait for the device.
+  void Step(const Positions& batch, const StepOptions& options);
+
+  // The means over the steps that this trainer has taken.
+  Losses MeanLosses() const;
+
+  // Inference in eager mode, with the outputs of CpuNetwork::Forward.
+  void Forward(std::span<const uint8_t> encodings, std::span<float> outputs);
+
+  // Replaces the weights, optimiser state and step count, and drops the int8 scales.
+  void SaveTo(Checkpoint& checkpoint) const;
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace agon
