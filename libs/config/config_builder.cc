@@ -1,0 +1,190 @@
+#include "config/config_builder.h"
+
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "base/text.h"
+
+namespace agon {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+constexpr size_t kMaxFaults = 50;
+
+const google::protobuf::OneofDescriptor& MethodChoice() {
+  return *v1::Config::descriptor()->FindOneofByName("method");
+}
+
+}  // namespace
+
+void ConfigBuilder::ReadFile(const Path& path) {
+  const absl::StatusOr<std::string> bytes = agon::ReadFile(path, kMaxYamlBytes);
+  if (bytes.ok()) {
+    ReadText(*bytes, path.string());
+  } else {
+    faults_.emplace_back(bytes.status().message());
+    unreadable_ = true;
+  }
+}
+
+void ConfigBuilder::ReadText(std::string_view bytes, const std::string& source) {
+  places_[""] = source;
+  const absl::StatusOr<std::string> text = Annotate(DecodeText(bytes), source);
+  const auto root = text.ok() ? ParseYaml(*text, source) : text.status();
+  if (!root.ok()) {
+    faults_.emplace_back(root.status().message());
+    unreadable_ = true;
+    return;
+  }
+  ReadSection(**root, config_, "",
+              [&](const YamlNode& node) { return absl::StrCat(source, ":", node.line); });
+}
+
+void ConfigBuilder::Override(std::string_view assignment) {
+  const std::string place = "--set " + Quote(assignment);
+  const size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos || equals + 1 == assignment.size()) {
+    faults_.push_back(place + ": write KEY=VALUE");
+    return;
+  }
+  const auto value = ParseYaml(assignment.substr(equals + 1), place);
+  if (!value.ok()) {
+    faults_.emplace_back(value.status().message());
+    return;
+  }
+  const std::vector<std::string_view> names =
+      absl::StrSplit(absl::StripAsciiWhitespace(assignment.substr(0, equals)), '.');
+  Message* message = &config_;
+  std::string key;
+  for (const std::string_view& name : names) {
+    const Field* field = FindField(*message, name, key, place);
+    if (field == nullptr) return;
+    key = JoinKey(key, name);
+    if (&name == &names.back()) {
+      places_[key] = place;
+      if ((*value)->kind == Kind::kNull) {
+        message->GetReflection()->ClearField(message, field);
+      } else {
+        ReadKey(**value, *message, *field, key,
+                [&](const YamlNode&) { return std::string(place); });
+      }
+    } else if (IsSection(*field)) {
+      message = message->GetReflection()->MutableMessage(message, field);
+    } else {
+      faults_.push_back(absl::StrCat(place, ": ", key, " is a value, not a section"));
+      return;
+    }
+  }
+}
+
+absl::StatusOr<v1::Config> ConfigBuilder::Finish(const ConfigValidator& validator) && {
+  if (!unreadable_) {
+    Resolve(config_, "");
+    if (config_.method_case() == v1::Config::METHOD_NOT_SET) {
+      std::vector<std::string_view> names(MethodChoice().field_count());
+      for (int i = 0; i < std::ssize(names); ++i) names[i] = MethodChoice().field(i)->name();
+      Fault("", "needs a method's section, one of: " + absl::StrJoin(names, ", "));
+    } else if (!incomplete_) {
+      for (const ConfigFault& fault : validator(config_)) Fault(fault.key, fault.message);
+    }
+  }
+  if (faults_.empty()) return std::move(config_);
+  if (faults_.size() > kMaxFaults) {
+    const size_t more = faults_.size() - kMaxFaults;
+    faults_.resize(kMaxFaults);
+    faults_.push_back(absl::StrCat("and ", more, " more"));
+  }
+  return absl::InvalidArgumentError(absl::StrJoin(faults_, "\n"));
+}
+
+void ConfigBuilder::ReadSection(const YamlNode& node, Message& message, const std::string& section,
+                                const Locator& locate) {
+  if (node.kind == Kind::kNull) return;
+  if (node.kind != Kind::kMap) {
+    Fault(section, "must be a section of \"key: value\" lines");
+    return;
+  }
+  std::set<const Field*> seen;
+  for (size_t i = 0; i < node.children.size(); i += 2) {
+    const YamlNode& name = *node.children[i];
+    const Field* field = FindField(message, name.text, section, locate(name));
+    if (field == nullptr) continue;
+    const std::string key = JoinKey(section, name.text);
+    if (!seen.insert(field).second) {
+      faults_.push_back(
+          absl::StrCat(locate(name), ": ", key, " is repeated; it is first set at ", places_[key]));
+      continue;
+    }
+    places_[key] = locate(name);
+    ReadKey(*node.children[i + 1], message, *field, key, locate);
+  }
+}
+
+void ConfigBuilder::ReadKey(const YamlNode& value, Message& message, const Field& field,
+                            const std::string& key, const Locator& locate) {
+  if (IsSection(field)) {
+    ReadSection(value, *message.GetReflection()->MutableMessage(&message, &field), key, locate);
+  } else if (const absl::Status status = SetValue(message, field, value); !status.ok()) {
+    Fault(key, status.message());
+  }
+}
+
+const Field* ConfigBuilder::FindField(const Message& message, std::string_view name,
+                                      const std::string& section, const std::string& place) {
+  if (const Field* field = message.GetDescriptor()->FindFieldByName(name)) return field;
+  std::vector<std::string> names;
+  for (const Field* field : FieldsOf(*message.GetDescriptor())) names.emplace_back(field->name());
+  faults_.push_back(absl::StrCat(place, ": unknown key ", Quote(name),
+                                 section.empty() ? "" : " in ", section, DidYouMean(name, names)));
+  return nullptr;
+}
+
+// Values that came as a message, not as text, get their first check here.
+void ConfigBuilder::Resolve(Message& message, const std::string& section) {
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  if (!reflection.GetUnknownFields(message).empty()) {
+    Fault(section, "has keys that this build does not know; upgrade Agon");
+  }
+  for (const Field* field : FieldsOf(*message.GetDescriptor())) {
+    const std::string key = JoinKey(section, field->name());
+    const bool given = HasValue(message, *field);
+    if (IsSection(*field)) {
+      if (given || field->real_containing_oneof() == nullptr) {
+        Resolve(*reflection.MutableMessage(&message, field), key);
+      }
+    } else if (given || KeyOf(*field).has_preset()) {
+      const absl::Status status =
+          SetValue(message, *field, given ? ValueToYaml(message, *field) : KeyOf(*field).preset());
+      if (!status.ok()) {
+        Fault(key, status.message());
+        incomplete_ = true;
+      }
+    } else if (KeyOf(*field).required()) {
+      Fault(key, "is required");
+      incomplete_ = true;
+    }
+  }
+}
+
+// A key that was never written takes the place of the nearest section that was.
+void ConfigBuilder::Fault(const std::string& key, std::string_view message) {
+  std::string written = key;
+  while (!written.empty() && !places_.contains(written)) {
+    const size_t dot = written.rfind('.');
+    written.resize(dot == std::string::npos ? 0 : dot);
+  }
+  const std::string& place = places_[written];
+  faults_.push_back(absl::StrCat(place, place.empty() ? "" : ": ", key.empty() ? "the config" : key,
+                                 " ", message));
+}
+
+std::string MethodName(const v1::Config& config) {
+  const Field* field =
+      v1::Config::GetReflection()->GetOneofFieldDescriptor(config, &MethodChoice());
+  return field == nullptr ? "" : std::string(field->name());
+}
+
+}  // namespace agon

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agon/v1/config.pb.h"
+#include "base/files.h"
+#include "config/schema.h"
+
+namespace agon {
+
+struct ConfigFault {
+  std::string key;      // Dotted.
+  std::string message;  // Follows the key: "must be even".
+};
+
+// Finds the faults that the schema cannot express, in a config whose defaults are filled in.
+using ConfigValidator = std::function<std::vector<ConfigFault>(const v1::Config&)>;
+
+// Gathers a config from a file and overrides. It notes each fault, with its place, and goes on, so
+// that Finish can report them all.
+class ConfigBuilder {
+ public:
+  explicit ConfigBuilder(v1::Config base = {}) : config_(std::move(base)) {}
+
+  // YAML or JSON, in any encoding that DecodeText reads.
+  void ReadFile(const Path& path);
+  void ReadText(std::string_view bytes, const std::string& source);
+
+  // "dotted.key=YAML value". A null value restores the default.
+  void Override(std::string_view assignment);
+
+  // The config with its defaults, or InvalidArgument with one line a fault.
+  absl::StatusOr<v1::Config> Finish(const ConfigValidator& validator) &&;
+
+ private:
+  // Says where a node is.
+  using Locator = std::function<std::string(const YamlNode&)>;
+
+  void ReadSection(const YamlNode& node, Message& message, const std::string& section,
+                   const Locator& locate);
+  void ReadKey(const YamlNode& value, Message& message, const Field& field, const std::string& key,
+               const Locator& locate);
+  const Field* FindField(const Message& message, std::string_view name, const std::string& section,
+                         const std::string& place);
+  void Resolve(Message& message, const std::string& section);
+  void Fault(const std::string& key, std::string_view message);
+
+  v1::Config config_;
+  std::map<std::string, std::string> places_;  // By key; the whole config's is under "".
+  std::vector<std::string> faults_;
+  bool unreadable_ = false;
+  bool incomplete_ = false;
+};
+
+// The name of the config's method section.
+std::string MethodName(const v1::Config& config);
+
+}  // namespace agon

@@ -1,0 +1,82 @@
+#include "config/render.h"
+
+#include "absl/strings/str_cat.h"
+#include "config/schema.h"
+
+namespace agon {
+namespace {
+
+const Message& Section(const Message& message, const Field& field) {
+  return message.GetReflection()->GetMessage(message, &field);
+}
+
+void AppendYaml(const Message& message, const std::string& indent, std::string& yaml) {
+  for (const Field* field : FieldsOf(*message.GetDescriptor())) {
+    if (!HasValue(message, *field)) continue;
+    absl::StrAppend(&yaml, indent, field->name(), ":");
+    if (IsSection(*field)) {
+      yaml += '\n';
+      AppendYaml(Section(message, *field), indent + "  ", yaml);
+    } else {
+      absl::StrAppend(&yaml, " ", ValueToYaml(message, *field), "\n");
+    }
+  }
+}
+
+void AppendChanges(const Message& before, const Message& after, const std::string& section,
+                   bool fixed_section, std::vector<std::string>& keys) {
+  for (const Field* field : FieldsOf(*before.GetDescriptor())) {
+    const std::string key = JoinKey(section, field->name());
+    const bool fixed = fixed_section || KeyOf(*field).fixed();
+    if (IsSection(*field)) {
+      AppendChanges(Section(before, *field), Section(after, *field), key, fixed, keys);
+    } else if (fixed && ValueToYaml(before, *field) != ValueToYaml(after, *field)) {
+      keys.push_back(key);
+    }
+  }
+}
+
+std::string DescribeDefault(const v1::Key& key) {
+  if (key.has_preset()) return absl::StrCat("`", key.preset(), "`");
+  return key.required() ? "required" : "none";
+}
+
+void AppendReference(const google::protobuf::Descriptor& type, const std::string& section,
+                     bool fixed_section, std::string& page) {
+  page += "| Key | Default | Values | Meaning |\n|---|---|---|---|\n";
+  for (const Field* field : FieldsOf(type)) {
+    if (IsSection(*field)) continue;
+    const v1::Key& key = KeyOf(*field);
+    absl::StrAppend(&page, "| `", field->name(), "` | ", DescribeDefault(key), " | ",
+                    DescribeValues(*field), " | ", key.help(),
+                    fixed_section || key.fixed() ? " Fixed." : "", " |\n");
+  }
+  for (const Field* field : FieldsOf(type)) {
+    if (!IsSection(*field)) continue;
+    const std::string name = JoinKey(section, field->name());
+    absl::StrAppend(&page, "\n### `", name, "`\n\n", KeyOf(*field).help(), "\n\n");
+    AppendReference(*field->message_type(), name, fixed_section || KeyOf(*field).fixed(), page);
+  }
+}
+
+}  // namespace
+
+std::string ConfigToYaml(const v1::Config& config) {
+  std::string yaml;
+  AppendYaml(config, "", yaml);
+  return yaml;
+}
+
+std::vector<std::string> ChangedFixedKeys(const v1::Config& before, const v1::Config& after) {
+  std::vector<std::string> keys;
+  AppendChanges(before, after, "", false, keys);
+  return keys;
+}
+
+std::string ConfigReference() {
+  std::string page;
+  AppendReference(*v1::Config::descriptor(), "", false, page);
+  return page;
+}
+
+}  // namespace agon

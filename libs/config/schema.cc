@@ -1,0 +1,157 @@
+#include "config/schema.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "base/json.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "fmt/format.h"
+
+namespace agon {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+std::optional<bool> ParseBool(std::string_view text) {
+  const std::string word = absl::AsciiStrToLower(text);
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "no" || word == "off") return false;
+  return std::nullopt;
+}
+
+// Every whole number that a key allows is exact as a double.
+std::optional<double> ParseNumber(std::string_view text) {
+  double number = 0;
+  if (text.starts_with('_') || !absl::SimpleAtod(absl::StrReplaceAll(text, {{"_", ""}}), &number)) {
+    return std::nullopt;
+  }
+  return number + 0.0;  // Turns -0 into 0.
+}
+
+bool SetNumber(Message& message, const Field& field, std::string_view text) {
+  const std::optional<double> number = ParseNumber(text);
+  const v1::Key& key = KeyOf(field);
+  if (!number || std::isnan(*number) || *number < key.min() || *number > key.max()) return false;
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  if (field.cpp_type() == Field::CPPTYPE_DOUBLE) {
+    reflection.SetDouble(&message, &field, *number);
+  } else if (*number != std::floor(*number)) {
+    return false;
+  } else if (field.cpp_type() == Field::CPPTYPE_INT32) {
+    reflection.SetInt32(&message, &field, static_cast<int32_t>(*number));
+  } else {
+    reflection.SetInt64(&message, &field, static_cast<int64_t>(*number));
+  }
+  return true;
+}
+
+bool IsText(const YamlNode& node) {
+  return node.kind == Kind::kScalar && ToUtf8(node.text) == node.text;
+}
+
+bool TrySet(Message& message, const Field& field, const YamlNode& value) {
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  if (field.is_repeated()) {
+    if (value.kind != Kind::kList || value.children.empty() ||
+        !std::ranges::all_of(value.children, [](const auto& item) { return IsText(*item); })) {
+      return false;
+    }
+    reflection.ClearField(&message, &field);
+    for (const auto& item : value.children) reflection.AddString(&message, &field, item->text);
+    return true;
+  }
+  if (!IsText(value)) return false;
+  if (field.cpp_type() == Field::CPPTYPE_STRING) {
+    reflection.SetString(&message, &field, value.text);
+    return true;
+  }
+  if (field.cpp_type() == Field::CPPTYPE_BOOL) {
+    const std::optional<bool> flag = ParseBool(value.text);
+    if (flag) reflection.SetBool(&message, &field, *flag);
+    return flag.has_value();
+  }
+  return SetNumber(message, field, value.text);
+}
+
+std::string DescribeNode(const YamlNode& node) {
+  if (node.kind == Kind::kScalar) return Quote(node.text);
+  if (node.children.empty()) return "empty";
+  return node.kind == Kind::kList ? "that list" : "a section";
+}
+
+std::string TextToYaml(const std::string& text) {
+  const bool plain =
+      !text.empty() && text != "null" && !ParseBool(text) &&
+      std::ranges::all_of(text, [](char c) { return absl::ascii_islower(c) || c == '_'; });
+  return plain ? text : Dump(text);
+}
+
+}  // namespace
+
+const v1::Key& KeyOf(const Field& field) { return field.options().GetExtension(v1::key); }
+
+std::vector<const Field*> FieldsOf(const google::protobuf::Descriptor& type) {
+  std::vector<const Field*> fields(type.field_count());
+  for (int i = 0; i < type.field_count(); ++i) fields[i] = type.field(i);
+  return fields;
+}
+
+std::string JoinKey(std::string_view section, std::string_view name) {
+  return section.empty() ? std::string(name) : absl::StrCat(section, ".", name);
+}
+
+bool HasValue(const Message& message, const Field& field) {
+  return field.is_repeated() ? message.GetReflection()->FieldSize(message, &field) > 0
+                             : message.GetReflection()->HasField(message, &field);
+}
+
+std::string DescribeValues(const Field& field) {
+  if (field.is_repeated()) return "a list of one or more names";
+  if (field.cpp_type() == Field::CPPTYPE_STRING) return "text";
+  if (field.cpp_type() == Field::CPPTYPE_BOOL) return "true or false";
+  return fmt::format("a {}number from {} to {}",
+                     field.cpp_type() == Field::CPPTYPE_DOUBLE ? "" : "whole ", KeyOf(field).min(),
+                     KeyOf(field).max());
+}
+
+absl::Status SetValue(Message& message, const Field& field, const YamlNode& value) {
+  if (TrySet(message, field, value)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("must be ", DescribeValues(field), ", not ", DescribeNode(value)));
+}
+
+absl::Status SetValue(Message& message, const Field& field, std::string_view yaml) {
+  AGON_ASSIGN_OR_RETURN(const auto value, ParseYaml(yaml, field.name()));
+  return SetValue(message, field, *value);
+}
+
+std::string ValueToYaml(const Message& message, const Field& field) {
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  if (field.is_repeated()) {
+    std::vector<std::string> items(reflection.FieldSize(message, &field));
+    for (int i = 0; i < std::ssize(items); ++i) {
+      items[i] = TextToYaml(reflection.GetRepeatedString(message, &field, i));
+    }
+    return absl::StrCat("[", absl::StrJoin(items, ", "), "]");
+  }
+  switch (field.cpp_type()) {
+    case Field::CPPTYPE_STRING:
+      return TextToYaml(reflection.GetString(message, &field));
+    case Field::CPPTYPE_BOOL:
+      return reflection.GetBool(message, &field) ? "true" : "false";
+    case Field::CPPTYPE_INT32:
+      return absl::StrCat(reflection.GetInt32(message, &field));
+    case Field::CPPTYPE_INT64:
+      return absl::StrCat(reflection.GetInt64(message, &field));
+    default:
+      return fmt::format("{}", reflection.GetDouble(message, &field));
+  }
+}
+
+}  // namespace agon

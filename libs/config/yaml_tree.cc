@@ -1,0 +1,143 @@
+#include "config/yaml_tree.h"
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "absl/strings/str_cat.h"
+#include "yaml-cpp/eventhandler.h"
+#include "yaml-cpp/exceptions.h"
+#include "yaml-cpp/parser.h"
+
+namespace agon {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+// Throws YAML::Exception as soon as a limit is passed.
+class TreeBuilder final : public YAML::EventHandler {
+ public:
+  std::shared_ptr<const YamlNode> root() const { return root_; }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    Count(mark, {.nodes = 1});
+    anchors_.clear();
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    Open(mark, anchor, Kind::kNull);
+    Close();
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    Open(mark, anchor, Kind::kScalar);
+    open_.back().node->text = value;
+    Count(mark, {.bytes = value.size()});
+    Close();
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) throw YAML::Exception(mark, "an alias refers to itself");
+    Count(mark, found->second.size);
+    Attach(found->second);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    Open(mark, anchor, Kind::kList);
+  }
+  void OnSequenceEnd() override { Close(); }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    Open(mark, anchor, Kind::kMap);
+  }
+  void OnMapEnd() override { Close(); }
+
+ private:
+  struct Size {
+    int64_t nodes = 0;
+    size_t bytes = 0;
+    int depth = 0;
+  };
+
+  struct Subtree {
+    std::shared_ptr<YamlNode> node;
+    YAML::Mark mark;
+    YAML::anchor_t anchor;
+    Size size;
+    Size total_before;
+  };
+
+  void Count(const YAML::Mark& mark, const Size& size) {
+    total_.nodes += size.nodes;
+    total_.bytes += size.bytes;
+    if (total_.nodes > kMaxYamlNodes || total_.bytes > kMaxYamlBytes) {
+      throw YAML::Exception(mark,
+                            absl::StrCat("larger than the limit of ", kMaxYamlNodes, " values or ",
+                                         kMaxYamlBytes, " bytes, with aliases written out"));
+    }
+    if (std::ssize(open_) + size.depth > kMaxYamlDepth) {
+      throw YAML::Exception(
+          mark, absl::StrCat("nested deeper than the limit of ", kMaxYamlDepth, " levels"));
+    }
+  }
+
+  void Open(const YAML::Mark& mark, YAML::anchor_t anchor, Kind kind) {
+    const Size before = total_;
+    Count(mark, {.nodes = 1, .depth = 1});
+    open_.push_back(
+        {std::make_shared<YamlNode>(kind, mark.line + 1), mark, anchor, {.depth = 1}, before});
+  }
+
+  void Close() {
+    Subtree subtree = std::move(open_.back());
+    open_.pop_back();
+    subtree.size.nodes = total_.nodes - subtree.total_before.nodes;
+    subtree.size.bytes = total_.bytes - subtree.total_before.bytes;
+    if (subtree.anchor != YAML::NullAnchor) anchors_[subtree.anchor] = subtree;
+    Attach(subtree);
+  }
+
+  void Attach(const Subtree& subtree) {
+    if (!open_.empty()) {
+      open_.back().node->children.push_back(subtree.node);
+      open_.back().size.depth = std::max(open_.back().size.depth, subtree.size.depth + 1);
+    } else if (root_->kind == Kind::kNull) {
+      root_ = subtree.node;
+    } else if (subtree.node->kind != Kind::kNull) {
+      throw YAML::Exception(subtree.mark, "a second YAML document begins here");
+    }
+  }
+
+  std::shared_ptr<const YamlNode> root_ = std::make_shared<YamlNode>();
+  std::vector<Subtree> open_;
+  std::map<YAML::anchor_t, Subtree> anchors_;
+  Size total_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const YamlNode>> ParseYaml(std::string_view text,
+                                                          std::string_view source) {
+  if (text.size() > kMaxYamlBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(source, ": larger than the limit of ", kMaxYamlBytes, " bytes"));
+  }
+  std::istringstream stream{std::string(text)};
+  TreeBuilder builder;
+  try {
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(builder)) {
+    }
+  } catch (const YAML::Exception& error) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(source, ":", std::max(1, error.mark.line + 1), ": ", error.msg));
+  }
+  return builder.root();
+}
+
+}  // namespace agon

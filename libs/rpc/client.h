@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "grpcpp/grpcpp.h"
+
+namespace agon {
+
+inline constexpr int kMaxMessageBytes = 64 << 20;
+inline constexpr absl::Duration kCallTimeout = absl::Seconds(30);
+
+// A daemon that this process dials. Copies share one connection, which is made on first use and
+// remade, with a fresh name lookup, whenever it breaks.
+class Peer {
+ public:
+  // `name` is for errors: "the coordinator".
+  Peer(const std::string& name, const std::string& address);
+
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+
+  // Transient errors are prefixed with the peer's name and address.
+  absl::Status ToStatus(const grpc::Status& status) const;
+
+ private:
+  std::string description_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+// The context of one call: it has a deadline, and is cancelled when a stop is requested.
+class CallContext {
+ public:
+  CallContext(absl::Duration timeout, const std::stop_token& stop);
+
+  grpc::ClientContext* get() { return &context_; }
+
+ private:
+  grpc::ClientContext context_;
+  std::stop_callback<std::function<void()>> cancel_;
+};
+
+// Makes unary calls to one service of a peer.
+template <typename Service>
+class Client {
+ public:
+  using Stub = Service::Stub;
+
+  explicit Client(const Peer& peer, std::stop_token stop = {})
+      : peer_(peer), stub_(Service::NewStub(peer.channel())), stop_(std::move(stop)) {}
+
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                             Response*),
+                                const Request& request,
+                                absl::Duration timeout = kCallTimeout) const {
+    CallContext context(timeout, stop_);
+    Response response;
+    const grpc::Status status = (*stub_.*method)(context.get(), request, &response);
+    if (!status.ok()) return peer_.ToStatus(status);
+    return response;
+  }
+
+  // For streaming calls.
+  const Peer& peer() const { return peer_; }
+  Stub& stub() const { return *stub_; }
+  const std::stop_token& stop() const { return stop_; }
+
+ private:
+  Peer peer_;
+  std::unique_ptr<Stub> stub_;
+  std::stop_token stop_;
+};
+
+}  // namespace agon

@@ -1,0 +1,140 @@
+#include "schedule/agent.h"
+
+#include <algorithm>
+
+#include "base/host.h"
+#include "base/random.h"
+#include "base/retry.h"
+#include "base/stop.h"
+#include "base/text.h"
+#include "schedule/task_matching.h"
+#include "spdlog/spdlog.h"
+#include "store/remote_store.h"
+
+namespace agon {
+namespace {
+
+using CoordinatorClient = Client<v1::CoordinatorService>;
+using Stub = CoordinatorClient::Stub;
+
+constexpr absl::Duration kShortTimeout = absl::Seconds(5);
+
+}  // namespace
+
+Agent::Agent(v1::Agent self, TaskHandlers handlers, Peer coordinator, Peer store)
+    : self_(std::move(self)),
+      cpu_type_(CpuType()),
+      handlers_(std::move(handlers)),
+      coordinator_(std::move(coordinator)),
+      store_(std::move(store)) {
+  self_.set_id(UniqueId());
+  self_.set_host(HostName());
+  self_.set_build(BuildId());
+  self_.set_cores(UsableCores());
+  for (const auto& [kind, handler] : handlers_) self_.add_task_kinds(kind);
+  threads_.emplace_back([this](const std::stop_token& stop) { SendHeartbeats(stop); });
+  for (int slot = 0; slot < self_.slots(); ++slot) {
+    threads_.emplace_back([this, slot](const std::stop_token& stop) { RunSlot(slot, stop); });
+  }
+}
+
+Agent::~Agent() {
+  for (std::jthread& thread : threads_) thread.request_stop();
+  threads_.clear();
+  v1::HeartbeatRequest request;
+  *request.mutable_agent() = self_;
+  request.set_leaving(true);
+  // If this fails, the leases expire.
+  CoordinatorClient(coordinator_).Call(&Stub::Heartbeat, request, absl::Seconds(2)).IgnoreError();
+}
+
+void Agent::RunSlot(int slot, const std::stop_token& stop) {
+  const CoordinatorClient coordinator(coordinator_, stop);
+  v1::AcquireTaskRequest acquire;
+  *acquire.mutable_agent() = self_;
+  while (!stop.stop_requested()) {
+    const auto lease = coordinator.Call(&Stub::AcquireTask, acquire);
+    if (!lease.ok()) SleepFor(absl::Milliseconds(100), stop);  // The heartbeat reports why.
+    if (!lease.ok() || !lease->has_task()) continue;
+
+    const v1::Task& task = lease->task();
+    std::stop_source abandon;
+    const std::stop_callback on_stop(stop, [&] { abandon.request_stop(); });
+    {
+      const MutexLock lock(mutex_);
+      held_[slot] = {task.id(), abandon};
+    }
+    const absl::Status status = CatchExceptions([&] { return Execute(task, abandon.get_token()); });
+    {
+      const MutexLock lock(mutex_);
+      held_.erase(slot);
+    }
+    if (!status.ok() && abandon.stop_requested()) continue;
+
+    v1::FinishTaskRequest finish;
+    finish.set_agent_id(self_.id());
+    *finish.mutable_task() = task.id();
+    if (!status.ok()) {
+      spdlog::error("{} ({}): {}", DescribeTask(task.id()), task.spec().kind(), status.message());
+      finish.set_error(status.message().empty() ? status.ToString() : ToUtf8(status.message()));
+    }
+    // If this fails, the coordinator finds the result in the store, or the lease expires.
+    coordinator.Call(&Stub::FinishTask, finish, kShortTimeout).IgnoreError();
+  }
+}
+
+absl::Status Agent::Execute(const v1::Task& task, const std::stop_token& stop) const {
+  const v1::TaskSpec& spec = task.spec();
+  if (!CanRun(self_, spec)) return absl::UnimplementedError(self_.name() + " cannot run this task");
+  const std::string device = ChooseDevice(self_, spec.device()).value_or("cpu");
+  // A learner runs one task at a time, on several threads.
+  const auto cpu_clock = self_.role() == v1::ROLE_LEARNER ? ProcessCpuSeconds : ThreadCpuSeconds;
+  const double cpu_start = cpu_clock();
+  const absl::Time start = SteadyNow();
+
+  RemoteStore store(store_, stop);
+  AGON_ASSIGN_OR_RETURN(TaskOutput output,
+                        handlers_.at(spec.kind())(TaskContext(task, store, device, stop)));
+
+  const double seconds = absl::ToDoubleSeconds(SteadyNow() - start);
+  v1::TaskResult result;
+  result.set_agent(self_.name());
+  result.set_platform(absl::StrCat("build ", self_.build(), " on ",
+                                   device == "cpu" ? cpu_type_ : std::string("a GPU")));
+  result.set_wall_seconds(seconds);
+  result.set_cpu_seconds(cpu_clock() - cpu_start);
+  AGON_RETURN_IF_ERROR(CommitOutput(store, task.id(), std::move(output), std::move(result), stop));
+  spdlog::info("{} ({}) took {:.2f} s", DescribeTask(task.id()), spec.kind(), seconds);
+  return absl::OkStatus();
+}
+
+void Agent::SendHeartbeats(const std::stop_token& stop) {
+  const CoordinatorClient coordinator(coordinator_, stop);
+  bool failing = false;
+  for (absl::Duration pause; SleepFor(pause, stop);) {
+    v1::HeartbeatRequest request;
+    *request.mutable_agent() = self_;
+    std::vector<std::stop_source> abandons;
+    {
+      const MutexLock lock(mutex_);
+      for (const auto& [slot, held] : held_) {
+        *request.add_held() = held.task;
+        abandons.push_back(held.abandon);
+      }
+    }
+    const auto response = coordinator.Call(&Stub::Heartbeat, request, kShortTimeout);
+    if (stop.stop_requested()) return;
+    if (!failing && !response.ok())
+      spdlog::warn("will keep trying: {}", response.status().message());
+    if (failing && response.ok()) spdlog::info("reached the coordinator");
+    failing = !response.ok();
+    pause = absl::Milliseconds(100);
+    if (!response.ok()) continue;
+    pause = std::max(pause, absl::Seconds(response->interval_seconds()));
+    for (const int index : response->drop()) {
+      if (index >= 0 && index < std::ssize(abandons)) abandons[index].request_stop();
+    }
+  }
+}
+
+}  // namespace agon

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <stop_token>
+#include <thread>
+#include <vector>
+
+#include "agon/v1/coordinator.grpc.pb.h"
+#include "base/mutex.h"
+#include "rpc/client.h"
+#include "schedule/task_handler.h"
+
+namespace agon {
+
+// The task loop of workers and learners. From construction on, each slot's thread leases a task,
+// runs it and commits the result. Peers may come and go meanwhile.
+class Agent {
+ public:
+  // `self` gives the name, role, slots, devices and rules.
+  Agent(v1::Agent self, TaskHandlers handlers, Peer coordinator, Peer store);
+
+  // Abandons the tasks in progress, and hands back their leases.
+  ~Agent();
+
+ private:
+  struct Held {
+    v1::TaskId task;
+    std::stop_source abandon;
+  };
+
+  void RunSlot(int slot, const std::stop_token& stop);
+  absl::Status Execute(const v1::Task& task, const std::stop_token& stop) const;
+  void SendHeartbeats(const std::stop_token& stop);
+
+  v1::Agent self_;
+  const std::string cpu_type_;
+  const TaskHandlers handlers_;
+  const Peer coordinator_;
+  const Peer store_;
+
+  Mutex mutex_;
+  std::map<int, Held> held_ ABSL_GUARDED_BY(mutex_);  // By slot.
+
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace agon

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "agon/v1/config.pb.h"
+#include "agon/v1/coordinator.pb.h"
+
+namespace agon {
+
+// Tracks which agent holds which task. Time is a parameter, so tests need no clock. A task may be
+// run twice without harm, so nothing here needs to outlive the process. Not thread-safe.
+class LeaseTable {
+ public:
+  struct GivenUp {
+    v1::TaskId task;
+    std::string reason;
+  };
+
+  explicit LeaseTable(absl::Duration lease_time) : lease_time_(lease_time) {}
+
+  // Sets a run's unfinished tasks, as the store listed them at `as_of`. Those that stay keep their
+  // leases and their counts.
+  void SetTasks(const std::string& run_id, const std::vector<v1::Task>& tasks,
+                const v1::TaskLimits& limits, absl::Time as_of);
+  void RemoveRun(const std::string& run_id);
+  std::vector<std::string> Runs() const;
+
+  // The oldest free task that `agent` can run, from the run that has had the least of its role's
+  // time. With no free task, a second lease on one that lags far behind others of its kind.
+  std::optional<v1::Task> Acquire(const v1::Agent& agent, absl::Time now);
+
+  // Extends the agent's lease, or grants it if the table had forgotten. False if the task's result
+  // is no longer wanted.
+  bool Renew(const v1::Agent& agent, const v1::TaskId& task, absl::Time now);
+
+  // An empty `error` means that the result is in the store.
+  void Finish(const std::string& agent_id, const v1::TaskId& task, const std::string& error,
+              absl::Time now);
+
+  // Ends all of an agent's leases. Those that are lost count against their tasks; those that are
+  // handed back do not.
+  void HandBack(const std::string& agent_id, absl::Time now);
+  void Lose(const std::string& agent_id, absl::Time now);
+
+  // The run's tasks that have passed a limit. They are leased no more.
+  std::vector<GivenUp> TasksGivenUp(const std::string& run_id, absl::Time now);
+
+  std::vector<v1::TaskStatus> Describe(const std::string& run_id, absl::Time now) const;
+  std::vector<v1::TaskSpec> Unfinished(const std::string& run_id) const;
+  int CountHeld(const std::string& agent_id) const;
+
+ private:
+  struct Lease {
+    std::string agent_name;
+    absl::Time start;
+    absl::Time expiry;
+  };
+
+  struct Entry {
+    v1::Task task;
+    absl::Time listed;
+    std::map<std::string, Lease> leases;  // By agent id.
+    std::optional<absl::Time> finished;
+    int attempts = 0;
+    int failures = 0;
+    int lost = 0;
+    std::string last_error;
+  };
+
+  using TaskKey = std::tuple<int, int64_t, int, std::string, std::string>;
+  using PerRole = std::array<absl::Duration, v1::Role_ARRAYSIZE>;
+
+  struct Run {
+    std::map<TaskKey, Entry> entries;
+    v1::TaskLimits limits;
+    PerRole used{};  // By leases that have ended.
+    // By kind: near the longest of the recent durations.
+    std::map<std::string, absl::Duration> usual;
+  };
+
+  static TaskKey KeyOf(const v1::TaskId& id);
+  static bool IsGivenUp(const Run& run, const Entry& entry);
+  static bool Lags(const Run& run, const Entry& entry, absl::Time now);
+  // Ends the entry's leases for which `ends` is true.
+  template <typename Predicate>
+  static void EndLeases(Run& run, Entry& entry, bool lost, absl::Time now, const Predicate& ends);
+  template <typename Predicate>
+  void EndAllLeases(bool lost, absl::Time now, const Predicate& ends);
+
+  void Expire(absl::Time now);
+  Entry* Find(const v1::TaskId& id);
+  void Grant(Entry& entry, const v1::Agent& agent, absl::Time now) const;
+
+  const absl::Duration lease_time_;
+  std::map<std::string, Run> runs_;
+  // The use of the run that was last served. No run falls behind it, so one that is new, or has had
+  // nothing to do, cannot save up time and then starve the others.
+  PerRole served_{};
+};
+
+}  // namespace agon

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agon/v1/records.pb.h"
+#include "config/config_builder.h"
+#include "schedule/plan.h"
+
+namespace agon {
+
+// Replays a record. Gives the method's fields for `agon games`, or says what is wrong with it.
+using GameReader = std::function<absl::StatusOr<Json>(const v1::GameRecord&)>;
+
+// All that the coordinator and the command line know of a training method.
+class Method {
+ public:
+  virtual ~Method() = default;
+
+  virtual const Plan& plan() const = 0;
+
+  // What Standing counts, in the plural.
+  virtual std::string_view unit() const = 0;
+
+  virtual std::vector<ConfigFault> Validate(const v1::Config& config) const = 0;
+
+  // What stops a trial that has reached `state` from going on under its config.
+  virtual absl::Status CheckResumable(const Trial& trial, const std::string& state) const = 0;
+
+  // Names the game's code and its version. Only agents that have it get the run's tasks.
+  virtual absl::StatusOr<std::string> Rules(const v1::Config& config) const = 0;
+
+  // Whether `checkpoint` loads, and fits the config.
+  virtual absl::Status CheckModel(const v1::Config& config, std::string_view checkpoint) const = 0;
+
+  virtual absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const = 0;
+};
+
+// Methods by the name of their config section.
+class Methods {
+ public:
+  explicit Methods(std::map<std::string, const Method*> methods) : methods_(std::move(methods)) {}
+
+  absl::StatusOr<const Method*> For(const v1::Config& config) const;
+
+  // Also refuses a run that was made with other rules than this build's.
+  absl::StatusOr<const Method*> For(const v1::RunRecord& run) const;
+
+  // Finishes `builder` with the checks of every key and of the config's method.
+  absl::StatusOr<v1::Config> Resolve(ConfigBuilder builder) const;
+
+ private:
+  std::map<std::string, const Method*> methods_;
+};
+
+}  // namespace agon

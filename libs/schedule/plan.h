@@ -1,0 +1,92 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "agon/v1/run.pb.h"
+#include "agon/v1/tasks.pb.h"
+#include "base/json.h"
+#include "base/status.h"
+
+namespace agon {
+
+// One seed of a run.
+struct Trial {
+  const v1::RunRecord& run;
+  int index;
+
+  const v1::Config& config() const { return run.config(); }
+  int64_t seed() const { return config().seed() + index; }
+
+  // Where its files go: "seed-N/", or "" if the run has no other trial.
+  std::string folder() const {
+    return config().num_runs() > 1 ? absl::StrCat("seed-", seed(), "/") : "";
+  }
+
+  // The view that links the checkpoint called `name`.
+  std::string CheckpointPath(std::string_view name) const {
+    return absl::StrCat("checkpoints/", folder(), name, ".safetensors");
+  }
+};
+
+// What closing a stage leads to.
+struct Transition {
+  std::string state;
+  // Fields for the stage's row in metrics.jsonl.
+  Json metrics = Json::object();
+  // At most one step for each path.
+  std::vector<v1::ViewStep> views;
+};
+
+// What a state means to those who cannot read it.
+struct Standing {
+  int64_t done = 0;
+  int64_t total = 0;
+  std::string summary;
+  std::vector<std::string> warnings;
+  // The artifacts and games that later stages may read. All else may be collected or pruned.
+  std::vector<std::string> keep;
+  int64_t first_needed_game = 0;
+};
+
+// A method's schedule, as pure functions: no clock, thread, socket or artifact. A state is opaque
+// bytes that do not grow with the run; every trial starts from the empty one. A plan may wrap
+// another by holding its state inside its own.
+class Plan {
+ public:
+  virtual ~Plan() = default;
+
+  // The tasks of the stage that `state` opens, each with a kind, role and payload. None once the
+  // trial is complete.
+  virtual absl::StatusOr<std::vector<v1::TaskSpec>> Tasks(const Trial& trial,
+                                                          const std::string& state) const = 0;
+
+  // `results` answer Tasks(trial, state), in order.
+  virtual absl::StatusOr<Transition> Advance(const Trial& trial, const std::string& state,
+                                             std::span<const v1::TaskResult> results) const = 0;
+
+  virtual absl::StatusOr<Standing> Describe(const Trial& trial, const std::string& state) const = 0;
+
+  // The closing stage, which sees every trial's final state.
+  virtual absl::StatusOr<std::vector<v1::TaskSpec>> ClosingTasks(
+      const v1::RunRecord& /*run*/, std::span<const std::string> /*states*/) const {
+    return std::vector<v1::TaskSpec>();
+  }
+
+  // Fields for result.json. `results` answer ClosingTasks.
+  virtual absl::StatusOr<Json> Summarize(const v1::RunRecord& run,
+                                         std::span<const std::string> states,
+                                         std::span<const v1::TaskResult> results) const = 0;
+};
+
+// Reads a state or a payload. A task's payload is hashed, so it must hold no map: a map's bytes
+// have no fixed order.
+template <typename Proto>
+absl::StatusOr<Proto> Unpack(const std::string& bytes) {
+  Proto message;
+  if (message.ParseFromString(bytes)) return message;
+  return absl::DataLossError(absl::StrCat("cannot read a ", message.GetTypeName()));
+}
+
+}  // namespace agon

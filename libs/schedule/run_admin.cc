@@ -1,0 +1,128 @@
+#include "schedule/run_admin.h"
+
+#include "absl/strings/str_join.h"
+#include "base/random.h"
+#include "config/render.h"
+#include "schedule/run_status.h"
+
+namespace agon {
+namespace {
+
+v1::ViewStep ConfigView(const v1::Config& config) {
+  return ReplaceView("config.yaml", ConfigToYaml(config));
+}
+
+// Repeats a read-modify-write while another writer gets in between.
+absl::Status RetryConflicts(const std::function<absl::Status()>& attempt) {
+  absl::Status status = attempt();
+  for (int i = 0; i < 10 && absl::IsAborted(status); ++i) status = attempt();
+  return status;
+}
+
+absl::Status WrongState(const std::string& run_id, v1::RunState state) {
+  return absl::FailedPreconditionError(absl::StrCat("run ", run_id, " is ", StateName(state)));
+}
+
+absl::StatusOr<v1::Config> ApplyOverrides(const Methods& methods, const v1::Config& before,
+                                          std::span<const std::string> overrides) {
+  ConfigBuilder builder(before);
+  for (const std::string& assignment : overrides) builder.Override(assignment);
+  AGON_ASSIGN_OR_RETURN(v1::Config after, methods.Resolve(std::move(builder)));
+  const std::vector<std::string> refused = MethodName(after) == MethodName(before)
+                                               ? ChangedFixedKeys(before, after)
+                                               : std::vector{MethodName(after)};
+  if (refused.empty()) return after;
+  return absl::InvalidArgumentError(
+      absl::StrCat(absl::StrJoin(refused, ", "), " cannot change once a run has started"));
+}
+
+// Whether any trial has tasks under `run`'s config, which every trial must be able to accept.
+absl::StatusOr<bool> HasWork(const Method& method, const v1::RunRecord& run,
+                             const v1::GetRunResponse& snapshot) {
+  bool work = false;
+  for (int index = 0; index < run.config().num_runs(); ++index) {
+    const std::string& state = TrialAt(snapshot, index).record().state();
+    AGON_RETURN_IF_ERROR(method.CheckResumable({run, index}, state));
+    AGON_ASSIGN_OR_RETURN(const auto tasks, method.plan().Tasks({run, index}, state));
+    work = work || !tasks.empty();
+  }
+  return work;
+}
+
+}  // namespace
+
+absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
+  v1::CreateRunRequest create;
+  create.set_run_id(request.run_id());
+  v1::RunRecord& run = *create.mutable_run();
+  AGON_ASSIGN_OR_RETURN(*run.mutable_config(), methods_.Resolve(ConfigBuilder(request.config())));
+  AGON_ASSIGN_OR_RETURN(const Method* method, methods_.For(run.config()));
+  AGON_ASSIGN_OR_RETURN(*run.mutable_rules(), method->Rules(run.config()));
+  if (!request.initial_model().empty()) {
+    AGON_ASSIGN_OR_RETURN(const std::string model, store_.Download("", request.initial_model()));
+    AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(run.config(), model), "the initial model"));
+  }
+  run.set_initial_model(request.initial_model());
+  run.set_uid(UniqueId());
+  run.set_revision(1);
+  run.set_state(v1::RUN_STATE_RUNNING);
+  *create.add_views() = ConfigView(run.config());
+  *create.add_views() = AppendView(kMetricsView, "");
+  return store_.CreateRun(create).status();
+}
+
+absl::Status RunAdmin::Resume(const std::string& run_id, std::span<const std::string> overrides) {
+  return RetryConflicts([&]() -> absl::Status {
+    AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, store_.GetRun(run_id));
+    v1::RunRecord run = snapshot.run();
+    if (run.state() == v1::RUN_STATE_CANCELLED) return WrongState(run_id, run.state());
+    AGON_ASSIGN_OR_RETURN(const Method* method, methods_.For(run));
+    AGON_ASSIGN_OR_RETURN(*run.mutable_config(),
+                          ApplyOverrides(methods_, snapshot.run().config(), overrides));
+    AGON_ASSIGN_OR_RETURN(const bool work, HasWork(*method, run, snapshot));
+    if (run.state() == v1::RUN_STATE_FINISHED && !work) {
+      if (ConfigToYaml(run.config()) == ConfigToYaml(snapshot.run().config())) {
+        return absl::OkStatus();
+      }
+      return absl::InvalidArgumentError(
+          absl::StrCat("run ", run_id, " is finished, so ", absl::StrJoin(overrides, ", "),
+                       " would have no effect; also give it more ", method->unit()));
+    }
+    run.set_state(v1::RUN_STATE_RUNNING);
+    run.clear_reason();
+    run.set_resumes(run.resumes() + 1);
+    return store_.UpdateRun(NextRevision(run_id, std::move(run))).status();
+  });
+}
+
+absl::Status RunAdmin::Pause(const std::string& run_id) {
+  return Halt(run_id, v1::RUN_STATE_PAUSED);
+}
+
+absl::Status RunAdmin::Cancel(const std::string& run_id) {
+  return Halt(run_id, v1::RUN_STATE_CANCELLED);
+}
+
+absl::Status RunAdmin::Halt(const std::string& run_id, v1::RunState state) {
+  return RetryConflicts([&]() -> absl::Status {
+    AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, store_.GetRun(run_id));
+    v1::RunRecord run = snapshot.run();
+    if (run.state() == state) return absl::OkStatus();
+    const bool allowed = state == v1::RUN_STATE_PAUSED ? run.state() == v1::RUN_STATE_RUNNING
+                                                       : run.state() != v1::RUN_STATE_FINISHED;
+    if (!allowed) return WrongState(run_id, run.state());
+    run.set_state(state);
+    return store_.UpdateRun(NextRevision(run_id, std::move(run))).status();
+  });
+}
+
+v1::UpdateRunRequest NextRevision(const std::string& run_id, v1::RunRecord run) {
+  v1::UpdateRunRequest request;
+  request.set_run_id(run_id);
+  *request.add_views() = ConfigView(run.config());
+  run.set_revision(run.revision() + 1);
+  *request.mutable_run() = std::move(run);
+  return request;
+}
+
+}  // namespace agon

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "agon/v1/coordinator.pb.h"
+#include "schedule/method.h"
+#include "store/store.h"
+
+namespace agon {
+
+// What people do to runs. It works on the store alone, so it serves a coordinator and a stopped run
+// alike. A call that fails changes nothing.
+class RunAdmin {
+ public:
+  RunAdmin(Store& store, const Methods& methods) : store_(store), methods_(methods) {}
+
+  absl::Status Submit(const v1::SubmitRunRequest& request);
+
+  // Clears trials' failures and applies the overrides. A finished run stays finished unless they
+  // give it more work.
+  absl::Status Resume(const std::string& run_id, std::span<const std::string> overrides);
+
+  absl::Status Pause(const std::string& run_id);
+  absl::Status Cancel(const std::string& run_id);
+
+ private:
+  absl::Status Halt(const std::string& run_id, v1::RunState state);
+
+  Store& store_;
+  const Methods& methods_;
+};
+
+// An update to the run's next revision, which also rewrites config.yaml.
+v1::UpdateRunRequest NextRevision(const std::string& run_id, v1::RunRecord run);
+
+}  // namespace agon

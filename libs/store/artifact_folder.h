@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "store/store.h"
+
+namespace agon {
+
+// A folder of read-only files, each named by the SHA-256 of its content.
+class ArtifactFolder {
+ public:
+  explicit ArtifactFolder(Path folder) : folder_(std::move(folder)) {}
+
+  // The file appears whole and synced, or not at all.
+  absl::Status Write(const std::string& hash, const ChunkSource& source) const;
+
+  // DataLoss, at the end, if the content does not match its name.
+  absl::Status Read(const std::string& hash, const ChunkSink& sink) const;
+  absl::Status Check(const std::string& hash) const;
+
+  // FailedPrecondition unless the artifact is here.
+  absl::Status Require(const std::string& hash) const;
+
+  // The hashes of the artifacts that are here.
+  std::vector<std::string> List() const;
+
+  // Removes what interrupted writes left behind. No write may be in progress.
+  void RemovePartialFiles() const;
+
+  // `hash` must be a digest.
+  Path PathOf(const std::string& hash) const { return folder_ / hash; }
+
+ private:
+  Path folder_;
+};
+
+}  // namespace agon

@@ -1,0 +1,138 @@
+#include "store/database.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "rocksdb/cache.h"
+#include "rocksdb/db.h"
+#include "rocksdb/table.h"
+#include "rocksdb/write_buffer_manager.h"
+
+namespace agon {
+namespace {
+
+constexpr size_t kNumberBytes = sizeof(int64_t);
+
+absl::Status ToStatus(const rocksdb::Status& status, const Path& path) {
+  if (status.ok()) return absl::OkStatus();
+  const std::string text = status.ToString();
+  if (status.IsNoSpace() || absl::StrContains(text, "Disk quota exceeded")) {
+    return absl::UnavailableError(absl::StrCat("the disk is full: ", text));
+  }
+  if (status.IsIOError() &&
+      (absl::StrContains(text, "While lock file") || absl::StrContains(text, "lock hold"))) {
+    return absl::UnavailableError(absl::StrCat(path.string(), " is in use by another process"));
+  }
+  if (status.IsCorruption() || status.IsInvalidArgument() || status.IsPathNotFound()) {
+    return absl::DataLossError(absl::StrCat(path.string(), " is damaged: ", text));
+  }
+  return absl::InternalError(absl::StrCat(path.string(), ": ", text));
+}
+
+}  // namespace
+
+// Write buffers are charged to the cache, so its capacity bounds both. The rest is left for
+// compactions and requests in flight.
+MemoryBudget::MemoryBudget(size_t bytes)
+    : cache_(rocksdb::NewLRUCache(bytes / 2, /*num_shard_bits=*/2)),
+      write_buffers_(std::make_shared<rocksdb::WriteBufferManager>(bytes / 4, cache_)) {}
+
+std::string KeyNumber(int64_t number) {
+  std::string key(kNumberBytes, '\0');
+  for (size_t i = kNumberBytes; i-- > 0; number >>= 8) key[i] = static_cast<char>(number);
+  return key;
+}
+
+int64_t TrailingNumber(std::string_view key) {
+  uint64_t number = 0;
+  for (const char byte : key.substr(key.size() - std::min(key.size(), kNumberBytes))) {
+    number = number << 8 | static_cast<uint8_t>(byte);
+  }
+  return static_cast<int64_t>(number);
+}
+
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(const Path& path, OpenMode mode,
+                                                         const MemoryBudget& budget) {
+  rocksdb::BlockBasedTableOptions table;
+  table.block_cache = budget.cache_;
+  table.block_size = 16 << 10;
+  table.cache_index_and_filter_blocks = true;
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+
+  rocksdb::Options options;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+  options.write_buffer_manager = budget.write_buffers_;
+  options.write_buffer_size = std::min<size_t>(16 << 20, budget.write_buffers_->buffer_size() / 2);
+  options.compression = rocksdb::kZSTD;
+  options.compression_opts.level = 1;
+  options.create_if_missing = mode == OpenMode::kCreate;
+  // The default would silently drop every commit after a damaged one. This forgives only a last
+  // write that was cut short, and so never acknowledged.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.track_and_verify_wals_in_manifest = true;
+  options.max_open_files = 256;
+  options.allow_fallocate = false;
+  options.max_manifest_file_size = 4 << 20;
+  options.info_log_level = rocksdb::WARN_LEVEL;
+  options.keep_log_file_num = 2;
+  options.stats_dump_period_sec = 0;
+
+  std::unique_ptr<rocksdb::DB> db;
+  AGON_RETURN_IF_ERROR(ToStatus(mode == OpenMode::kRead
+                                    ? rocksdb::DB::OpenForReadOnly(options, path, &db)
+                                    : rocksdb::DB::Open(options, path, &db),
+                                path));
+  return std::make_unique<Database>(path, std::move(db));
+}
+
+Database::Database(Path path, std::unique_ptr<rocksdb::DB> db)
+    : path_(std::move(path)), db_(std::move(db)) {}
+
+Database::~Database() = default;
+
+absl::StatusOr<std::string> Database::Get(std::string_view key) const {
+  std::string value;
+  const rocksdb::Status status = db_->Get({}, key, &value);
+  if (status.IsNotFound())
+    return absl::NotFoundError(absl::StrCat(path_.string(), ": no such key"));
+  AGON_RETURN_IF_ERROR(ToStatus(status, path_));
+  return value;
+}
+
+absl::Status Database::Parse(std::string_view value, google::protobuf::MessageLite& message) const {
+  if (message.ParseFromString(value)) return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrCat(path_.string(), " is damaged: it holds a bad ", message.GetTypeName()));
+}
+
+absl::Status Database::Scan(const std::string& prefix, std::string_view from,
+                            const Visitor& visit) const {
+  // What follows a prefix is text, or a number that is not negative, so it is below 0xff.
+  const std::string end = prefix + '\xff';
+  const rocksdb::Slice bound(end);
+  rocksdb::ReadOptions options;
+  options.iterate_upper_bound = &bound;
+  const std::unique_ptr<rocksdb::Iterator> it(db_->NewIterator(options));
+  for (it->Seek(absl::StrCat(prefix, from)); it->Valid(); it->Next()) {
+    AGON_ASSIGN_OR_RETURN(const bool go_on,
+                          visit(it->key().ToStringView(), it->value().ToStringView()));
+    if (!go_on) break;
+  }
+  return ToStatus(it->status(), path_);
+}
+
+absl::Status Database::Write(WriteBatch& batch, bool sync) {
+  rocksdb::WriteOptions options;
+  options.sync = sync;
+  const rocksdb::Status status = db_->Write(options, &batch);
+  if (!status.ok()) write_failed_ = true;
+  return ToStatus(status, path_);
+}
+
+absl::Status Database::Compact() {
+  rocksdb::CompactRangeOptions options;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  return ToStatus(db_->CompactRange(options, nullptr, nullptr), path_);
+}
+
+}  // namespace agon

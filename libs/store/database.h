@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/files.h"
+#include "google/protobuf/message_lite.h"
+#include "rocksdb/write_batch.h"
+
+namespace rocksdb {
+class Cache;
+class DB;
+class WriteBufferManager;
+}  // namespace rocksdb
+
+namespace agon {
+
+// One limit on the memory of several databases.
+class MemoryBudget {
+ public:
+  explicit MemoryBudget(size_t bytes);
+
+ private:
+  friend class Database;
+
+  std::shared_ptr<rocksdb::Cache> cache_;
+  std::shared_ptr<rocksdb::WriteBufferManager> write_buffers_;
+};
+
+enum class OpenMode : uint8_t { kCreate, kWrite, kRead };
+
+using WriteBatch = rocksdb::WriteBatch;
+
+// Big-endian, so that keys sort as their numbers do.
+std::string KeyNumber(int64_t number);
+// The number at the end of a key.
+int64_t TrailingNumber(std::string_view key);
+
+// A RocksDB database whose errors are statuses that name it. Thread-safe.
+class Database {
+ public:
+  // Returns false to end the scan.
+  using Visitor = std::function<absl::StatusOr<bool>(std::string_view key, std::string_view value)>;
+
+  // Never repairs: a damaged database is refused and left as it is.
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const Path& path, OpenMode mode,
+                                                        const MemoryBudget& budget);
+
+  Database(Path path, std::unique_ptr<rocksdb::DB> db);
+  ~Database();
+
+  // NotFound if there is no such key.
+  absl::StatusOr<std::string> Get(std::string_view key) const;
+
+  absl::Status Parse(std::string_view value, google::protobuf::MessageLite& message) const;
+
+  // Visits, in order, the keys that start with `prefix`, from `prefix` + `from` on.
+  absl::Status Scan(const std::string& prefix, std::string_view from, const Visitor& visit) const;
+
+  // Atomic. After a failure the batch may or may not be stored, and the database must be reopened.
+  absl::Status Write(WriteBatch& batch, bool sync = true);
+  bool write_failed() const { return write_failed_; }
+
+  // Gives the space of deleted keys back to the file system.
+  absl::Status Compact();
+
+ private:
+  Path path_;
+  std::unique_ptr<rocksdb::DB> db_;
+  std::atomic<bool> write_failed_ = false;
+};
+
+}  // namespace agon

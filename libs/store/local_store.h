@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "absl/time/time.h"
+#include "base/mutex.h"
+#include "store/store.h"
+
+namespace agon {
+
+class MemoryBudget;
+class RunStore;
+
+// The bytes that can still be written on the file system of `directory`.
+uint64_t FreeBytes(const Path& directory);
+
+// Whether `directory` looks like a run's, sound or not.
+bool IsRunDirectory(const Path& directory);
+
+// The run directories under one folder. It opens each when it is first used.
+class LocalStore final : public Store {
+ public:
+  struct Options {
+    Path data_dir;
+    // If set, other runs in the folder are left alone.
+    std::string only_run;
+    // Changes no file, and works beside a process that has the run open.
+    bool read_only = false;
+    // For RocksDB's caches and write buffers, over all runs.
+    size_t memory_bytes = size_t{256} << 20;
+    // With less room than this, results and stages are refused, so that a run can still be paused,
+    // pruned or removed.
+    uint64_t min_free_bytes = uint64_t{64} << 20;
+    std::function<uint64_t(const Path&)> free_bytes = FreeBytes;
+  };
+
+  explicit LocalStore(Options options);
+  ~LocalStore() override;
+
+  absl::StatusOr<v1::CreateRunResponse> CreateRun(const v1::CreateRunRequest& request) override;
+  absl::StatusOr<v1::UpdateRunResponse> UpdateRun(const v1::UpdateRunRequest& request) override;
+  absl::StatusOr<v1::GetRunResponse> GetRun(const std::string& run_id) override;
+  absl::StatusOr<v1::ListRunsResponse> ListRuns() override;
+  absl::StatusOr<v1::DeleteRunResponse> DeleteRun(const std::string& run_id) override;
+  absl::StatusOr<v1::CommitStageResponse> CommitStage(
+      const v1::CommitStageRequest& request) override;
+  absl::StatusOr<v1::CommitResultResponse> CommitResult(
+      const v1::CommitResultRequest& request) override;
+  absl::StatusOr<v1::GetResultsResponse> GetResults(const v1::GetResultsRequest& request) override;
+  absl::StatusOr<v1::ListGamesResponse> ListGames(const v1::ListGamesRequest& request) override;
+  absl::StatusOr<v1::PruneRunResponse> PruneRun(const std::string& run_id) override;
+  absl::StatusOr<v1::CheckRunResponse> CheckRun(const std::string& run_id) override;
+  absl::Status WriteArtifact(const std::string& run_id, const std::string& hash,
+                             const ChunkSource& source) override;
+  absl::Status Read(const v1::ReadRequest& request, const ChunkSink& sink) override;
+
+  // Collects unreferenced artifacts, enforces disk caps, and closes idle runs. Call it every few
+  // seconds, with SteadyNow().
+  void Maintain(absl::Time now);
+
+ private:
+  struct Entry {
+    std::shared_ptr<RunStore> run;  // Null once closed.
+    absl::Time last_used;
+    v1::RunState state_when_closed = v1::RUN_STATE_UNSPECIFIED;
+  };
+
+  absl::StatusOr<Path> Directory(const std::string& run_id) const;
+  absl::Status CheckWritable() const;
+  absl::Status CheckRoom() const;
+  absl::StatusOr<std::shared_ptr<RunStore>> Open(const std::string& run_id);
+  absl::StatusOr<v1::RunState> StateOf(const std::string& run_id);
+
+  const Options options_;
+  // Holds uploads that wait for their run, and runs that are being created or deleted.
+  const Path scratch_;
+  const std::unique_ptr<MemoryBudget> budget_;
+  Mutex mutex_;
+  std::map<std::string, Entry> runs_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace agon

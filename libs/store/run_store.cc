@@ -1,0 +1,276 @@
+#include "store/run_store.h"
+
+#include <fcntl.h>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "base/stop.h"
+#include "spdlog/spdlog.h"
+
+namespace agon {
+namespace {
+
+using Verdict = v1::CommitResultResponse;
+
+constexpr const char* kRunKey = "run";
+constexpr const char* kTrialPrefix = "trial/";
+
+std::string ResultPrefix(int trial) { return "result/" + KeyNumber(trial); }
+
+absl::Status CheckFormat(const Path& directory) {
+  const Path file = directory / kStoreFormatFile;
+  const absl::StatusOr<std::string> text = ReadFile(file, 64);
+  int version = 0;
+  if (!text.ok()) return absl::DataLossError(text.status().message());
+  if (!absl::SimpleAtoi(*text, &version) || version < 1) {
+    return absl::DataLossError(file.string() + " is damaged: it should hold a version number");
+  }
+  if (version > kStoreFormatVersion) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(directory.string(), " has store format version ", version,
+                     ", newer than this build's ", kStoreFormatVersion, "; upgrade Agon"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Conflict() { return absl::AbortedError("the run has changed since it was read"); }
+
+}  // namespace
+
+absl::Status RunStore::Create(const Path& directory, const v1::CreateRunRequest& request,
+                              const ArtifactFolder& uploads, const MemoryBudget& budget) {
+  AGON_RETURN_IF_ERROR(CreateDirectories(directory / "artifacts"));
+  const ArtifactFolder artifacts(directory / "artifacts");
+  if (const std::string& model = request.run().initial_model(); !model.empty()) {
+    AGON_RETURN_IF_ERROR(
+        artifacts.Write(model, [&](const ChunkSink& sink) { return uploads.Read(model, sink); }));
+  }
+  AGON_ASSIGN_OR_RETURN(const auto db,
+                        Database::Open(directory / "store", OpenMode::kCreate, budget));
+  AGON_ASSIGN_OR_RETURN(const File format,
+                        File::Open(directory / kStoreFormatFile, O_WRONLY | O_CREAT));
+  AGON_RETURN_IF_ERROR(format.Write(absl::StrCat(kStoreFormatVersion, "\n")));
+  AGON_RETURN_IF_ERROR(format.Sync());
+  WriteBatch batch;
+  batch.Put(kRunKey, request.run().SerializeAsString());
+  AGON_RETURN_IF_ERROR(ViewTable(directory, *db, artifacts).Commit(request.views(), batch));
+  AGON_RETURN_IF_ERROR(SyncDirectory(directory / "store"));
+  return SyncDirectory(directory);
+}
+
+absl::StatusOr<std::shared_ptr<RunStore>> RunStore::Open(const Path& directory, OpenMode mode,
+                                                         const MemoryBudget& budget) {
+  AGON_RETURN_IF_ERROR(CheckFormat(directory));
+  AGON_ASSIGN_OR_RETURN(auto db, Database::Open(directory / "store", mode, budget));
+  auto store = std::make_shared<RunStore>(directory, std::move(db), mode != OpenMode::kRead);
+  const MutexLock lock(store->mutex_);
+  AGON_RETURN_IF_ERROR(store->Load());
+  if (store->writable_) {
+    // An archive may have dropped an empty folder.
+    AGON_RETURN_IF_ERROR(CreateDirectories(directory / "artifacts"));
+    store->artifacts_.RemovePartialFiles();
+    if (const absl::Status status = store->views_.Repair(); !status.ok()) {
+      spdlog::warn("a view is out of date: {}", status.message());
+    }
+  }
+  return store;
+}
+
+RunStore::RunStore(const Path& directory, std::unique_ptr<Database> db, bool writable)
+    : directory_(directory),
+      db_(std::move(db)),
+      writable_(writable),
+      artifacts_(directory / "artifacts"),
+      games_(*db_),
+      views_(directory, *db_, artifacts_) {}
+
+v1::RunState RunStore::state() const {
+  const MutexLock lock(mutex_);
+  return run_.state();
+}
+
+v1::GetRunResponse RunStore::Get() const {
+  const MutexLock lock(mutex_);
+  v1::GetRunResponse response;
+  *response.mutable_run() = run_;
+  for (const auto& [index, trial] : trials_) {
+    v1::StoredTrial& stored = *response.add_trials();
+    *stored.mutable_record() = trial.record;
+    stored.set_first_game(trial.first_game);
+    for (const auto& [task, result] : trial.results) stored.add_done(task);
+  }
+  if (!cap_warning_.empty()) response.add_warnings(cap_warning_);
+  return response;
+}
+
+absl::Status RunStore::Update(const v1::UpdateRunRequest& request) {
+  AGON_RETURN_IF_ERROR(RequireWritable());
+  const MutexLock lock(mutex_);
+  if (request.run().uid() != run_.uid() || request.run().revision() != run_.revision() + 1) {
+    return Conflict();
+  }
+  WriteBatch batch;
+  batch.Put(kRunKey, request.run().SerializeAsString());
+  AGON_RETURN_IF_ERROR(views_.Commit(request.views(), batch));
+  run_ = request.run();
+  changed_ = true;
+  return absl::OkStatus();
+}
+
+absl::Status RunStore::CommitStage(const v1::CommitStageRequest& request) {
+  AGON_RETURN_IF_ERROR(RequireWritable());
+  const v1::TrialRecord& next = request.trial();
+  if (next.index() < 0) return absl::InvalidArgumentError("a trial's index cannot be negative");
+  const MutexLock lock(mutex_);
+  const auto found = trials_.find(next.index());
+  Trial trial = found == trials_.end() ? Trial() : found->second;
+  if (request.run_uid() != run_.uid() || request.run_revision() != run_.revision() ||
+      next.revision() != trial.record.revision() + 1) {
+    return Conflict();
+  }
+  const bool closing = next.stage() != trial.record.stage();
+  if (closing && (next.stage() != trial.record.stage() + 1 ||
+                  std::ssize(trial.results) != trial.record.open_tasks_size())) {
+    return absl::InvalidArgumentError("a stage opens only when the one before has all its results");
+  }
+  for (const std::string& hash : next.keep()) AGON_RETURN_IF_ERROR(artifacts_.Require(hash));
+
+  WriteBatch batch;
+  for (auto it = trial.results.begin(); it != trial.results.end();) {
+    const auto& [index, stored] = *it;
+    if (!closing) {
+      if (index < next.open_tasks_size() &&
+          next.open_tasks(index) == trial.record.open_tasks(index)) {
+        ++it;
+        continue;
+      }
+      AGON_RETURN_IF_ERROR(games_.Remove(next.index(), stored.first_game(),
+                                         stored.first_game() + stored.games(), batch));
+    }
+    batch.Delete(ResultPrefix(next.index()) + KeyNumber(index));
+    it = trial.results.erase(it);
+  }
+  batch.Put(kTrialPrefix + KeyNumber(next.index()), next.SerializeAsString());
+  AGON_RETURN_IF_ERROR(views_.Commit(request.views(), batch));
+  trial.record = next;
+  trials_[next.index()] = std::move(trial);
+  changed_ = true;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::CommitResultResponse> RunStore::CommitResult(
+    const v1::CommitResultRequest& request) {
+  AGON_RETURN_IF_ERROR(RequireWritable());
+  const v1::TaskId& task = request.task();
+  const auto answer = [](Verdict::Verdict verdict) {
+    v1::CommitResultResponse response;
+    response.set_verdict(verdict);
+    return response;
+  };
+  const MutexLock lock(mutex_);
+  const auto found = trials_.find(task.trial());
+  if (task.run_uid() != run_.uid() || found == trials_.end()) return answer(Verdict::VERDICT_STALE);
+  Trial& trial = found->second;
+  if (task.stage() != trial.record.stage() || task.index() < 0 ||
+      task.index() >= trial.record.open_tasks_size() ||
+      task.digest() != trial.record.open_tasks(task.index())) {
+    return answer(Verdict::VERDICT_STALE);
+  }
+  if (trial.results.contains(task.index())) return answer(Verdict::VERDICT_DUPLICATE);
+  for (const std::string& hash : request.result().artifacts()) {
+    AGON_RETURN_IF_ERROR(artifacts_.Require(hash));
+  }
+
+  v1::StoredResult stored;
+  *stored.mutable_result() = request.result();
+  stored.set_games(request.games_size());
+  if (!request.games().empty()) stored.set_first_game(request.games(0).id());
+  WriteBatch batch;
+  AGON_RETURN_IF_ERROR(games_.Add(task.trial(), request.games(), batch));
+  batch.Put(ResultPrefix(task.trial()) + KeyNumber(task.index()), stored.SerializeAsString());
+  AGON_RETURN_IF_ERROR(db_->Write(batch));
+  trial.results[task.index()] = std::move(stored);
+  for (const std::string& hash : request.result().artifacts()) uploads_.erase(hash);
+  return answer(Verdict::VERDICT_ACCEPTED);
+}
+
+absl::StatusOr<v1::GetResultsResponse> RunStore::GetResults(
+    const v1::GetResultsRequest& request) const {
+  const MutexLock lock(mutex_);
+  const auto found = trials_.find(request.trial());
+  if (found == trials_.end() || found->second.record.revision() != request.revision() ||
+      std::ssize(found->second.results) != found->second.record.open_tasks_size()) {
+    return Conflict();
+  }
+  v1::GetResultsResponse response;
+  for (const auto& [index, stored] : found->second.results) {
+    *response.add_results() = stored.result();
+    response.set_games(response.games() + stored.games());
+  }
+  return response;
+}
+
+absl::StatusOr<v1::ListGamesResponse> RunStore::ListGames(
+    const v1::ListGamesRequest& request) const {
+  return games_.List(request);
+}
+
+absl::Status RunStore::WriteArtifact(const std::string& hash, const ChunkSource& source) {
+  AGON_RETURN_IF_ERROR(RequireWritable());
+  AGON_RETURN_IF_ERROR(artifacts_.Write(hash, source));
+  const MutexLock lock(mutex_);
+  uploads_[hash] = SteadyNow();
+  return absl::OkStatus();
+}
+
+absl::Status RunStore::Read(const v1::ReadRequest& request, const ChunkSink& sink) const {
+  if (!request.has_view()) return artifacts_.Read(request.artifact(), sink);
+  const auto find = [&] {
+    const MutexLock lock(mutex_);
+    return views_.Find(request.view());
+  };
+  AGON_ASSIGN_OR_RETURN(v1::ViewHead head, find());
+  absl::Status status = views_.Read(request.view(), head, sink);
+  if (!absl::IsNotFound(status)) return status;
+  // The link may have moved on, and its old artifact been collected, before the file was opened.
+  AGON_ASSIGN_OR_RETURN(head, find());
+  return views_.Read(request.view(), head, sink);
+}
+
+std::string RunStore::FirstGameKey(int trial) { return "first_game/" + KeyNumber(trial); }
+
+absl::Status RunStore::Load() {
+  const absl::StatusOr<std::string> run = db_->Get(kRunKey);
+  if (absl::IsNotFound(run.status())) {
+    return absl::DataLossError((directory_ / "store").string() + " is damaged: it holds no run");
+  }
+  AGON_RETURN_IF_ERROR(run.status());
+  AGON_RETURN_IF_ERROR(db_->Parse(*run, run_));
+
+  std::map<int, Trial> trials;
+  const auto parse_into = [&](auto slot) {
+    return [this, slot](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+      AGON_RETURN_IF_ERROR(db_->Parse(value, *slot(static_cast<int>(TrailingNumber(key)))));
+      return true;
+    };
+  };
+  AGON_RETURN_IF_ERROR(
+      db_->Scan(kTrialPrefix, "", parse_into([&](int index) { return &trials[index].record; })));
+  for (auto& [index, trial] : trials) {
+    AGON_RETURN_IF_ERROR(db_->Scan(ResultPrefix(index), "",
+                                   parse_into([&](int task) { return &trial.results[task]; })));
+    const absl::StatusOr<std::string> first_game = db_->Get(FirstGameKey(index));
+    if (absl::IsNotFound(first_game.status())) continue;
+    AGON_RETURN_IF_ERROR(first_game.status());
+    trial.first_game = TrailingNumber(*first_game);
+  }
+  trials_ = std::move(trials);
+  return views_.Load();
+}
+
+absl::Status RunStore::RequireWritable() const {
+  if (writable()) return absl::OkStatus();
+  return absl::UnavailableError(directory_.string() + " cannot be written; is the disk full?");
+}
+
+}  // namespace agon

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "absl/time/time.h"
+#include "base/mutex.h"
+#include "store/game_table.h"
+#include "store/view_table.h"
+
+namespace agon {
+
+inline constexpr int kStoreFormatVersion = 1;
+// The version is in a file, so that a newer format is recognised before RocksDB touches anything.
+inline constexpr const char* kStoreFormatFile = "store/AGON_FORMAT";
+
+// One run directory. The calls are those of Store. Thread-safe.
+class RunStore {
+ public:
+  // Fills `directory`, which must be empty. The initial model is taken from `uploads`.
+  static absl::Status Create(const Path& directory, const v1::CreateRunRequest& request,
+                             const ArtifactFolder& uploads, const MemoryBudget& budget);
+
+  // When opened for writing, it first rewrites the views that a crash or an edit has changed.
+  static absl::StatusOr<std::shared_ptr<RunStore>> Open(const Path& directory, OpenMode mode,
+                                                        const MemoryBudget& budget);
+
+  RunStore(const Path& directory, std::unique_ptr<Database> db, bool writable);
+
+  // False if it was opened for reading, or a write has failed.
+  bool writable() const { return writable_ && !db_->write_failed(); }
+  v1::RunState state() const;
+
+  v1::GetRunResponse Get() const;
+  absl::Status Update(const v1::UpdateRunRequest& request);
+  absl::Status CommitStage(const v1::CommitStageRequest& request);
+  absl::StatusOr<v1::CommitResultResponse> CommitResult(const v1::CommitResultRequest& request);
+  absl::StatusOr<v1::GetResultsResponse> GetResults(const v1::GetResultsRequest& request) const;
+  absl::StatusOr<v1::ListGamesResponse> ListGames(const v1::ListGamesRequest& request) const;
+  absl::Status WriteArtifact(const std::string& hash, const ChunkSource& source);
+  absl::Status Read(const v1::ReadRequest& request, const ChunkSink& sink) const;
+
+  // The rest walk the whole run, and are in run_upkeep.cc.
+
+  // Drops about `share` of the games that no later stage needs, oldest first, and counts them.
+  absl::StatusOr<int64_t> Prune(double share);
+  v1::CheckRunResponse Check() const;
+  // Collects artifacts and enforces the disk cap, if anything has changed.
+  absl::Status Maintain(absl::Time now);
+
+ private:
+  struct Trial {
+    v1::TrialRecord record;
+    std::map<int, v1::StoredResult> results;  // Of the open stage, by index.
+    int64_t first_game = 0;
+  };
+
+  static std::string FirstGameKey(int trial);
+
+  absl::Status Load() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status RequireWritable() const;
+  std::set<std::string> ReferencedArtifacts() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status EnforceDiskCap(double cap_mb);
+
+  const Path directory_;
+  const std::unique_ptr<Database> db_;
+  const bool writable_;
+  const ArtifactFolder artifacts_;
+  const GameTable games_;
+
+  // Held while old games are removed or checked. Commits go on meanwhile.
+  mutable Mutex pruning_ ABSL_ACQUIRED_BEFORE(mutex_);
+
+  // Held from the checks of a commit until these copies of the database are up to date.
+  mutable Mutex mutex_;
+  ViewTable views_;  // Guarded too, except for Read.
+  v1::RunRecord run_ ABSL_GUARDED_BY(mutex_);
+  std::map<int, Trial> trials_ ABSL_GUARDED_BY(mutex_);
+  // Artifacts that no commit has named yet, with the time of their upload.
+  std::map<std::string, absl::Time> uploads_ ABSL_GUARDED_BY(mutex_);
+  bool changed_ ABSL_GUARDED_BY(mutex_) = true;
+  std::string cap_warning_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace agon

@@ -1,0 +1,126 @@
+// The parts of RunStore that walk a whole run: pruning, checking and collecting.
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "spdlog/spdlog.h"
+#include "store/run_store.h"
+
+namespace agon {
+namespace {
+
+constexpr double kMebibyte = 1 << 20;
+constexpr int64_t kGamesPerPruneWrite = 5000;
+// An upload that waits longer than this for its commit is collected, and must be sent again.
+constexpr absl::Duration kUploadGrace = absl::Minutes(10);
+
+}  // namespace
+
+absl::StatusOr<int64_t> RunStore::Prune(double share) {
+  AGON_RETURN_IF_ERROR(RequireWritable());
+  const MutexLock pruning(pruning_);
+  const v1::GetRunResponse snapshot = Get();
+  int64_t pruned = 0;
+  for (const v1::StoredTrial& trial : snapshot.trials()) {
+    const int index = trial.record().index();
+    const auto spare = static_cast<double>(trial.record().first_needed_game() - trial.first_game());
+    const int64_t target = trial.first_game() + std::llround(std::ceil(share * spare));
+    for (int64_t first = trial.first_game(); first < target;) {
+      const int64_t end = std::min(target, first + kGamesPerPruneWrite);
+      WriteBatch batch;
+      AGON_RETURN_IF_ERROR(games_.Remove(index, first, end, batch));
+      batch.Put(FirstGameKey(index), KeyNumber(end));
+      const MutexLock lock(mutex_);
+      AGON_RETURN_IF_ERROR(db_->Write(batch));
+      trials_[index].first_game = end;
+      pruned += end - std::exchange(first, end);
+    }
+  }
+  if (pruned > 0) AGON_RETURN_IF_ERROR(db_->Compact());
+  return pruned;
+}
+
+v1::CheckRunResponse RunStore::Check() const {
+  const MutexLock pruning(pruning_);
+  std::vector<std::string> problems;
+  const v1::GetRunResponse snapshot = Get();
+  for (const v1::StoredTrial& trial : snapshot.trials()) {
+    const int index = trial.record().index();
+    const absl::Status status = games_.Check(index, trial.first_game(), trial.record().games());
+    if (!status.ok()) problems.push_back(absl::StrCat("trial ", index, ": ", status.message()));
+  }
+
+  v1::CheckRunResponse response;
+  std::set<std::string> artifacts;
+  {
+    const MutexLock lock(mutex_);
+    views_.Check(problems);
+    for (const auto& [path, hash] : views_.Links()) response.add_links(path);
+    artifacts = ReferencedArtifacts();
+  }
+  for (const std::string& hash : artifacts) {
+    if (const absl::Status status = artifacts_.Check(hash); !status.ok()) {
+      // A live run may have finished with it meanwhile.
+      const MutexLock lock(mutex_);
+      if (ReferencedArtifacts().contains(hash)) problems.emplace_back(status.message());
+    }
+  }
+  response.mutable_problems()->Assign(problems.begin(), problems.end());
+  return response;
+}
+
+absl::Status RunStore::Maintain(absl::Time now) {
+  if (!writable()) return absl::OkStatus();
+  double cap_mb = 0;
+  {
+    const MutexLock lock(mutex_);
+    const auto expired = [&](const auto& upload) { return now - upload.second > kUploadGrace; };
+    if (std::erase_if(uploads_, expired) == 0 && !changed_) return absl::OkStatus();
+    changed_ = false;
+    const std::set<std::string> referenced = ReferencedArtifacts();
+    for (const std::string& hash : artifacts_.List()) {
+      if (referenced.contains(hash) || uploads_.contains(hash)) continue;
+      AGON_RETURN_IF_ERROR(RemoveAll(artifacts_.PathOf(hash)));
+    }
+    cap_mb = run_.config().max_disk_mb();
+  }
+  return EnforceDiskCap(cap_mb);
+}
+
+std::set<std::string> RunStore::ReferencedArtifacts() const {
+  std::set<std::string> hashes;
+  if (!run_.initial_model().empty()) hashes.insert(run_.initial_model());
+  for (const auto& [path, hash] : views_.Links()) hashes.insert(hash);
+  for (const auto& [index, trial] : trials_) {
+    hashes.insert(trial.record.keep().begin(), trial.record.keep().end());
+    for (const auto& [task, stored] : trial.results) {
+      hashes.insert(stored.result().artifacts().begin(), stored.result().artifacts().end());
+    }
+  }
+  return hashes;
+}
+
+absl::Status RunStore::EnforceDiskCap(double cap_mb) {
+  const auto used_mb = [&] { return static_cast<double>(DiskUsage(directory_)) / kMebibyte; };
+  std::string warning;
+  if (cap_mb > 0 && used_mb() > cap_mb) {
+    // Going well under the cap keeps compactions rare.
+    for (const double share : {0.25, 0.5, 1.0}) {
+      AGON_ASSIGN_OR_RETURN(const int64_t pruned, Prune(share));
+      if (pruned > 0) spdlog::info("{}: pruned {} games", directory_.filename().string(), pruned);
+      if (used_mb() <= 0.8 * cap_mb) break;
+    }
+    if (const double used = used_mb(); used > cap_mb) {
+      warning = absl::StrFormat(
+          "the run takes %.1f MiB, over max_disk_mb (%g), with only the games that training needs; "
+          "raise the cap, or keep fewer checkpoints or a smaller window",
+          used, cap_mb);
+    }
+  }
+  const MutexLock lock(mutex_);
+  cap_warning_ = std::move(warning);
+  return absl::OkStatus();
+}
+
+}  // namespace agon
