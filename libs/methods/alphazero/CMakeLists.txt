@@ -1,0 +1,15 @@
+agon_library(agon_alphazero_plan PCH agon_proto_pch
+  SOURCES game_records.cc method.cc plan.cc stage_results.cc stage_tasks.cc
+  PUBLIC agon_inference agon_schedule)
+
+agon_library(agon_alphazero_worker PCH agon_proto_pch
+  SOURCES games.cc worker_tasks.cc
+  PUBLIC agon_alphazero_plan)
+
+agon_library(agon_alphazero_learner PCH agon_proto_pch
+  SOURCES learner_tasks.cc replay_window.cc
+  PUBLIC agon_alphazero_plan agon_training)
+
+target_link_libraries(agon_methods PUBLIC agon_alphazero_plan)
+target_link_libraries(agon_worker_tasks PUBLIC agon_alphazero_worker)
+target_link_libraries(agon_learner_tasks PUBLIC agon_alphazero_learner)

@@ -1,0 +1,120 @@
+#include <cmath>
+#include <list>
+
+#include "board_games/registry.h"
+#include "inference/calibration.h"
+#include "methods/alphazero/load_model.h"
+#include "methods/alphazero/replay_window.h"
+#include "methods/alphazero/task_kinds.h"
+#include "schedule/plan.h"
+#include "spdlog/spdlog.h"
+#include "training/device.h"
+#include "training/network_trainer.h"
+
+namespace agon::alphazero {
+namespace {
+
+constexpr size_t kCalibrationPositions = 2048;
+constexpr size_t kCachedWindows = 4;
+
+absl::Status Diverged(std::string_view sign) {
+  return absl::OutOfRangeError(absl::StrCat(
+      "training diverged (", sign, "); resume with a lower alphazero.training.learning_rate"));
+}
+
+// Calibrates the model for int8, unless it has diverged.
+absl::StatusOr<TaskOutput> Publish(Checkpoint model, const Positions& positions,
+                                   const NetworkTrainer::Losses& losses) {
+  if (!std::isfinite(losses.policy + losses.value)) return Diverged("the loss is not finite");
+  absl::Status sound = CheckFinite(model.weights);
+  sound.Update(CheckFinite(model.optimizer));
+  const absl::StatusOr<QuantizationError> error = sound.ok() ? Calibrate(positions, model) : sound;
+  if (!error.ok()) return Diverged(error.status().message());
+  if (!error->acceptable()) {
+    spdlog::warn("generation {} quantises badly, and will be served in fp32", model.generation);
+  }
+  TaskOutput output;
+  v1::PublishedModel result;
+  result.set_artifact(output.AddArtifact(SerializeCheckpoint(model)));
+  result.set_precision(PrecisionName(model.precision()));
+  result.set_int8_policy_kl(error->policy_kl);
+  result.set_int8_value_error(error->value_error);
+  result.set_total_steps(model.steps);
+  result.set_policy_loss(losses.policy);
+  result.set_value_loss(losses.value);
+  output.payload = result.SerializeAsString();
+  return output;
+}
+
+absl::StatusOr<TaskOutput> Initialize(const TaskContext& context) {
+  AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::InitializeTask>(context.spec().payload()));
+  AGON_ASSIGN_OR_RETURN(std::shared_ptr<const Game> game, LoadGame(task.game()));
+  Checkpoint model = Checkpoint::Untrained(std::move(game), ShapeOf(task.network()), task.seed());
+  if (!task.initial_model().empty()) {
+    AGON_ASSIGN_OR_RETURN(Checkpoint given, LoadModel(context, task.initial_model()));
+    model.weights = std::move(given.weights);
+  }
+  const Positions positions = RandomPositions(*model.game, kCalibrationPositions, task.seed());
+  return Publish(std::move(model), positions, {});
+}
+
+// Keeps the windows of the trials that it trained last. A learner runs one task at a time.
+class Training {
+ public:
+  absl::StatusOr<TaskOutput> operator()(const TaskContext& context) {
+    AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TrainTask>(context.spec().payload()));
+    AGON_ASSIGN_OR_RETURN(Checkpoint model, LoadModel(context, task.model()));
+    ReplayWindow& window = WindowOf(context.id());
+    AGON_RETURN_IF_ERROR(window.MoveTo(context, *model.game, task));
+
+    const v1::TrainingConfig& config = task.training();
+    const auto sample = [&](size_t count, std::string_view purpose, int64_t counter) {
+      Rng rng(DeriveSeed(task.seed(), purpose, counter));
+      return window.Sample(model.game->info(), count, config.symmetries(), rng);
+    };
+    SetTrainingThreads(context.spec().threads());
+    NetworkTrainer trainer(model, context.device());
+    for (int64_t step = 0; step < task.steps(); ++step) {
+      if (context.stop().stop_requested()) return absl::CancelledError("stopped");
+      const double progress = static_cast<double>(step) / static_cast<double>(task.steps());
+      trainer.Step(sample(config.batch_size(), "batch", model.steps + step),
+                   {.learning_rate =
+                        std::lerp(task.first_learning_rate(), task.end_learning_rate(), progress),
+                    .weight_decay = config.weight_decay(),
+                    .value_weight = config.value_weight()});
+    }
+    trainer.SaveTo(model);
+    model.generation = task.generation();
+    const Positions positions = sample(kCalibrationPositions, "calibration", task.generation());
+    return Publish(std::move(model), positions, trainer.MeanLosses());
+  }
+
+ private:
+  struct Cached {
+    std::pair<std::string, int> trial;
+    ReplayWindow window;
+  };
+
+  ReplayWindow& WindowOf(const v1::TaskId& id) {
+    const std::pair trial(id.run_uid(), id.trial());
+    if (const auto found = std::ranges::find(windows_, trial, &Cached::trial);
+        found != windows_.end()) {
+      windows_.splice(windows_.begin(), windows_, found);
+    } else {
+      windows_.push_front({trial});
+      if (windows_.size() > kCachedWindows) windows_.pop_back();
+    }
+    return windows_.front().window;
+  }
+
+  std::list<Cached> windows_;  // The last used is first.
+};
+
+}  // namespace
+
+void AddLearnerTasks(TaskHandlers& handlers) {
+  handlers[kInitialize] = Initialize;
+  handlers[kTrain] = Training();
+}
+
+}  // namespace agon::alphazero

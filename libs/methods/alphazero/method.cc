@@ -1,0 +1,132 @@
+#include "schedule/method.h"
+
+#include <set>
+
+#include "absl/strings/str_format.h"
+#include "base/text.h"
+#include "board_games/conformance.h"
+#include "board_games/registry.h"
+#include "inference/checkpoint.h"
+#include "methods/alphazero/game_records.h"
+#include "methods/alphazero/plan.h"
+#include "methods/alphazero/task_kinds.h"
+
+namespace agon::alphazero {
+namespace {
+
+constexpr int kConformancePlayouts = 30;
+constexpr int kMaxTasksOfAKind = 10'000;
+
+std::string DescribeShape(const NetworkShape& shape) {
+  return absl::StrFormat("blocks: %d, channels: %d, head_channels: %d, hidden_units: %d",
+                         shape.blocks, shape.channels, shape.head_channels, shape.hidden_units);
+}
+
+void ValidateGame(const v1::AlphaZeroConfig& config, std::vector<ConfigFault>& faults) {
+  const auto game = LoadGame(config.game());
+  const absl::Status status =
+      game.ok() ? CheckConformance(**game, kConformancePlayouts) : game.status();
+  if (!status.ok()) {
+    faults.push_back({"alphazero.game", absl::StrCat("cannot be used: ", status.message())});
+    return;
+  }
+  size_t weights = 0;
+  for (const Layer& layer : NetworkLayers((*game)->info(), ShapeOf(config.network()))) {
+    weights += layer.inputs * layer.outputs * std::max<int64_t>(1, layer.kernel * layer.kernel);
+  }
+  // A checkpoint also holds two moments for each weight.
+  if (3 * weights * sizeof(float) > kMaxModelBytes / 10 * 9) {
+    faults.push_back({"alphazero.network", "is too large for a checkpoint of 2 GiB"});
+  }
+}
+
+void ValidateEvaluation(const v1::EvaluationConfig& config, std::vector<ConfigFault>& faults) {
+  const std::string section = "alphazero.evaluation.";
+  for (const auto& [key, games] :
+       {std::pair("games", config.games()), std::pair("opponent_games", config.opponent_games()),
+        std::pair("games_per_task", config.games_per_task())}) {
+    if (games % 2 != 0) faults.push_back({section + key, "must be even: games come in pairs"});
+  }
+  std::set<int> seen;
+  for (const std::string& name : config.opponents()) {
+    const std::optional<int> rollouts = OpponentRollouts(name);
+    if (!rollouts) {
+      faults.push_back(
+          {section + "opponents", absl::StrCat("may hold random and rollouts:N, with N from 1 to ",
+                                               kMaxRollouts, ", but not ", Quote(name))});
+    } else if (!seen.insert(*rollouts).second) {
+      faults.push_back({section + "opponents", absl::StrCat("has ", Quote(name), " twice")});
+    }
+  }
+}
+
+class AlphaZero final : public Method {
+ public:
+  const Plan& plan() const override { return plan_; }
+  std::string_view unit() const override { return "generations"; }
+
+  std::vector<ConfigFault> Validate(const v1::Config& whole) const override {
+    const v1::AlphaZeroConfig& config = whole.alphazero();
+    std::vector<ConfigFault> faults;
+    ValidateGame(config, faults);
+    ValidateEvaluation(config.evaluation(), faults);
+    const auto limit_tasks = [&](const char* key, int64_t games, int per_task) {
+      if (games / per_task <= kMaxTasksOfAKind) return;
+      faults.push_back({key, absl::StrCat("is too small: it gives a stage more than ",
+                                          kMaxTasksOfAKind, " tasks")});
+    };
+    limit_tasks("alphazero.self_play.games_per_task", config.self_play().games(),
+                config.self_play().games_per_task());
+    const v1::EvaluationConfig& evaluation = config.evaluation();
+    limit_tasks(
+        "alphazero.evaluation.games_per_task",
+        evaluation.games() + int64_t{evaluation.opponent_games()} * evaluation.opponents_size(),
+        evaluation.games_per_task());
+    return faults;
+  }
+
+  absl::Status CheckResumable(const Trial& trial, const std::string& state) const override {
+    AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
+    if (trial.config().alphazero().generations() >= now.played()) return absl::OkStatus();
+    return absl::InvalidArgumentError(absl::StrCat("alphazero.generations cannot go below the ",
+                                                   now.played(), " that have been played"));
+  }
+
+  absl::StatusOr<std::string> Rules(const v1::Config& config) const override {
+    AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.alphazero().game()));
+    return RulesId(game->info());
+  }
+
+  absl::Status CheckModel(const v1::Config& config, std::string_view bytes) const override {
+    AGON_ASSIGN_OR_RETURN(const Checkpoint checkpoint, ParseCheckpoint(bytes));
+    AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.alphazero().game()));
+    if (checkpoint.game->info().spec != game->info().spec) {
+      return absl::InvalidArgumentError(absl::StrCat("it plays ", checkpoint.game->info().spec,
+                                                     ", but alphazero.game is ",
+                                                     game->info().spec));
+    }
+    const NetworkShape wanted = ShapeOf(config.alphazero().network());
+    if (checkpoint.shape == wanted) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        absl::StrCat("its network is {", DescribeShape(checkpoint.shape),
+                     "}, but alphazero.network is {", DescribeShape(wanted), "}"));
+  }
+
+  absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {
+    AGON_ASSIGN_OR_RETURN(const std::shared_ptr<const Game> game,
+                          LoadGame(config.alphazero().game()));
+    return [game](const v1::GameRecord& record) { return DescribeRecord(*game, record); };
+  }
+
+ private:
+  GenerationPlan plan_;
+};
+
+}  // namespace
+
+const Method& GetMethod() {
+  static const AlphaZero kMethod;
+  return kMethod;
+}
+
+}  // namespace agon::alphazero

@@ -1,0 +1,46 @@
+#include "methods/alphazero/replay_window.h"
+
+#include <algorithm>
+
+#include "methods/alphazero/game_records.h"
+
+namespace agon::alphazero {
+
+absl::Status ReplayWindow::MoveTo(const TaskContext& context, const Game& game,
+                                  const v1::TrainTask& task) {
+  const int64_t end_game = first_game_ + std::ssize(games_);
+  const bool slides = task.training().value_lambda() == value_lambda_ &&
+                      first_game_ <= task.first_game() && task.first_game() <= end_game &&
+                      end_game <= task.end_game();
+  games_.erase(games_.begin(),
+               slides ? games_.begin() + (task.first_game() - first_game_) : games_.end());
+  first_game_ = task.first_game();
+  value_lambda_ = task.training().value_lambda();
+
+  AGON_RETURN_IF_ERROR(context.ReadGames(
+      first_game_ + std::ssize(games_), task.end_game(), [&](const v1::GameRecord& record) {
+        const absl::StatusOr<Positions> positions = TrainingPositions(game, record, value_lambda_);
+        if (positions.ok()) games_.push_back(*positions);  // A copy has no spare capacity.
+        return positions.status();
+      }));
+  ends_.clear();
+  size_t total = 0;
+  for (const Positions& positions : games_) ends_.push_back(total += positions.size());
+  return total > 0 ? absl::OkStatus()
+                   : absl::FailedPreconditionError("the window has no positions");
+}
+
+Positions ReplayWindow::Sample(const GameInfo& info, size_t count, bool symmetries,
+                               Rng& rng) const {
+  Positions batch;
+  while (batch.size() < count) {
+    const size_t position = rng.Below(ends_.back());
+    const size_t game = std::ranges::upper_bound(ends_, position) - ends_.begin();
+    const size_t symmetry = symmetries ? rng.Below(info.symmetries.size() + 1) : 0;
+    batch.Add(info, games_[game], games_[game].size() - (ends_[game] - position),
+              symmetry == 0 ? nullptr : &info.symmetries[symmetry - 1]);
+  }
+  return batch;
+}
+
+}  // namespace agon::alphazero

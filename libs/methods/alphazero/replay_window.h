@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "agon/v1/alphazero.pb.h"
+#include "base/random.h"
+#include "inference/positions.h"
+#include "schedule/task_handler.h"
+
+namespace agon::alphazero {
+
+// The training positions of a range of one trial's games. What it holds depends on the range alone;
+// keeping a window between tasks only saves reading the same games again.
+class ReplayWindow {
+ public:
+  // Slides to the task's range.
+  absl::Status MoveTo(const TaskContext& context, const Game& game, const v1::TrainTask& task);
+
+  // Draws positions uniformly, with replacement, and if asked each under a random symmetry.
+  Positions Sample(const GameInfo& info, size_t count, bool symmetries, Rng& rng) const;
+
+ private:
+  double value_lambda_ = 0;
+  int64_t first_game_ = 0;
+  std::deque<Positions> games_;
+  std::vector<size_t> ends_;  // Positions up to and including each game.
+};
+
+}  // namespace agon::alphazero

@@ -1,0 +1,208 @@
+#include "methods/alphazero/stage_results.h"
+
+#include <set>
+
+#include "absl/strings/str_format.h"
+#include "methods/alphazero/stage_tasks.h"
+#include "methods/alphazero/task_kinds.h"
+#include "search/match_statistics.h"
+#include "store/store.h"
+
+namespace agon::alphazero {
+namespace {
+
+// Self-play has collapsed if there are this many games for each distinct one.
+constexpr int64_t kCollapseRatio = 10;
+
+struct SelfPlayTally {
+  int simulations = 0;
+  int64_t games = 0;
+  int64_t moves = 0;
+  int64_t positions = 0;
+  int64_t lookups = 0;
+  int64_t evaluations = 0;
+  std::set<uint64_t> distinct;
+  std::map<std::string, int64_t> end_reasons;
+  std::map<std::string, int64_t> outcomes;
+};
+
+struct MatchTally {
+  PairCounts pairs{};
+  std::array<int64_t, 3> games{};  // Lost, drawn, won.
+  std::set<uint64_t> distinct;
+};
+
+class StageFolder {
+ public:
+  StageFolder(const Trial& trial, const v1::AlphaZeroState& state)
+      : trial_(trial), before_(state), state_(state) {}
+
+  absl::Status Add(const v1::TaskSpec& task, const std::string& result) {
+    if (task.kind() == kSelfPlay) return AddSelfPlay(task.payload(), result);
+    if (task.kind() == kMatch) return AddMatch(task.payload(), result);
+    AGON_ASSIGN_OR_RETURN(const auto model, Unpack<v1::PublishedModel>(result));
+    if (task.kind() == kTrain) return AddTraining(task.payload(), model);
+    Publish(model, 0);
+    Promote(state_.latest());
+    return absl::OkStatus();
+  }
+
+  Transition Finish() && {
+    if (self_play_.games > 0) FinishSelfPlay();
+    if (!matches_.empty()) FinishEvaluation();
+    next_.state = state_.SerializeAsString();
+    return std::move(next_);
+  }
+
+ private:
+  void Link(std::string_view name, const std::string& artifact) {
+    next_.views.push_back(LinkView(trial_.CheckpointPath(name), artifact));
+  }
+
+  void Promote(const v1::AlphaZeroState::Model& model) {
+    *state_.mutable_best() = model;
+    Link("best", model.artifact());
+  }
+
+  void Publish(const v1::PublishedModel& model, int64_t generation) {
+    if (before_.has_latest()) {
+      *state_.mutable_previous() = before_.latest();
+      Link("previous", before_.latest().artifact());
+    }
+    state_.mutable_latest()->set_artifact(model.artifact());
+    state_.mutable_latest()->set_generation(generation);
+    Link("latest", model.artifact());
+    if (const int every = trial_.config().checkpoint_every();
+        every > 0 && generation % every == 0) {
+      Link(absl::StrCat("generation-", generation), model.artifact());
+    }
+    state_.set_precision_warning(
+        model.precision() == "int8"
+            ? ""
+            : absl::StrFormat("the model of generation %d quantises badly (policy KL %.3f, value "
+                              "error %.3f), so it is served in fp32, which is slower",
+                              generation, model.int8_policy_kl(), model.int8_value_error()));
+    next_.metrics["model"] = {{"generation", generation},
+                              {"hash", model.artifact()},
+                              {"precision", model.precision()},
+                              {"int8_policy_kl", model.int8_policy_kl()},
+                              {"int8_value_error", model.int8_value_error()}};
+  }
+
+  absl::Status AddTraining(const std::string& payload, const v1::PublishedModel& model) {
+    AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TrainTask>(payload));
+    Publish(model, task.generation());
+    state_.set_window_start(task.first_game());
+    next_.metrics["training"] = {{"generation", task.generation()},
+                                 {"steps", task.steps()},
+                                 {"total_steps", model.total_steps()},
+                                 {"window_games", task.end_game() - task.first_game()},
+                                 {"learning_rate", task.first_learning_rate()},
+                                 {"policy_loss", model.policy_loss()},
+                                 {"value_loss", model.value_loss()}};
+    return absl::OkStatus();
+  }
+
+  absl::Status AddSelfPlay(const std::string& payload, const std::string& bytes) {
+    AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::SelfPlayTask>(payload));
+    AGON_ASSIGN_OR_RETURN(const auto result, Unpack<v1::SelfPlayResult>(bytes));
+    self_play_.simulations = task.search().simulations();
+    self_play_.games += task.games();
+    self_play_.moves += result.moves();
+    self_play_.positions += result.positions();
+    self_play_.lookups += result.lookups();
+    self_play_.evaluations += result.evaluations();
+    self_play_.distinct.insert(result.fingerprints().begin(), result.fingerprints().end());
+    for (const auto& [name, count] : result.end_reasons()) self_play_.end_reasons[name] += count;
+    for (const auto& [name, count] : result.outcomes()) self_play_.outcomes[name] += count;
+    return absl::OkStatus();
+  }
+
+  void FinishSelfPlay() {
+    const SelfPlayTally& tally = self_play_;
+    state_.set_played(before_.played() + 1);
+    state_.set_games(before_.games() + tally.games);
+    state_.set_new_positions(tally.positions);
+    const int64_t distinct = std::ssize(tally.distinct);
+    state_.set_collapse_warning(
+        distinct * kCollapseRatio > tally.games
+            ? ""
+            : absl::StrFormat("self-play has collapsed: generation %d has %d distinct games in %d; "
+                              "raise the temperature, the noise or max_opening_moves",
+                              state_.played(), distinct, tally.games));
+    next_.metrics["self_play"] = {
+        {"generation", state_.played()},    {"games", tally.games},
+        {"distinct_games", distinct},       {"moves", tally.moves},
+        {"positions", tally.positions},     {"simulations", tally.simulations},
+        {"lookups", tally.lookups},         {"evaluations", tally.evaluations},
+        {"end_reasons", tally.end_reasons}, {"outcomes", tally.outcomes}};
+  }
+
+  absl::Status AddMatch(const std::string& payload, const std::string& bytes) {
+    AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::MatchTask>(payload));
+    AGON_ASSIGN_OR_RETURN(const auto result, Unpack<v1::MatchResult>(bytes));
+    if (result.returns_size() != 2 * task.pairs() ||
+        std::ranges::any_of(result.returns(), [](int value) { return value < -1 || value > 1; })) {
+      return absl::DataLossError("a match's result does not fit its task");
+    }
+    MatchTally& tally = matches_[task.opponent()];
+    for (int i = 0; i < result.returns_size(); i += 2) {
+      ++tally.pairs[result.returns(i) + result.returns(i + 1) + 2];
+    }
+    for (const int value : result.returns()) ++tally.games[value + 1];
+    tally.distinct.insert(result.fingerprints().begin(), result.fingerprints().end());
+    return absl::OkStatus();
+  }
+
+  void FinishEvaluation() {
+    state_.set_evaluated(before_.latest().generation());
+    state_.clear_scores();
+    Json rows = Json::object();
+    for (const auto& [opponent, tally] : matches_) {
+      const ScoreInterval score = MatchScore(tally.pairs);
+      Json& row =
+          rows[opponent] = {{"wins", tally.games[2]},   {"draws", tally.games[1]},
+                            {"losses", tally.games[0]}, {"distinct_games", tally.distinct.size()},
+                            {"score", score.score},     {"low", score.low},
+                            {"high", score.high}};
+      if (opponent == kBestOpponent) {
+        const double p_value = SignTestPValue(tally.pairs);
+        const bool promoted =
+            p_value <= trial_.config().alphazero().evaluation().promotion_error_rate();
+        if (promoted) Promote(before_.latest());
+        row.update({{"generation", before_.best().generation()},
+                    {"p_value", p_value},
+                    {"promoted", promoted}});
+      } else {
+        v1::AlphaZeroState::Score& kept = *state_.add_scores();
+        kept.set_opponent(opponent);
+        kept.set_score(score.score);
+        kept.set_low(score.low);
+        kept.set_high(score.high);
+      }
+    }
+    next_.metrics["evaluation"] = {{"generation", state_.evaluated()}, {"opponents", rows}};
+  }
+
+  const Trial& trial_;
+  const v1::AlphaZeroState& before_;
+  v1::AlphaZeroState state_;
+  Transition next_;
+  SelfPlayTally self_play_;
+  std::map<std::string, MatchTally> matches_;
+};
+
+}  // namespace
+
+absl::StatusOr<Transition> ApplyResults(const Trial& trial, const v1::AlphaZeroState& state,
+                                        std::span<const v1::TaskResult> results) {
+  const std::vector<v1::TaskSpec> tasks = StageTasks(trial, state);
+  if (tasks.size() != results.size()) return absl::InternalError("results do not match the stage");
+  StageFolder folder(trial, state);
+  for (size_t i = 0; i < tasks.size(); ++i) {
+    AGON_RETURN_IF_ERROR(folder.Add(tasks[i], results[i].payload()));
+  }
+  return std::move(folder).Finish();
+}
+
+}  // namespace agon::alphazero

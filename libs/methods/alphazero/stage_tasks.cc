@@ -1,0 +1,136 @@
+#include "methods/alphazero/stage_tasks.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/random.h"
+#include "methods/alphazero/task_kinds.h"
+
+namespace agon::alphazero {
+namespace {
+
+using State = v1::AlphaZeroState;
+using Tasks = std::vector<v1::TaskSpec>;
+
+void Add(const char* kind, v1::Role role, const google::protobuf::Message& payload, Tasks& tasks) {
+  v1::TaskSpec& task = tasks.emplace_back();
+  task.set_kind(kind);
+  task.set_role(role);
+  task.set_payload(payload.SerializeAsString());
+}
+
+// The rate once `trained` generations have been trained on.
+double LearningRate(const v1::AlphaZeroConfig& config, int64_t trained) {
+  const double left = 1 - static_cast<double>(trained) / config.generations();
+  const double decay = config.training().decay_fraction();
+  return config.training().learning_rate() * (left < decay ? left / decay : 1);
+}
+
+v1::SearchConfig WithSimulations(v1::SearchConfig search, int simulations) {
+  search.clear_initial_simulations();
+  search.set_simulations(simulations);
+  return search;
+}
+
+int Simulations(const v1::AlphaZeroConfig& config, int64_t generation) {
+  const v1::SearchConfig& search = config.search();
+  if (!search.has_initial_simulations()) return search.simulations();
+  const double progress =
+      static_cast<double>(generation - 1) / std::max(1, config.generations() - 1);
+  return static_cast<int>(
+      std::lround(std::lerp(search.initial_simulations(), search.simulations(), progress)));
+}
+
+void AddInitialization(const Trial& trial, Tasks& tasks) {
+  v1::InitializeTask task;
+  task.set_game(trial.config().alphazero().game());
+  *task.mutable_network() = trial.config().alphazero().network();
+  task.set_seed(DeriveSeed(trial.seed(), "initialize"));
+  task.set_initial_model(trial.run.initial_model());
+  Add(kInitialize, v1::ROLE_LEARNER, task, tasks);
+}
+
+void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
+  const v1::AlphaZeroConfig& config = trial.config().alphazero();
+  const v1::TrainingConfig& training = config.training();
+  const int64_t window = training.window_games() + std::llround(training.window_growth() *
+                                                                static_cast<double>(state.games()));
+  const double samples =
+      training.samples_per_position() * static_cast<double>(state.new_positions());
+  v1::TrainTask task;
+  task.set_model(state.latest().artifact());
+  task.set_generation(state.played());
+  task.set_seed(DeriveSeed(trial.seed(), "train"));
+  task.set_first_game(std::max(state.window_start(), state.games() - window));
+  task.set_end_game(state.games());
+  task.set_steps(std::llround(std::ceil(samples / training.batch_size())));
+  task.set_first_learning_rate(LearningRate(config, state.played() - 1));
+  task.set_end_learning_rate(LearningRate(config, state.played()));
+  *task.mutable_training() = training;
+  Add(kTrain, v1::ROLE_LEARNER, task, tasks);
+}
+
+void AddSelfPlay(const Trial& trial, const State& state, Tasks& tasks) {
+  const v1::AlphaZeroConfig& config = trial.config().alphazero();
+  const v1::SelfPlayConfig& self_play = config.self_play();
+  v1::SelfPlayTask task;
+  task.set_model(state.latest().artifact());
+  task.set_generation(state.played() + 1);
+  task.set_seed(DeriveSeed(trial.seed(), "self_play"));
+  *task.mutable_search() = WithSimulations(config.search(), Simulations(config, task.generation()));
+  *task.mutable_self_play() = self_play;
+  for (int first = 0; first < self_play.games(); first += self_play.games_per_task()) {
+    task.set_first_game(state.games() + first);
+    task.set_games(std::min(self_play.games_per_task(), self_play.games() - first));
+    Add(kSelfPlay, v1::ROLE_WORKER, task, tasks);
+  }
+}
+
+void AddEvaluation(const Trial& trial, const State& state, Tasks& tasks) {
+  const v1::AlphaZeroConfig& config = trial.config().alphazero();
+  const v1::EvaluationConfig& evaluation = config.evaluation();
+  v1::MatchTask task;
+  task.set_model(state.latest().artifact());
+  task.set_opening_moves(evaluation.opening_moves());
+  *task.mutable_search() = WithSimulations(config.search(), evaluation.simulations());
+  const auto add_match = [&](const std::string& opponent, int games) {
+    task.set_opponent(opponent);
+    const int pairs_per_task = evaluation.games_per_task() / 2;
+    for (int first = 0; first < games / 2; first += pairs_per_task) {
+      task.set_first_pair(first);
+      task.set_pairs(std::min(pairs_per_task, games / 2 - first));
+      Add(kMatch, v1::ROLE_WORKER, task, tasks);
+    }
+  };
+  // Every generation meets the fixed opponents in the same openings, so that scores compare well.
+  task.set_seed(DeriveSeed(trial.seed(), "fixed_opponents"));
+  for (const std::string& opponent : evaluation.opponents()) {
+    add_match(opponent, evaluation.opponent_games());
+  }
+  if (state.best().artifact() != state.latest().artifact()) {
+    task.set_seed(DeriveSeed(trial.seed(), "promotion", state.latest().generation()));
+    task.set_opponent_model(state.best().artifact());
+    add_match(kBestOpponent, evaluation.games());
+  }
+}
+
+}  // namespace
+
+std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const State& state) {
+  const v1::AlphaZeroConfig& config = trial.config().alphazero();
+  Tasks tasks;
+  if (!state.has_latest()) {
+    AddInitialization(trial, tasks);
+    return tasks;
+  }
+  const int64_t trained = state.latest().generation();
+  if (trained < state.played()) AddTraining(trial, state, tasks);
+  if (state.played() < config.generations()) AddSelfPlay(trial, state, tasks);
+  const bool due = trained % config.evaluation().every() == 0 || trained == config.generations();
+  if (due && (!state.has_evaluated() || state.evaluated() < trained)) {
+    AddEvaluation(trial, state, tasks);
+  }
+  return tasks;
+}
+
+}  // namespace agon::alphazero

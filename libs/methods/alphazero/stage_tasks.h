@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "agon/v1/alphazero.pb.h"
+#include "schedule/plan.h"
+
+namespace agon::alphazero {
+
+// The first stage makes a model. Each later one plays generation g, trains on generation g - 1, and
+// evaluates the model that is playing, as far as each of those is due. So generation g is played by
+// the model trained through g - 2, and a pass ends by training alone and then evaluating alone.
+std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const v1::AlphaZeroState& state);
+
+}  // namespace agon::alphazero

@@ -1,0 +1,34 @@
+#include "methods/alphazero/games.h"
+#include "methods/alphazero/load_model.h"
+#include "methods/alphazero/task_kinds.h"
+#include "schedule/plan.h"
+
+namespace agon::alphazero {
+namespace {
+
+absl::StatusOr<TaskOutput> SelfPlay(const TaskContext& context) {
+  AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::SelfPlayTask>(context.spec().payload()));
+  AGON_ASSIGN_OR_RETURN(const Checkpoint model, LoadModel(context, task.model()));
+  return PlaySelfPlay(task, model, context.stop());
+}
+
+absl::StatusOr<TaskOutput> Match(const TaskContext& context) {
+  AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::MatchTask>(context.spec().payload()));
+  AGON_ASSIGN_OR_RETURN(const Checkpoint model, LoadModel(context, task.model()));
+  std::optional<Checkpoint> opponent;
+  if (!task.opponent_model().empty()) {
+    AGON_ASSIGN_OR_RETURN(opponent, LoadModel(context, task.opponent_model()));
+  }
+  AGON_ASSIGN_OR_RETURN(const v1::MatchResult result,
+                        PlayMatch(task, model, opponent ? &*opponent : nullptr, context.stop()));
+  return TaskOutput{.payload = result.SerializeAsString()};
+}
+
+}  // namespace
+
+void AddWorkerTasks(TaskHandlers& handlers) {
+  handlers[kSelfPlay] = SelfPlay;
+  handlers[kMatch] = Match;
+}
+
+}  // namespace agon::alphazero

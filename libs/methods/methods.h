@@ -1,0 +1,9 @@
+#pragma once
+
+#include "schedule/method.h"
+
+namespace agon {
+
+const Methods& AllMethods();
+
+}  // namespace agon

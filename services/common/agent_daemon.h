@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "schedule/task_handler.h"
+#include "services/common/daemon.h"
+
+namespace agon {
+
+// A daemon that dials out for tasks: a worker or a learner.
+class AgentDaemon : public Daemon {
+ public:
+  AgentDaemon(const std::string& name, const std::string& description);
+
+  // Runs tasks until SIGTERM or SIGINT. `self` gives the role, slots and devices.
+  absl::Status Work(v1::Agent self, const TaskHandlers& handlers) const;
+
+ private:
+  std::string coordinator_ = kDefaultCoordinatorAddress;
+  std::string store_ = kDefaultStoreAddress;
+  std::string agent_name_;
+};
+
+}  // namespace agon

@@ -1,0 +1,185 @@
+#include "services/coordinator/run_driver.h"
+
+#include <algorithm>
+
+#include "base/retry.h"
+#include "base/stop.h"
+#include "base/text.h"
+#include "schedule/run_admin.h"
+#include "schedule/run_status.h"
+#include "schedule/task_matching.h"
+#include "spdlog/spdlog.h"
+
+namespace agon {
+namespace {
+
+constexpr int kMostDefaultThreads = 16;
+
+// Whether an error is the trial's own, and would come again.
+bool IsLasting(const absl::Status& status) {
+  return !status.ok() && !IsTransient(status) && !absl::IsAborted(status);
+}
+
+v1::TrialRecord RecordAt(const v1::GetRunResponse& snapshot, int index) {
+  v1::TrialRecord record = TrialAt(snapshot, index).record();
+  record.set_index(index);
+  return record;
+}
+
+}  // namespace
+
+absl::Status RunDriver::Reconcile() {
+  while (true) {
+    const absl::StatusOr<bool> wrote = CatchExceptions([&] { return Step(); });
+    if (absl::IsAborted(wrote.status())) continue;
+    if (!wrote.ok() || !*wrote) return wrote.status();
+  }
+}
+
+absl::StatusOr<bool> RunDriver::Step() {
+  const absl::Time as_of = SteadyNow();
+  AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, store_.GetRun(run_id_));
+  const v1::RunRecord& run = snapshot.run();
+  if (run.state() != v1::RUN_STATE_RUNNING) {
+    dispatcher_.RemoveRun(run_id_);
+    stage_starts_.clear();
+    return false;
+  }
+  // Agents keep their tasks, and commit them when there is room.
+  if (!snapshot.blocked().empty()) return false;
+
+  const absl::StatusOr<const Method*> method = methods_.For(run);
+  if (!method.ok()) {
+    AGON_RETURN_IF_ERROR(FailRun(run, method.status().message()));
+    return true;
+  }
+  if (run.config().device() == "auto" || !run.config().has_learner_threads()) {
+    dispatcher_.SetTasks(run_id_, {}, run.config().tasks(), as_of);
+    return SettleLearner(run);
+  }
+
+  const Plan& plan = (*method)->plan();
+  Pass pass{snapshot, plan, StageCommits(run_id_, run, plan), dispatcher_.TasksGivenUp(run_id_)};
+  const auto attempt = [&](const v1::TrialRecord& trial, const auto& step) {
+    if (HasFailed(run, trial)) return absl::OkStatus();
+    const absl::Status status = CatchExceptions(step);
+    return IsLasting(status) ? Commit(pass.commits.Fail(trial, status.message()), pass) : status;
+  };
+  std::vector<v1::TrialRecord> trials;
+  std::string failure;
+  for (int index = 0; index < run.config().num_runs(); ++index) {
+    const v1::TrialRecord& trial = trials.emplace_back(RecordAt(snapshot, index));
+    AGON_RETURN_IF_ERROR(attempt(trial, [&] { return StepTrial(trial, pass); }));
+    if (failure.empty() && HasFailed(run, trial)) {
+      failure = absl::StrCat("seed ", Trial{run, index}.seed(), ": ", trial.failure());
+    }
+  }
+  if (!pass.wrote && pass.open.empty()) {
+    const v1::TrialRecord closing = RecordAt(snapshot, run.config().num_runs());
+    if (failure.empty() && HasFailed(run, closing)) failure = "closing: " + closing.failure();
+    if (!failure.empty()) {
+      AGON_RETURN_IF_ERROR(FailRun(run, failure));
+      return true;
+    }
+    AGON_RETURN_IF_ERROR(attempt(closing, [&] { return StepClosing(trials, pass); }));
+  }
+  if (!pass.wrote) dispatcher_.SetTasks(run_id_, pass.open, run.config().tasks(), as_of);
+  return pass.wrote;
+}
+
+// Training's results depend on the device and the thread count, so both go into the config.
+absl::StatusOr<bool> RunDriver::SettleLearner(v1::RunRecord run) {
+  v1::Config& config = *run.mutable_config();
+  const std::optional<v1::Agent> learner = dispatcher_.FindLearner(config.device());
+  if (!learner) return false;
+  if (config.device() == "auto") config.set_device(ChooseDevice(*learner, "cuda") ? "cuda" : "cpu");
+  if (!config.has_learner_threads()) {
+    config.set_learner_threads(std::clamp(learner->cores() / 2, 1, kMostDefaultThreads));
+  }
+  spdlog::info("{} trains on {} with {} threads", run_id_, config.device(),
+               config.learner_threads());
+  AGON_RETURN_IF_ERROR(store_.UpdateRun(NextRevision(run_id_, std::move(run))).status());
+  return true;
+}
+
+absl::Status RunDriver::StepTrial(const v1::TrialRecord& trial, Pass& pass) {
+  AGON_ASSIGN_OR_RETURN(std::vector<v1::TaskSpec> specs,
+                        pass.plan.Tasks({pass.snapshot.run(), trial.index()}, trial.state()));
+  const std::vector<v1::Task> tasks = pass.commits.Identify(trial, std::move(specs));
+  AGON_ASSIGN_OR_RETURN(const bool complete, Tend(trial, tasks, pass));
+  if (tasks.empty()) return absl::OkStatus();
+  const absl::Time now = SteadyNow();
+  const absl::Time start = stage_starts_.emplace(trial.index(), now).first->second;
+  if (!complete) return absl::OkStatus();
+
+  AGON_ASSIGN_OR_RETURN(const v1::GetResultsResponse results, ResultsOf(trial));
+  AGON_ASSIGN_OR_RETURN(
+      const v1::CommitStageRequest request,
+      pass.commits.Close(trial, tasks, results, absl::ToDoubleSeconds(now - start)));
+  AGON_RETURN_IF_ERROR(Commit(request, pass));
+  stage_starts_.erase(trial.index());
+  spdlog::info("{} trial {} closed stage {}", run_id_, trial.index(), trial.stage());
+  return absl::OkStatus();
+}
+
+absl::Status RunDriver::StepClosing(std::span<const v1::TrialRecord> trials, Pass& pass) {
+  const v1::TrialRecord closing = RecordAt(pass.snapshot, static_cast<int>(trials.size()));
+  AGON_ASSIGN_OR_RETURN(std::vector<v1::TaskSpec> specs,
+                        pass.plan.ClosingTasks(pass.snapshot.run(), StatesOf(trials)));
+  const std::vector<v1::Task> tasks = pass.commits.Identify(closing, std::move(specs));
+  AGON_ASSIGN_OR_RETURN(const bool complete, Tend(closing, tasks, pass));
+  if (!complete) return absl::OkStatus();
+
+  v1::GetResultsResponse results;
+  if (!tasks.empty()) {
+    AGON_ASSIGN_OR_RETURN(results, ResultsOf(closing));
+  }
+  AGON_ASSIGN_OR_RETURN(const v1::UpdateRunRequest request, pass.commits.Finish(trials, results));
+  AGON_RETURN_IF_ERROR(store_.UpdateRun(request).status());
+  pass.wrote = true;
+  spdlog::info("{} has finished", run_id_);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> RunDriver::Tend(const v1::TrialRecord& trial,
+                                     const std::vector<v1::Task>& tasks, Pass& pass) {
+  const auto digest = [](const v1::Task& task) -> const std::string& { return task.id().digest(); };
+  if (!std::ranges::equal(tasks, trial.open_tasks(), {}, digest)) {
+    AGON_RETURN_IF_ERROR(Commit(pass.commits.Reopen(trial, tasks), pass));
+    return false;
+  }
+  const auto& done = TrialAt(pass.snapshot, trial.index()).done();
+  for (const v1::Task& task : tasks) {
+    if (std::ranges::binary_search(done, task.id().index())) continue;
+    for (const LeaseTable::GivenUp& given_up : pass.given_up) {
+      if (given_up.task.SerializeAsString() == task.id().SerializeAsString()) {
+        return absl::InternalError(given_up.reason);
+      }
+    }
+    pass.open.push_back(task);
+  }
+  return done.size() == std::ssize(tasks);
+}
+
+absl::StatusOr<v1::GetResultsResponse> RunDriver::ResultsOf(const v1::TrialRecord& trial) {
+  v1::GetResultsRequest request;
+  request.set_run_id(run_id_);
+  request.set_trial(trial.index());
+  request.set_revision(trial.revision());
+  return store_.GetResults(request);
+}
+
+absl::Status RunDriver::Commit(const v1::CommitStageRequest& request, Pass& pass) {
+  AGON_RETURN_IF_ERROR(store_.CommitStage(request).status());
+  pass.wrote = true;
+  return absl::OkStatus();
+}
+
+absl::Status RunDriver::FailRun(v1::RunRecord run, std::string_view reason) {
+  spdlog::error("{} has failed: {}", run_id_, reason);
+  run.set_state(v1::RUN_STATE_FAILED);
+  run.set_reason(ToUtf8(reason));
+  return store_.UpdateRun(NextRevision(run_id_, std::move(run))).status();
+}
+
+}  // namespace agon

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "schedule/method.h"
+#include "services/coordinator/dispatcher.h"
+#include "services/coordinator/stage_commits.h"
+#include "store/store.h"
+
+namespace agon {
+
+// Moves one run forward. Every step starts from what the store says, and every write is a
+// compare-and-swap, so a crash or a second coordinator can repeat work but not fork the run.
+class RunDriver {
+ public:
+  RunDriver(std::string run_id, Store& store, const Methods& methods, Dispatcher& dispatcher)
+      : run_id_(std::move(run_id)), store_(store), methods_(methods), dispatcher_(dispatcher) {}
+
+  // Commits whatever is due, and gives the dispatcher the tasks that remain.
+  absl::Status Reconcile();
+
+ private:
+  // The state of one pass over the run's trials.
+  struct Pass {
+    const v1::GetRunResponse& snapshot;
+    const Plan& plan;
+    StageCommits commits;
+    std::vector<LeaseTable::GivenUp> given_up;
+    std::vector<v1::Task> open;
+    bool wrote = false;
+  };
+
+  // Each of these returns whether it wrote to the store.
+  absl::StatusOr<bool> Step();
+  absl::StatusOr<bool> SettleLearner(v1::RunRecord run);
+
+  absl::Status StepTrial(const v1::TrialRecord& trial, Pass& pass);
+  absl::Status StepClosing(std::span<const v1::TrialRecord> trials, Pass& pass);
+  // Whether the stage has all its results. If not, it sees to the tasks that are missing.
+  absl::StatusOr<bool> Tend(const v1::TrialRecord& trial, const std::vector<v1::Task>& tasks,
+                            Pass& pass);
+  absl::StatusOr<v1::GetResultsResponse> ResultsOf(const v1::TrialRecord& trial);
+  absl::Status Commit(const v1::CommitStageRequest& request, Pass& pass);
+  absl::Status FailRun(v1::RunRecord run, std::string_view reason);
+
+  const std::string run_id_;
+  Store& store_;
+  const Methods& methods_;
+  Dispatcher& dispatcher_;
+  std::map<int, absl::Time> stage_starts_;  // By trial.
+};
+
+}  // namespace agon

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "agon/v1/replay_store.pb.h"
+#include "schedule/plan.h"
+
+namespace agon {
+
+// Builds what the coordinator writes to the store, for one run at one revision. Pure.
+class StageCommits {
+ public:
+  StageCommits(std::string run_id, const v1::RunRecord& run, const Plan& plan)
+      : run_id_(std::move(run_id)), run_(run), plan_(plan) {}
+
+  // The plan's tasks, with their ids, the run's rules and, for a learner, its device and threads.
+  std::vector<v1::Task> Identify(const v1::TrialRecord& trial,
+                                 std::vector<v1::TaskSpec> specs) const;
+
+  // Makes `tasks` those of the trial's open stage.
+  v1::CommitStageRequest Reopen(v1::TrialRecord trial, std::span<const v1::Task> tasks) const;
+
+  // Closes the stage of `tasks`, which took `seconds`, and opens the next.
+  absl::StatusOr<v1::CommitStageRequest> Close(v1::TrialRecord trial,
+                                               std::span<const v1::Task> tasks,
+                                               const v1::GetResultsResponse& results,
+                                               double seconds) const;
+
+  v1::CommitStageRequest Fail(v1::TrialRecord trial, std::string_view reason) const;
+
+  // Marks the run finished, with its result.json. `closing` holds the closing stage's results.
+  absl::StatusOr<v1::UpdateRunRequest> Finish(std::span<const v1::TrialRecord> trials,
+                                              const v1::GetResultsResponse& closing) const;
+
+ private:
+  v1::CommitStageRequest Commit(v1::TrialRecord trial) const;
+
+  const std::string run_id_;
+  const v1::RunRecord& run_;
+  const Plan& plan_;
+};
+
+std::vector<std::string> StatesOf(std::span<const v1::TrialRecord> trials);
+
+}  // namespace agon

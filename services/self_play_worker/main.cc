@@ -1,0 +1,16 @@
+#include "base/host.h"
+#include "methods/tasks.h"
+#include "services/common/agent_daemon.h"
+
+int main(int argc, char** argv) {
+  agon::AgentDaemon daemon("agon-self-play-worker", "Plays self-play games and matches.");
+  int slots = agon::UsableCores();
+  daemon.flags().Number("--slots", slots, 1, 4096, "Tasks at a time, each on one thread");
+  return daemon.Main(argc, argv, [&] {
+    agon::v1::Agent self;
+    self.set_role(agon::v1::ROLE_WORKER);
+    self.set_slots(slots);
+    self.add_devices("cpu");
+    return daemon.Work(self, agon::WorkerTasks());
+  });
+}

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "base/command_line.h"
+
+namespace agon {
+
+inline constexpr const char* kDefaultDataDir = "data/runs";
+inline constexpr const char* kRunHelp = "A run id, or a run directory";
+inline constexpr const char* kJsonHelp = "Print JSON";
+
+// The options that every command takes.
+struct Globals {
+  std::string data_dir = kDefaultDataDir;
+  std::string coordinator;  // Empty when working locally.
+};
+
+// The agon program: its commands, and how their errors are reported.
+class Cli {
+ public:
+  Cli();
+
+  // Adds a command. The caller binds its options to the arguments that are returned.
+  template <typename Args>
+  std::pair<Command, Args&> Add(const std::string& name, const std::string& help,
+                                absl::Status (*run)(const Globals&, const Args&)) {
+    const auto args = std::make_shared<Args>();
+    Command command = command_line_.root().Subcommand(name, help);
+    command.OnChosen(
+        [this, run, args] { chosen_ = [this, run, args] { return run(globals_, *args); }; });
+    return {command, *args};
+  }
+
+  int Main(int argc, const char* const* argv);
+
+ private:
+  CommandLine command_line_;
+  Globals globals_;
+  std::function<absl::Status()> chosen_;
+};
+
+void AddTrainingCommands(Cli& cli);
+void AddStatusCommands(Cli& cli);
+void AddAdminCommands(Cli& cli);
+void AddRecordCommands(Cli& cli);
+void AddModelCommands(Cli& cli);
+void AddRulesCommand(Cli& cli);
+
+}  // namespace agon

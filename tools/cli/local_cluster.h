@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "base/child_process.h"
+#include "tools/cli/connection.h"
+#include "tools/cli/run_lock.h"
+
+namespace agon {
+
+// A program that is installed beside this one.
+std::string SiblingProgram(const std::string& name);
+
+// Refuses a GPU that the learner does not have.
+absl::Status CheckLocalDevice(const std::string& device);
+
+// The daemons of one local run, as children of this thread. They die with it.
+class LocalCluster {
+ public:
+  // `lock` is the run's, and must outlive the cluster.
+  static absl::StatusOr<std::unique_ptr<LocalCluster>> Start(const RunPlace& place,
+                                                             const RunLock& lock, int workers);
+
+  LocalCluster(Path logs, int lock_fd) : logs_(std::move(logs)), lock_fd_(lock_fd) {}
+
+  // Stops the agents, then the coordinator, then the store.
+  ~LocalCluster();
+
+  const std::string& coordinator() const { return coordinator_; }
+
+  // Restarts the daemons that have died. Fails if one keeps dying as it starts.
+  absl::Status Supervise();
+
+ private:
+  struct Daemon {
+    std::string name;
+    std::vector<std::string> command;
+    bool agent = false;
+    std::unique_ptr<ChildProcess> process;
+    absl::Time started;
+    int false_starts = 0;
+  };
+
+  absl::StatusOr<std::string> ReserveAddress();
+  absl::Status Launch(Daemon& daemon) const;
+  Path LogOf(const Daemon& daemon) const { return logs_ / (daemon.name + ".log"); }
+
+  const Path logs_;
+  const int lock_fd_;
+  std::vector<int> reserved_sockets_;
+  std::string coordinator_;
+  std::vector<Daemon> daemons_;
+};
+
+}  // namespace agon

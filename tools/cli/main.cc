@@ -1,0 +1,41 @@
+#include <iostream>
+
+#include "base/status.h"
+#include "base/stop.h"
+#include "spdlog/sinks/stdout_color_sinks.h"
+#include "spdlog/spdlog.h"
+#include "tools/cli/cli.h"
+
+namespace agon {
+
+Cli::Cli() : command_line_("agon", "Trains game-playing agents against each other.") {
+  Command root = command_line_.root();
+  root.Text("--data-dir", globals_.data_dir, "The folder of local runs", "AGON_DATA_DIR");
+  root.Text("--coordinator", globals_.coordinator, "Work on the cluster at this HOST:PORT",
+            "AGON_COORDINATOR");
+}
+
+int Cli::Main(int argc, const char* const* argv) {
+  constexpr int kInterrupted = 130;
+  if (const std::optional<int> exit_status = command_line_.Parse(argc, argv)) return *exit_status;
+  spdlog::set_default_logger(spdlog::stderr_color_mt("agon"));
+  spdlog::set_pattern("%v");
+  absl::Status status = CatchExceptions(chosen_);
+  if (!std::cout.flush()) status.Update(absl::InternalError("cannot write to standard output"));
+  if (status.ok()) return 0;
+  std::cerr << "agon: " << status.message() << '\n';
+  return StopSignalReceived() ? kInterrupted : ExitStatus(status);
+}
+
+}  // namespace agon
+
+int main(int argc, char** argv) {
+  agon::Cli cli;
+  agon::AddTrainingCommands(cli);
+  agon::AddStatusCommands(cli);
+  agon::AddAdminCommands(cli);
+  agon::AddRecordCommands(cli);
+  agon::AddModelCommands(cli);
+  agon::AddRulesCommand(cli);
+  return cli.Main(argc, argv);
+}

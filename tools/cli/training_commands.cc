@@ -1,0 +1,182 @@
+// train, resume, check and keys.
+
+#include <iostream>
+
+#include "absl/strings/ascii.h"
+#include "base/stop.h"
+#include "config/render.h"
+#include "methods/methods.h"
+#include "tools/cli/launch.h"
+#include "tools/cli/local_cluster.h"
+#include "tools/cli/model_source.h"
+#include "tools/cli/output.h"
+
+namespace agon {
+namespace {
+
+constexpr const char* kSetHelp = "KEY=VALUE, with a dotted key and a YAML value; may be repeated";
+
+struct CheckArgs {
+  std::string config;
+  std::vector<std::string> overrides;
+  bool json = false;
+};
+
+struct TrainArgs {
+  std::string config;
+  std::vector<std::string> overrides;
+  std::string run_id = kNotGiven;
+  std::string init_from;
+  LaunchOptions launch;
+
+  // An empty id is a mistake, often an unset shell variable, so it cannot be the default.
+  static constexpr const char* kNotGiven = "<the config's name>";
+};
+
+struct ResumeArgs {
+  std::string run;
+  std::vector<std::string> overrides;
+  LaunchOptions launch;
+};
+
+struct NoArgs {};
+
+absl::StatusOr<v1::Config> LoadConfig(const std::string& path,
+                                      const std::vector<std::string>& overrides) {
+  ConfigBuilder builder;
+  builder.ReadFile(path);
+  for (const std::string& assignment : overrides) builder.Override(assignment);
+  return AllMethods().Resolve(std::move(builder));
+}
+
+// The config's name, and then NAME-2, NAME-3 and so on.
+std::string DefaultRunId(const Path& config, int attempt) {
+  std::string name = config.stem().string().substr(0, 50);
+  for (char& c : name) c = absl::ascii_isalnum(c) || c == '-' ? c : '_';
+  if (name.empty() || name[0] == '-') name.insert(0, "run");
+  return attempt == 1 ? name : absl::StrCat(name, "-", attempt);
+}
+
+absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request,
+                    const std::string& initial_model) {
+  AGON_RETURN_IF_ERROR(CheckRunId(place.run_id));
+  const auto connection = place.local() ? OpenDirectly(place) : Dial(place.coordinator);
+  request.set_run_id(place.run_id);
+  if (!initial_model.empty()) {
+    AGON_ASSIGN_OR_RETURN(*request.mutable_initial_model(),
+                          connection->store().Upload("", initial_model));
+  }
+  return connection->Submit(request);
+}
+
+absl::Status Train(const Globals& globals, const TrainArgs& args) {
+  AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
+  v1::SubmitRunRequest request;
+  AGON_ASSIGN_OR_RETURN(*request.mutable_config(), LoadConfig(args.config, args.overrides));
+  std::string initial_model;
+  if (!args.init_from.empty()) {
+    AGON_ASSIGN_OR_RETURN(initial_model, ReadModel(globals, args.init_from));
+    AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(request.config()));
+    AGON_RETURN_IF_ERROR(
+        Annotate(method->CheckModel(request.config(), initial_model), args.init_from));
+  }
+  RunPlace place{args.run_id, globals.coordinator, globals.data_dir};
+  if (place.local()) AGON_RETURN_IF_ERROR(CheckLocalDevice(request.config().device()));
+
+  CatchStopSignals();
+  for (int attempt = 1;; ++attempt) {
+    const bool named = args.run_id != TrainArgs::kNotGiven;
+    if (!named) place.run_id = DefaultRunId(args.config, attempt);
+    const absl::Status status = Submit(place, request, initial_model);
+    if (status.ok()) break;
+    if (named || !absl::IsAlreadyExists(status)) return status;
+  }
+  if (!place.local()) return Attach(place, place.coordinator, args.launch);
+  AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
+  return Launch(place, std::move(lock), args.launch);
+}
+
+// A local run whose daemons are up can be resumed only from a pause.
+absl::StatusOr<std::string> CoordinatorOf(const RunPlace& place) {
+  if (!place.local()) return place.coordinator;
+  std::string address = RunLock::Holder(place.directory()).value_or("");
+  if (address.empty()) return address;
+  const absl::StatusOr<v1::GetRunResponse> run = Dial(address)->store().GetRun(place.run_id);
+  return run.ok() && run->run().state() == v1::RUN_STATE_PAUSED ? address : "";
+}
+
+absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
+  AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
+  AGON_ASSIGN_OR_RETURN(const RunPlace place, FindRun(globals, args.run));
+  CatchStopSignals();
+  AGON_ASSIGN_OR_RETURN(const std::string coordinator, CoordinatorOf(place));
+  if (!coordinator.empty()) {
+    if (args.launch.workers > 0) {
+      return absl::InvalidArgumentError("--workers cannot change while the run's daemons are up");
+    }
+    AGON_RETURN_IF_ERROR(Dial(coordinator)->Resume(place.run_id, args.overrides));
+    return Attach(place, coordinator, args.launch);
+  }
+
+  AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
+  {
+    const std::unique_ptr<Connection> connection = OpenDirectly(place);
+    AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse before,
+                          connection->store().GetRun(place.run_id));
+    ConfigBuilder builder(before.run().config());
+    for (const std::string& assignment : args.overrides) builder.Override(assignment);
+    AGON_ASSIGN_OR_RETURN(const v1::Config config, AllMethods().Resolve(std::move(builder)));
+    AGON_RETURN_IF_ERROR(CheckLocalDevice(config.device()));
+    AGON_RETURN_IF_ERROR(connection->Resume(place.run_id, args.overrides));
+    AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, connection->Status(place.run_id));
+    if (status.state() == "finished") return ReportEnd(place, status);
+  }
+  return Launch(place, std::move(lock), args.launch);
+}
+
+absl::Status Check(const Globals& /*globals*/, const CheckArgs& args) {
+  AGON_ASSIGN_OR_RETURN(const v1::Config config, LoadConfig(args.config, args.overrides));
+  if (args.json) {
+    PrintJson(ToJson(config));
+  } else {
+    std::cout << ConfigToYaml(config);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Keys(const Globals& /*globals*/, const NoArgs& /*args*/) {
+  std::cout << ConfigReference();
+  return absl::OkStatus();
+}
+
+void AddLaunchOptions(Command& command, LaunchOptions& options) {
+  command.Number("--workers", options.workers, 1, 1024,
+                 "Local worker processes, which share the cores; 1 if not given");
+  command.Flag("--detach", options.detach, "Print the run's id and leave it training");
+}
+
+}  // namespace
+
+void AddTrainingCommands(Cli& cli) {
+  auto [train, train_args] = cli.Add("train", "Start a run, and follow it", Train);
+  train.Text("CONFIG", train_args.config, "A YAML or JSON file");
+  train.Text("--run-id", train_args.run_id, "The new run's id");
+  train.Repeated("--set", train_args.overrides, kSetHelp);
+  train.Text("--init-from", train_args.init_from, std::string("The first weights. ") + kModelHelp);
+  AddLaunchOptions(train, train_args.launch);
+
+  auto [resume, resume_args] = cli.Add(
+      "resume", "Continue a stopped, paused or failed run, or extend a finished one", Resume);
+  resume.Text("RUN", resume_args.run, kRunHelp);
+  resume.Repeated("--set", resume_args.overrides, kSetHelp);
+  AddLaunchOptions(resume, resume_args.launch);
+
+  auto [check, check_args] = cli.Add("check", "Validate a config, and print it resolved", Check);
+  check.Text("CONFIG", check_args.config, "A YAML or JSON file");
+  check.Repeated("--set", check_args.overrides, kSetHelp);
+  check.Flag("--json", check_args.json, kJsonHelp);
+
+  cli.Add("keys", "List every config key", Keys);
+}
+
+}  // namespace agon
