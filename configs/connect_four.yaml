@@ -3,11 +3,11 @@ seed: 42
 
 alphazero:
   game: connect_four
-  generations: 100
+  generations: 70
   network: {blocks: 3, channels: 32}
   search:
     initial_simulations: 64
-    simulations: 200
+    simulations: 160
   self_play:
     games: 500
     games_per_task: 250

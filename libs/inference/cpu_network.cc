@@ -1,7 +1,6 @@
 #include "inference/cpu_network.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -19,25 +18,40 @@ using dnnl::memory;
 using Type = memory::data_type;
 using Tag = memory::format_tag;
 
-// Batches run in pieces whose sizes are powers of two up to this, since oneDNN compiles a kernel
-// for each size. Larger pieces fall out of the CPU's cache.
-constexpr size_t kMaxPiece = 32;
+// oneDNN compiles kernels for each batch size, so batches run in pieces of a few sizes: 1, and
+// multiples of kPieceStep. Pieces larger than kMaxPiece fall out of the CPU's cache.
+constexpr size_t kPieceStep = 4;
+constexpr size_t kMaxPiece = 48;
+
+size_t RoundUp(size_t count, size_t step) { return (count + step - 1) / step * step; }
+
+// How many of the `left` positions go in the next piece. Even pieces beat a short last one.
+size_t NextPiece(size_t left) {
+  if (left <= kPieceStep / 2) return 1;
+  const size_t pieces = RoundUp(left, kMaxPiece) / kMaxPiece;
+  return std::min(left, RoundUp(left / pieces, kPieceStep));
+}
 
 }  // namespace
 
-// Every layer is a convolution on channels-last data; a dense layer is one on a 1x1 board. In int8,
-// activations are unsigned bytes, and the last layer stays in fp32.
+// Activations are laid out by row, column, position and channel, and every layer is a 3-D
+// convolution whose last axis is the batch. oneDNN makes one kernel call for each line along that
+// axis, and a board's own rows are too short to repay a call. A dense layer's kernel covers its
+// whole input. In int8, activations are unsigned bytes, and the last layer stays in fp32.
 class CpuNetwork::Engine {
  public:
   Engine(const Checkpoint& checkpoint, Precision precision)
       : info_(checkpoint.game->info()), int8_(precision == Precision::kInt8) {
     const std::vector<Layer> layers = checkpoint.layers();
-    input_ = Allocate(Activations(kMaxPiece, info_.planes, true, int8_));
+    const Extent board = {info_.rows, info_.columns};
+    input_ = Allocate(Activations(board, kMaxPiece, info_.planes, int8_));
     for (size_t i = 0; i < layers.size(); ++i) {
       Stage stage{.layer = layers[i],
                   .last = i + 1 == layers.size(),
                   .int8_input = int8_ && i + 1 < layers.size(),
                   .int8_output = int8_ && i + 2 < layers.size()};
+      stage.input_extent = i > 0 ? stages_.back().output_extent : board;
+      stage.output_extent = stage.layer.dense() ? Extent{1, 1} : board;
       SetWeights(stage, checkpoint, i);
       // A residual layer adds to the block's input where it lies.
       stage.output =
@@ -47,11 +61,12 @@ class CpuNetwork::Engine {
   }
 
   void Run(std::span<const uint8_t> encodings, std::span<float> outputs, const Observer& observer) {
-    const size_t size = encodings.size() / info_.encoding_size();
+    const size_t count = encodings.size() / info_.encoding_size();
+    const size_t size = count == 1 ? 1 : RoundUp(count, kPieceStep);
     if (int8_) {
-      std::ranges::copy(encodings, static_cast<uint8_t*>(input_.get_data_handle()));
+      Interleave(encodings, size, static_cast<uint8_t*>(input_.get_data_handle()));
     } else {
-      std::ranges::copy(encodings, static_cast<float*>(input_.get_data_handle()));
+      Interleave(encodings, size, static_cast<float*>(input_.get_data_handle()));
     }
     const std::vector<Step>& steps = StepsFor(size);
     for (size_t i = 0; i < steps.size(); ++i) {
@@ -59,17 +74,24 @@ class CpuNetwork::Engine {
       if (observer) observer(i, Floats(steps[i].arguments.at(DNNL_ARG_DST)));
     }
     stream_.wait();
-    std::ranges::copy(Floats(steps.back().arguments.at(DNNL_ARG_DST)), outputs.begin());
+    std::ranges::copy(Floats(stages_.back().output).first(outputs.size()), outputs.begin());
   }
 
  private:
+  struct Extent {
+    int64_t rows;
+    int64_t columns;
+  };
+
   struct Stage {
     Layer layer;
     bool last;
     bool int8_input;
     bool int8_output;
+    Extent input_extent;
+    Extent output_extent;
     float residual_scale = 1;
-    memory weights;
+    memory weights;                      // Plain bytes, to be described by Weights().
     std::vector<memory> packed_weights;  // `weights` in each layout that a kernel has asked for.
     memory weight_scales;
     memory bias;
@@ -95,22 +117,50 @@ class CpuNetwork::Engine {
     return data;
   }
 
-  memory::desc Activations(size_t size, int64_t channels, bool board, bool int8) const {
-    return {
-        {static_cast<int64_t>(size), channels, board ? info_.rows : 1, board ? info_.columns : 1},
-        int8 ? Type::u8 : Type::f32,
-        Tag::nhwc};
+  // Fills a piece of `size` positions, repeating the last one if there are too few.
+  template <typename T>
+  void Interleave(std::span<const uint8_t> encodings, size_t size, T* input) const {
+    const size_t width = info_.encoding_size();
+    const size_t planes = info_.planes;
+    const size_t last = encodings.size() - width;
+    for (size_t plane = 0; plane < planes; ++plane) {
+      for (size_t position = 0; position < size; ++position) {
+        const uint8_t* from = &encodings[std::min(position * width, last) + plane];
+        T* to = input + position * planes + plane;
+        for (size_t at = 0; at < width; at += planes) to[at * size] = from[at];
+      }
+    }
   }
 
-  memory::desc Output(const Stage& stage, size_t size) const {
-    return Activations(size, stage.layer.outputs, !stage.layer.dense(), stage.int8_output);
+  // `lead`, and then the three axes. A single position has no batch axis, so its columns come last.
+  static memory::dims Axes(memory::dims lead, Extent extent, int64_t along_batch, size_t size) {
+    if (size == 1) lead.push_back(along_batch);
+    lead.insert(lead.end(), {extent.rows, extent.columns});
+    if (size > 1) lead.push_back(along_batch);
+    return lead;
+  }
+
+  static memory::desc Activations(Extent extent, size_t size, int64_t channels, bool int8) {
+    return {Axes({1, channels}, extent, static_cast<int64_t>(size), size),
+            int8 ? Type::u8 : Type::f32, Tag::ndhwc};
+  }
+
+  static memory::desc Output(const Stage& stage, size_t size) {
+    return Activations(stage.output_extent, size, stage.layer.outputs, stage.int8_output);
+  }
+
+  // As the checkpoint has them.
+  static memory::desc Weights(const Stage& stage, size_t size) {
+    const Layer& layer = stage.layer;
+    const Extent kernel = layer.dense() ? stage.input_extent : Extent{layer.kernel, layer.kernel};
+    const int64_t inputs = layer.inputs / (layer.dense() ? kernel.rows * kernel.columns : 1);
+    return {Axes({layer.outputs, inputs}, kernel, 1, size), stage.int8_input ? Type::s8 : Type::f32,
+            layer.dense() ? Tag::odhwi : Tag::oidhw};
   }
 
   // In int8, the scales of the input and output are folded into those of the weights and the bias.
   void SetWeights(Stage& stage, const Checkpoint& checkpoint, size_t index) const {
     const Layer& layer = stage.layer;
-    const int64_t side = std::max<int64_t>(layer.kernel, 1);
-    const memory::dims dims = {layer.outputs, layer.inputs, side, side};
     const memory::desc per_channel({layer.outputs}, Type::f32, Tag::x);
     FoldedLayer folded = FoldLayer(layer, checkpoint.weights);
     if (stage.int8_input) {
@@ -121,20 +171,21 @@ class CpuNetwork::Engine {
       for (float& scale : quantized.scales) scale *= input_scale / output_scale;
       for (float& bias : folded.bias) bias /= output_scale;
       if (layer.residual) stage.residual_scale = scales[index - 2] / output_scale;
-      stage.weights = Copy({dims, Type::s8, Tag::oihw}, quantized.values);
+      stage.weights = Copy(Weights(stage, 1), quantized.values);
       stage.weight_scales = Copy(per_channel, quantized.scales);
     } else {
-      stage.weights = Copy({dims, Type::f32, Tag::oihw}, folded.weights);
+      stage.weights = Copy(Weights(stage, 1), folded.weights);
     }
     stage.bias = Copy(per_channel, folded.bias);
   }
 
-  memory PackedWeights(Stage& stage, const memory::desc& layout) {
+  memory PackedWeights(Stage& stage, size_t size, const memory::desc& layout) {
     for (const memory& packed : stage.packed_weights) {
       if (packed.get_desc() == layout) return packed;
     }
     memory& packed = stage.packed_weights.emplace_back(Allocate(layout));
-    dnnl::reorder(stage.weights, packed).execute(stream_, stage.weights, packed);
+    memory plain(Weights(stage, size), engine_, stage.weights.get_data_handle());
+    dnnl::reorder(plain, packed).execute(stream_, plain, packed);
     return packed;
   }
 
@@ -150,18 +201,19 @@ class CpuNetwork::Engine {
     attributes.set_post_ops(after);
     if (stage.int8_input) attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 1);
 
-    const memory::desc plain = stage.weights.get_desc();
-    const memory::desc source = Activations(size, layer.inputs, !layer.dense(), stage.int8_input);
+    const memory::desc plain = Weights(stage, size);
+    const memory::desc source =
+        Activations(stage.input_extent, size, plain.get_dims()[1], stage.int8_input);
     const memory::desc target = Output(stage, size);
-    const memory::dims padding(2, layer.kernel / 2);
+    const memory::dims padding = Axes({}, {layer.kernel / 2, layer.kernel / 2}, 0, size);
     const dnnl::convolution_forward::primitive_desc description(
         engine_, dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct, source,
-        {plain.get_dims(), plain.get_data_type(), Tag::any}, stage.bias.get_desc(), target, {1, 1},
-        padding, padding, attributes);
+        {plain.get_dims(), plain.get_data_type(), Tag::any}, stage.bias.get_desc(), target,
+        {1, 1, 1}, padding, padding, attributes);
 
     Step step{dnnl::convolution_forward(description),
               {{DNNL_ARG_SRC, {source, engine_, input.get_data_handle()}},
-               {DNNL_ARG_WEIGHTS, PackedWeights(stage, description.weights_desc())},
+               {DNNL_ARG_WEIGHTS, PackedWeights(stage, size, description.weights_desc())},
                {DNNL_ARG_BIAS, stage.bias},
                {DNNL_ARG_DST, {target, engine_, stage.output.get_data_handle()}}}};
     if (stage.int8_input) {
@@ -214,7 +266,7 @@ void CpuNetwork::Forward(std::span<const uint8_t> encodings, std::span<float> ou
   const size_t out_width = EvaluationSize(game_->info());
   const size_t count = encodings.size() / in_width;
   for (size_t done = 0; done < count;) {
-    const size_t piece = std::min(kMaxPiece, std::bit_floor(count - done));
+    const size_t piece = NextPiece(count - done);
     engine_->Run(encodings.subspan(done * in_width, piece * in_width),
                  outputs.subspan(done * out_width, piece * out_width), observer);
     done += piece;

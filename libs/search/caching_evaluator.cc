@@ -15,9 +15,16 @@ void CachingEvaluator::Evaluate(std::span<const State* const> positions, std::sp
   missed_.clear();
   missed_keys_.clear();
   waiting_.clear();
+  // The table is larger than the CPU's cache, so all its reads are started before any is needed.
+  batch_keys_.clear();
+  for (const State* position : positions) {
+    const uint64_t key = batch_keys_.emplace_back(position->Hash());
+    __builtin_prefetch(&keys_[Slot(key)]);
+    __builtin_prefetch(Row(key).data());
+  }
   for (size_t i = 0; i < positions.size(); ++i) {
-    const uint64_t key = positions[i]->Hash();
-    if (key != 0 && keys_[key % keys_.size()] == key) {
+    const uint64_t key = batch_keys_[i];
+    if (key != 0 && keys_[Slot(key)] == key) {
       std::ranges::copy(Row(key), &outputs[i * width_]);
       continue;
     }
@@ -39,7 +46,7 @@ void CachingEvaluator::Evaluate(std::span<const State* const> positions, std::sp
     const uint64_t key = missed_keys_[miss];
     std::ranges::copy(row, &outputs[position * width_]);
     std::ranges::copy(row, Row(key).begin());
-    keys_[key % keys_.size()] = key;
+    keys_[Slot(key)] = key;
   }
 }
 

@@ -24,8 +24,9 @@ class CachingEvaluator final : public Evaluator {
   uint64_t misses() const { return misses_; }
 
  private:
+  size_t Slot(uint64_t key) const { return key % keys_.size(); }
   std::span<float> Row(uint64_t key) {
-    return std::span(rows_).subspan(key % keys_.size() * width_, width_);
+    return std::span(rows_).subspan(Slot(key) * width_, width_);
   }
 
   std::unique_ptr<Evaluator> inner_;
@@ -35,6 +36,7 @@ class CachingEvaluator final : public Evaluator {
   uint64_t lookups_ = 0;
   uint64_t misses_ = 0;
 
+  std::vector<uint64_t> batch_keys_;
   // The current batch's distinct misses, and for each position that missed, its index in both.
   std::vector<const State*> missed_;
   std::vector<uint64_t> missed_keys_;

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "absl/status/status.h"
+
+namespace agon {
+
+// Each prints its figures on standard output.
+
+// Evaluations a CPU second on one thread: oneDNN, LibTorch, and whole self-play.
+absl::Status BenchmarkInference(int blocks, int channels);
+
+// A real store daemon: commits and queries as a run grows to `games`, and then `stages` stages.
+absl::Status BenchmarkStore(int games, int stages);
+
+}  // namespace agon

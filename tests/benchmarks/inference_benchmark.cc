@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <iostream>
+
+#include "absl/strings/str_format.h"
+#include "base/host.h"
+#include "inference/cpu_network.h"
+#include "inference/positions.h"
+#include "methods/alphazero/games.h"
+#include "schedule/plan.h"
+#include "tests/benchmarks/benchmarks.h"
+#include "tests/benchmarks/preset.h"
+#include "training/device.h"
+#include "training/network_trainer.h"
+
+namespace agon {
+namespace {
+
+constexpr size_t kBatch = 64;
+constexpr int kRounds = 5;
+
+// Positions a CPU second, over one second.
+double Rate(const std::function<void()>& evaluate_batch) {
+  evaluate_batch();  // Compiles the kernels.
+  const double start = ProcessCpuSeconds();
+  double positions = 0;
+  while (ProcessCpuSeconds() < start + 1) {
+    evaluate_batch();
+    positions += kBatch;
+  }
+  return positions / (ProcessCpuSeconds() - start);
+}
+
+}  // namespace
+
+absl::Status BenchmarkInference(int blocks, int channels) {
+  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, ConnectFourPreset());
+  AGON_ASSIGN_OR_RETURN(const Checkpoint model, CalibratedModel(preset, blocks, channels));
+  const Positions batch = RandomPositions(*model.game, kBatch, 1);
+  std::vector<float> outputs(kBatch * EvaluationSize(model.game->info()));
+  CpuNetwork int8(model, Precision::kInt8);
+  CpuNetwork fp32(model, Precision::kFp32);
+  SetTrainingThreads(1);
+  NetworkTrainer torch(model, "cpu");
+
+  // Rounds interleave the contenders, so that a busy moment on the machine cannot favour one.
+  std::map<std::string, std::vector<double>> rates;
+  for (int round = 0; round < kRounds; ++round) {
+    rates["torch"].push_back(Rate([&] { torch.Forward(batch.encodings, outputs); }));
+    rates["fp32"].push_back(Rate([&] { fp32.Forward(batch.encodings, outputs); }));
+    rates["int8"].push_back(Rate([&] { int8.Forward(batch.encodings, outputs); }));
+    const double start = ProcessCpuSeconds();
+    AGON_ASSIGN_OR_RETURN(const TaskOutput output,
+                          alphazero::PlaySelfPlay(FirstSelfPlayTask(preset), model, {}));
+    const double seconds = ProcessCpuSeconds() - start;
+    AGON_ASSIGN_OR_RETURN(const auto result, Unpack<v1::SelfPlayResult>(output.payload));
+    rates["self_play"].push_back(static_cast<double>(result.evaluations()) / seconds);
+  }
+  const auto median = [&](const std::string& name) { return Median(rates[name]); };
+  std::cout << absl::StrFormat(
+      "Connect Four, %dx%d, one thread, evaluations a CPU second, median of %d rounds\n"
+      "  LibTorch eager, batch 64  %8.0f\n"
+      "  oneDNN fp32, batch 64     %8.0f  %.2f times LibTorch\n"
+      "  oneDNN int8, batch 64     %8.0f  %.2f times LibTorch\n"
+      "  a whole self-play task    %8.0f  %.0f%% of int8 (cache hits are not counted)\n",
+      blocks, channels, kRounds, median("torch"), median("fp32"), median("fp32") / median("torch"),
+      median("int8"), median("int8") / median("torch"), median("self_play"),
+      100 * median("self_play") / median("int8"));
+  return absl::OkStatus();
+}
+
+}  // namespace agon

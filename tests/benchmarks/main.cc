@@ -1,0 +1,27 @@
+#include <iostream>
+
+#include "base/command_line.h"
+#include "tests/benchmarks/benchmarks.h"
+
+int main(int argc, char** argv) {
+  agon::CommandLine command_line("agon-benchmarks", "Measures Agon's parts. See tools/bench.");
+  absl::Status status;
+
+  int blocks = 5;
+  int channels = 64;
+  agon::Command inference = command_line.root().Subcommand("inference", "Evaluation rates");
+  inference.Number("--blocks", blocks, 0, 64, "Residual blocks");
+  inference.Number("--channels", channels, 1, 512, "Channels");
+  inference.OnChosen([&] { status = agon::BenchmarkInference(blocks, channels); });
+
+  int games = 1'000'000;
+  int stages = 10'000;
+  agon::Command store = command_line.root().Subcommand("store", "The replay store as a run grows");
+  store.Number("--games", games, 100'000, 100'000'000, "Games to store");
+  store.Number("--stages", stages, 1000, 1'000'000, "Stages to commit");
+  store.OnChosen([&] { status = agon::BenchmarkStore(games, stages); });
+
+  if (const std::optional<int> exit_status = command_line.Parse(argc, argv)) return *exit_status;
+  if (!status.ok()) std::cerr << status.message() << '\n';
+  return agon::ExitStatus(status);
+}

@@ -1,0 +1,46 @@
+#include "tests/benchmarks/preset.h"
+
+#include <algorithm>
+
+#include "board_games/registry.h"
+#include "inference/calibration.h"
+#include "methods/alphazero/task_kinds.h"
+#include "methods/methods.h"
+
+namespace agon {
+
+absl::StatusOr<v1::AlphaZeroConfig> ConnectFourPreset() {
+  ConfigBuilder builder;
+  builder.ReadFile(Path(AGON_SOURCE_DIR) / "configs/connect_four.yaml");
+  AGON_ASSIGN_OR_RETURN(const v1::Config config, AllMethods().Resolve(std::move(builder)));
+  return config.alphazero();
+}
+
+absl::StatusOr<Checkpoint> CalibratedModel(const v1::AlphaZeroConfig& preset, int blocks,
+                                           int channels) {
+  AGON_ASSIGN_OR_RETURN(std::shared_ptr<const Game> game, LoadGame(preset.game()));
+  NetworkShape shape = alphazero::ShapeOf(preset.network());
+  shape.blocks = blocks;
+  shape.channels = channels;
+  Checkpoint model = Checkpoint::Untrained(std::move(game), shape, 1);
+  AGON_ASSIGN_OR_RETURN(const QuantizationError error,
+                        Calibrate(RandomPositions(*model.game, 1024, 1), model));
+  if (!error.acceptable()) return absl::InternalError("the model did not quantise");
+  return model;
+}
+
+v1::SelfPlayTask FirstSelfPlayTask(const v1::AlphaZeroConfig& preset) {
+  v1::SelfPlayTask task;
+  task.set_games(preset.self_play().games_per_task());
+  *task.mutable_self_play() = preset.self_play();
+  *task.mutable_search() = preset.search();
+  task.mutable_search()->set_simulations(preset.search().initial_simulations());
+  return task;
+}
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+}  // namespace agon

@@ -1,0 +1,87 @@
+"""Trains the presets, and measures the players through the agon command."""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+AGON = ROOT / "tools/agon"
+POSITION_SETS = ("L1_R3", "L1_R2", "L2_R2", "L1_R1", "L2_R1", "L3_R1")
+RANK = {"W": 2, "D": 1, "L": 0, "-": -1}
+
+
+def agon(*words: str | Path, lines: Sequence[str] = ()) -> list[str]:
+    """Runs agon with `lines` as its input, and returns the lines of its output."""
+    text = "".join(line + "\n" for line in lines)
+    done = subprocess.run([AGON, *words], input=text, stdout=subprocess.PIPE, text=True, check=True)
+    return done.stdout.splitlines()
+
+
+def choose_moves(model: str, positions: Sequence[str], simulations: int) -> list[str]:
+    answers = agon("analyze", model, "--json", f"--simulations={simulations}", lines=positions)
+    return [json.loads(answer)["move"] for answer in answers]
+
+
+def train(preset: str, folder: Path, seed: int) -> str:
+    start = time.monotonic()
+    config = ROOT / "configs" / f"{preset}.yaml"
+    print(*agon("train", config, "--data-dir", folder, f"--set=seed={seed}"), sep="\n")
+    print(f"training took {time.monotonic() - start:.0f} s")
+    return str(folder / preset)
+
+
+def report_connect_four(model: str, data: Path) -> None:
+    """A mistake is a move whose solved outcome is worse than the best move's."""
+    for name in POSITION_SETS:
+        rows = [line.split("\t") for line in (data / f"{name}.tsv").read_text().splitlines()]
+        ranks = [[RANK[outcome] for outcome in row[1].split()] for row in rows]
+        figures = []
+        for simulations in (600, 0):
+            moves = choose_moves(model, [row[0] for row in rows], simulations)
+            mistakes = sum(r[int(m) - 1] < max(r) for r, m in zip(ranks, moves, strict=True))
+            figures.append(f"{mistakes / len(rows):5.1%} at {simulations} simulations")
+        print(f"{name} mistakes:", ", ".join(figures))
+
+
+def report_tic_tac_toe(model: str, simulations: int) -> None:
+    """Plays the model, in both seats, against every sequence of replies."""
+    returns: list[int] = []
+    for seat in (0, 1):
+        games = [""]
+        while games:
+            states = [json.loads(s) for s in agon("rules", "tic_tac_toe", "replay", lines=games)]
+            returns += [state["returns"][seat] for state in states if state["terminal"]]
+            live = [(g, s) for g, s in zip(games, states, strict=True) if not s["terminal"]]
+            if live and live[0][1]["mover"] == seat:
+                moves = choose_moves(model, [game for game, _ in live], simulations)
+                games = [f"{game} {move}" for (game, _), move in zip(live, moves, strict=True)]
+            else:
+                games = [f"{game} {move}" for game, state in live for move in state["legal_moves"]]
+    print(f"at {simulations} simulations: {returns.count(-1)} losses in {len(returns)} games")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("preset", choices=["connect_four", "tic_tac_toe"])
+    parser.add_argument("--model", help="measure this model instead of training one")
+    parser.add_argument("--seed", type=int, default=42)
+    args = parser.parse_args()
+    data = Path(os.environ.get("AGON_REFERENCE_DATA", "")) / "connect4"
+    if args.preset == "connect_four" and not data.is_dir():
+        parser.error("set AGON_REFERENCE_DATA; see docs/benchmarks.md")
+    with tempfile.TemporaryDirectory() as folder:
+        model = args.model or train(args.preset, Path(folder), args.seed)
+        if args.preset == "connect_four":
+            report_connect_four(model, data)
+        else:
+            for simulations in (600, 32, 0):
+                report_tic_tac_toe(model, simulations)
+
+
+if __name__ == "__main__":
+    main()

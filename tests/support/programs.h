@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/child_process.h"
+#include "tests/support/temp_dir.h"
+
+namespace agon {
+
+using Words = std::vector<std::string>;
+
+// Polls `condition` until it holds. The limit is far beyond any healthy wait.
+bool Eventually(const std::function<bool()>& condition);
+
+struct Ended {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+// A program of this build or, given an absolute path, any other. Its output goes to files.
+class Program {
+ public:
+  explicit Program(Words command, const std::string& input = "");
+
+  ChildProcess& process() { return *process_; }
+  bool running() { return !process_->Wait(absl::ZeroDuration()); }
+  std::string out() const { return ReadFile(files_ / "out").value_or(""); }
+  std::string err() const { return ReadFile(files_ / "err").value_or(""); }
+
+  // A status of -1 means that it hung.
+  Ended Wait();
+
+  // Waits until a daemon has logged where it listens.
+  std::string Address() const;
+
+ private:
+  TempDir files_;
+  std::unique_ptr<ChildProcess> process_;
+};
+
+inline Ended RunProgram(Words command, const std::string& input = "") {
+  return Program(std::move(command), input).Wait();
+}
+
+// A path in the source tree.
+inline Path SourcePath(const Path& relative) { return Path(AGON_SOURCE_DIR) / relative; }
+
+}  // namespace agon
