@@ -1,3 +1,6 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
 agon_library(agon_test_programs SOURCES support/programs.cc PUBLIC agon_base)
 target_include_directories(agon_test_programs PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(agon_test_programs PUBLIC
@@ -8,3 +11,38 @@ agon_program(agon-benchmarks PCH agon_grpc_pch
     benchmarks/store_benchmark.cc
   PRIVATE agon_learner_tasks agon_methods agon_remote_store agon_test_programs agon_worker_tasks)
 add_dependencies(agon-benchmarks agon_programs)
+
+# Tests spend their time in the libraries, and compile much faster without optimisation.
+add_compile_options(-O0)
+agon_pch(agon_test_pch HEADERS ${AGON_COMMON_HEADERS} <gmock/gmock.h> <grpcpp/grpcpp.h>
+  PRIVATE agon_base gRPC::grpc++ GTest::gmock_main)
+
+add_custom_target(agon_tests DEPENDS agon-benchmarks)
+
+function(agon_test name)
+  agon_program(${name} PCH agon_test_pch ${ARGN} agon_test_programs GTest::gmock_main)
+  add_dependencies(${name} agon_programs)
+  add_dependencies(agon_tests ${name})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+endfunction()
+
+agon_test(agon-unit-tests
+  SOURCES libs/base/base_test.cc libs/board_games/conformance_test.cc
+    libs/board_games/rules_test.cc libs/config/config_test.cc libs/inference/checkpoint_test.cc
+    libs/inference/cpu_network_test.cc libs/methods/alphazero/games_test.cc
+    libs/methods/alphazero/plan_test.cc libs/rpc/peer_test.cc libs/schedule/lease_table_test.cc
+    libs/search/match_statistics_test.cc libs/search/search_test.cc libs/store/recovery_test.cc
+    libs/store/store_test.cc services/coordinator_test.cc support/test_cluster.cc
+  PRIVATE agon_agent agon_coordinator agon_local_store agon_methods agon_worker_tasks)
+
+# Apart, since loading LibTorch would slow every other test's start.
+agon_test(agon-training-tests
+  SOURCES libs/methods/alphazero/training_test.cc libs/training/network_trainer_test.cc
+    support/test_cluster.cc
+  PRIVATE agon_agent agon_coordinator agon_learner_tasks agon_local_store agon_methods
+    agon_worker_tasks)
+
+agon_test(agon-e2e-tests
+  SOURCES e2e/cli_fixture.cc e2e/cluster_test.cc e2e/full_disk_test.cc e2e/kill_test.cc
+    e2e/lifecycle_test.cc e2e/models_test.cc e2e/toolchain_test.cc
+  PRIVATE agon_inference agon_rpc)

@@ -67,6 +67,9 @@ absl::Status CheckTensors(const Checkpoint& checkpoint) {
     if (found == checkpoint.weights.end() || found->second.shape != shape) {
       return absl::InvalidArgumentError(absl::StrCat("tensor ", name, " is missing or misshapen"));
     }
+    if (name.ends_with(".running_var") && std::ranges::min(found->second.values) < 0) {
+      return absl::InvalidArgumentError(absl::StrCat("tensor ", name, " has a negative variance"));
+    }
   }
   if (shapes.size() != checkpoint.weights.size()) {
     return absl::InvalidArgumentError("it has tensors that its network does not use");

@@ -21,7 +21,7 @@ absl::Status CheckSearch(const State& state, const v1::SearchStatistics& search)
   std::vector<Action> legal;
   if (!state.outcome()) state.LegalActions(legal);
   double total = 0;
-  for (const float share : search.policy()) total += std::abs(share);
+  for (const float share : search.policy()) total += share < 0 ? HUGE_VAL : share;
   return Require(search.actions_size() == search.policy_size() && std::abs(total - 1) < 1e-3 &&
                      std::abs(search.value()) <= 1 &&
                      std::ranges::includes(legal, search.actions()),

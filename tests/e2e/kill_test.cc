@@ -1,0 +1,114 @@
+// Real processes, killed with SIGKILL.
+
+#include <csignal>
+#include <set>
+
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "base/stop.h"
+#include "tests/e2e/cli_fixture.h"
+
+namespace agon {
+namespace {
+
+class KillTest : public CliTest {
+ protected:
+  // Kills one of the launcher's children, waiting for it to be restarted if need be.
+  static void KillDaemon(Program& launcher, const std::string& program, Rng& rng) {
+    ASSERT_TRUE(Eventually([&] {
+      const auto children = ChildrenOf(launcher.process().pid());
+      const auto count = children.count(program);
+      if (count == 0) return !launcher.running();
+      const auto victim =
+          std::next(children.lower_bound(program), static_cast<int>(rng.Below(count)));
+      return kill(victim->second, SIGKILL) == 0;
+    }));
+    ASSERT_TRUE(launcher.running()) << launcher.err();
+  }
+
+  static void KillLauncher(Program& launcher) {
+    const auto children = ChildrenOf(launcher.process().pid());
+    launcher.process().Signal(SIGKILL);
+    ASSERT_EQ(launcher.Wait().status, 128 + SIGKILL) << launcher.err();
+    for (const auto& [name, pid] : children) {
+      EXPECT_TRUE(Eventually([&] { return !IsAlive(pid); })) << name << " was left behind";
+    }
+  }
+};
+
+// --gtest_shuffle --gtest_repeat=N gives other orders and moments.
+TEST_F(KillTest, KillingEveryProcessAtRandomChangesNothing) {
+  constexpr int kRounds = 4;
+  const Words config = {"alphazero.generations=60", "checkpoint_every=7"};
+  const absl::Time start = SteadyNow();
+  Output(Train("calm", config));
+  const absl::Duration stage_time = (SteadyNow() - start) / Stages("calm");
+
+  Rng rng(GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 1);
+  Words victims;
+  for (int round = 0; round < kRounds; ++round) {
+    for (const char* name : {"agon", "agon-coordinator", "agon-replay-store",
+                             "agon-self-play-worker", "agon-learner"}) {
+      victims.insert(victims.begin() + static_cast<int>(rng.Below(victims.size() + 1)), name);
+    }
+  }
+  Words train = Train("stormy", config);
+  train.emplace_back("--workers=3");
+  auto launcher = std::make_unique<Program>(Command(train));
+  std::set<std::string> acknowledged;
+  for (int i = 0; i < std::ssize(victims); ++i) {
+    // Every other kill follows the last at once, and so lands in the recovery.
+    ASSERT_TRUE(WaitForStages("stormy", 1 + i / 2 * 4)) << launcher->err();
+    absl::SleepFor(stage_time * rng.Uniform());
+    if (victims[i] != "agon") {
+      ASSERT_NO_FATAL_FAILURE(KillDaemon(*launcher, victims[i], rng));
+      continue;
+    }
+    ASSERT_NO_FATAL_FAILURE(KillLauncher(*launcher));
+    Output({"verify", "stormy"});
+    acknowledged.merge(std::set<std::string>(absl::StrSplit(Output({"games", "stormy"}), '\n')));
+    launcher = std::make_unique<Program>(Command({"resume", "stormy", "--workers=3"}));
+  }
+  ASSERT_THAT(launcher->Wait(), Exits(0, ""));
+
+  EXPECT_EQ(Checkpoints("stormy"), Checkpoints("calm"));
+  const std::string games = Output({"games", "stormy"});
+  EXPECT_TRUE(games == Output({"games", "calm"}));
+  EXPECT_THAT(JsonLines(games), SizeIs(60 * 32));
+  EXPECT_TRUE(
+      std::ranges::includes(std::set<std::string>(absl::StrSplit(games, '\n')), acknowledged));
+  EXPECT_EQ(Stages("stormy"), Stages("calm"));
+  Output({"verify", "stormy"});
+}
+
+TEST_F(KillTest, ARunKilledBeforeItsFirstStepResumesWhateverItsMetricsFileHolds) {
+  Output(Train("calm"));
+  Program launcher(Command(Train("early")));
+  ASSERT_TRUE(Eventually([&] { return Exists(data_ / "early"); }));
+  KillLauncher(launcher);
+  EXPECT_EQ(Status("early")["state"], "stopped");
+  ASSERT_OK(ReplaceFile(data_ / "early/metrics.jsonl", "{\"stage\": 0, \"se"));
+  Output({"resume", "early"});
+  EXPECT_EQ(Checkpoints("early"), Checkpoints("calm"));
+  EXPECT_THAT(JsonLines(ReadFile(data_ / "early/metrics.jsonl").value()), SizeIs(Stages("calm")));
+}
+
+TEST_F(KillTest, ATaskThatKeepsKillingItsProcessFailsTheRunWithTheReason) {
+  Program launcher(Command(
+      Train("run", {"tasks.max_lost_leases=2", "alphazero.training.samples_per_position=1000"})));
+  Rng rng(1);
+  for (int attempt = 1; attempt <= 2; ++attempt) {
+    ASSERT_TRUE(WaitForStages("run", 2));
+    ASSERT_TRUE(Eventually([&] {
+      const Json tasks = Status("run")["tasks"];
+      return !tasks.empty() && tasks[0]["kind"] == "alphazero.train" &&
+             tasks[0]["attempts"] == attempt;
+    }));
+    KillDaemon(launcher, "agon-learner", rng);
+  }
+  EXPECT_THAT(launcher.Wait(), Exits(1, "failed 2 times: learner died"));
+  Output({"resume", "run", "--set", "alphazero.training.samples_per_position=1"});
+}
+
+}  // namespace
+}  // namespace agon

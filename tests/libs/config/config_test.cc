@@ -1,0 +1,206 @@
+#include <cmath>
+
+#include "absl/strings/str_replace.h"
+#include "config/render.h"
+#include "tests/support/configs.h"
+#include "tests/support/matchers.h"
+
+namespace agon {
+namespace {
+
+constexpr std::string_view kClean =
+    "# A comment.\n"
+    "seed: 1000000\n"
+    "alphazero:\n"
+    "  game: connect_four\n"
+    "  training:\n"
+    "    learning_rate: 0.002\n"
+    "    symmetries: false\n"
+    "  evaluation:\n"
+    "    opponents: [rollouts:5]\n";
+
+std::string Resolved(std::string_view text, const Words& overrides = {}) {
+  const absl::StatusOr<v1::Config> config = ParseConfig(text, overrides);
+  return config.ok() ? ConfigToYaml(*config) : config.status().ToString();
+}
+
+std::string Edited(std::string_view from, std::string_view to) {
+  return absl::StrReplaceAll(kClean, {{from, to}});
+}
+
+std::string Utf16(std::string_view ascii, bool big_endian) {
+  std::string wide;
+  for (const char c : ascii) wide += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
+  return wide;
+}
+
+std::string Repeat(std::string_view text, int times) {
+  std::string all;
+  for (int i = 0; i < times; ++i) all += text;
+  return all;
+}
+
+TEST(Config, FillsDefaultsAndKeepsWhatIsGiven) {
+  const v1::Config config = ParseConfig(kClean).value();
+  EXPECT_EQ(config.seed(), 1'000'000);
+  EXPECT_EQ(config.alphazero().training().learning_rate(), 0.002);
+  EXPECT_FALSE(config.alphazero().training().symmetries());
+  EXPECT_EQ(config.alphazero().network().blocks(), 3);
+  EXPECT_FALSE(config.has_learner_threads());
+}
+
+TEST(Config, ReadsTheSameHoweverAnEditorSavedIt) {
+  const std::string crlf = Edited("\n", "\r\n");
+  for (const std::string& variant : {
+           crlf,
+           Edited("\n", "\r"),
+           Edited("\n", " \t\n\n"),
+           Edited(": ", ":\u00a0"),
+           "\xef\xbb\xbf" + crlf,
+           "\xff\xfe" + Utf16(crlf, false),
+           "\xfe\xff" + Utf16(crlf, true),
+           Utf16(crlf, false),
+           Utf16(crlf, true),
+           Edited("A comment", "Caf\xe9"),
+           absl::StrCat("---\n", kClean, "...\n"),
+           absl::StrCat(kClean, "---\n"),
+           std::string(kClean.substr(0, kClean.size() - 1)),
+           std::string(R"({"seed": 1e6, "alphazero": {"game": "connect_four",)"
+                       "\n\t"
+                       R"("training": {"learning_rate": 2E-3, "symmetries": false},)"
+                       R"("evaluation": {"opponents": ["rollouts:5"]}}})"),
+       }) {
+    EXPECT_EQ(Resolved(variant), Resolved(kClean)) << variant;
+  }
+}
+
+TEST(Config, ReadsEverySpellingOfANumberOrFlag) {
+  for (const char* seed :
+       {"1e6", "1_000_000", "1.0E+6", "+1000000", "1000000.0", "0xF4240", "'1000000'"}) {
+    EXPECT_EQ(Resolved(Edited("1000000", seed)), Resolved(kClean));
+  }
+  for (const char* rate : {".002", "2e-3", "0.00200"}) {
+    EXPECT_EQ(Resolved(Edited("0.002", rate)), Resolved(kClean));
+  }
+  for (const char* flag : {"False", "no", "OFF"}) {
+    EXPECT_EQ(Resolved(Edited("false", flag)), Resolved(kClean));
+  }
+}
+
+TEST(Config, RefusesNumbersThatAreAmbiguousOrOutOfRange) {
+  for (const char* seed :
+       {"1,000", "1 000", "1.5", "-1", "1e99", ".nan", "nan", ".inf", "ten", "", "[1]"}) {
+    EXPECT_THAT(ParseConfig(Edited("1000000", seed)),
+                IsRefused("mine.yaml:2: seed must be a whole"))
+        << seed;
+  }
+}
+
+TEST(Config, ReportsEveryFaultWithItsLine) {
+  EXPECT_EQ(
+      ParseConfig("seed: 1\n"
+                  "seed: 2\n"
+                  "device: gpu\n"
+                  "alphazero:\n"
+                  "  game: connect_four\n"
+                  "  search:\n"
+                  "    simulatons: 5\n"
+                  "  network: {blocks: 100}\n"
+                  "  evaluation: {games: 3}\n")
+          .status()
+          .message(),
+      "mine.yaml:2: seed is repeated; it is first set at mine.yaml:1\n"
+      "mine.yaml:7: unknown key \"simulatons\" in alphazero.search; did you mean \"simulations\"?\n"
+      "mine.yaml:8: alphazero.network.blocks must be a whole number from 0 to 64, not \"100\"\n"
+      "mine.yaml:9: alphazero.evaluation.games must be even: games come in pairs\n"
+      "mine.yaml:3: device must be auto, cpu, cuda or cuda:N, not \"gpu\"");
+}
+
+TEST(Config, NamesWhatIsMissingOrMalformed) {
+  EXPECT_THAT(ParseConfig(""), IsRefused("needs a method's section, one of: alphazero"));
+  EXPECT_THAT(ParseConfig("alphazero:"), IsRefused("mine.yaml:1: alphazero.game is required"));
+  EXPECT_THAT(ParseConfig("alphazero: 3"), IsRefused("alphazero must be a section"));
+  EXPECT_THAT(ParseConfig("alphazero: {game: chess}"), IsRefused("unknown game \"chess\""));
+  EXPECT_THAT(ParseConfig("alphazero: {game: \xff}"), IsRefused("game must be text"));
+  EXPECT_THAT(ParseConfig("a: [1,\nb: }"), IsRefused("mine.yaml:2:"));
+  EXPECT_THAT(ParseConfig(absl::StrCat(kClean, "---\nseed: 2")), IsRefused("second YAML document"));
+  EXPECT_THAT(ParseConfig(Edited("rollouts:5", "minimax")), IsRefused("not \"minimax\""));
+}
+
+TEST(Config, OverridesTakeDottedKeysAndYamlValues) {
+  const v1::Config config = ParseConfig(kClean, {"seed=null", "alphazero.network={blocks: 1}",
+                                                 "alphazero.evaluation.opponents=[random]"})
+                                .value();
+  EXPECT_EQ(config.seed(), 42);
+  EXPECT_EQ(config.alphazero().network().blocks(), 1);
+  EXPECT_THAT(config.alphazero().evaluation().opponents(), ElementsAre("random"));
+  EXPECT_THAT(ParseConfig(kClean, {"sed=1"}), IsRefused("--set \"sed=1\": unknown key"));
+  EXPECT_THAT(ParseConfig(kClean, {"seed"}), IsRefused("KEY=VALUE"));
+  EXPECT_THAT(ParseConfig(kClean, {"seed="}), IsRefused("KEY=VALUE"));
+  EXPECT_THAT(ParseConfig(kClean, {"seed.x=1"}), IsRefused("not a section"));
+}
+
+TEST(Config, AliasesWorkWithinTheLimits) {
+  EXPECT_EQ(ParseConfig("seed: &n 7\nalphazero: {game: tic_tac_toe, generations: *n}")
+                .value()
+                .alphazero()
+                .generations(),
+            7);
+}
+
+TEST(Config, RefusesWhatIsTooLargeOrTooDeepAliasesIncluded) {
+  std::string wide = "a0: &a0 [x, x]\n";
+  std::string deep = wide;
+  for (int i = 1; i < 60; ++i) {
+    if (i < 12)
+      absl::StrAppend(&wide, "a", i, ": &a", i, " [", Repeat(absl::StrCat("*a", i - 1, ","), 9),
+                      "]\n");
+    absl::StrAppend(&deep, "a", i, ": &a", i, " [*a", i - 1, "]\n");
+  }
+  EXPECT_THAT(ParseConfig(wide), IsRefused("aliases written out"));
+  EXPECT_THAT(ParseConfig("a: &a " + Repeat("x", 100'000) + "\nb: [" + Repeat("*a,", 20) + "]"),
+              IsRefused("aliases written out"));
+  EXPECT_THAT(ParseConfig(deep), IsRefused("nested deeper"));
+  EXPECT_THAT(ParseConfig("a: &a [*a]"), IsRefused("refers to itself"));
+  for (const char* opener : {"[", "{a: ", "- ", "? "}) {
+    EXPECT_THAT(ParseConfig(Repeat(opener, 50'000)), IsRefused("nested deeper")) << opener;
+  }
+  EXPECT_THAT(ParseConfig(Repeat("#", kMaxYamlBytes + 1)), IsRefused("larger than the limit"));
+}
+
+TEST(Config, AMangledFileIsRefusedOrReadsBackExactly) {
+  const std::string whole = Resolved(kClean);
+  constexpr std::string_view kNoise = "\n :-[]{},&*!|>'\"#%@?.e0123456789\t\xff";
+  Rng rng(1);
+  int accepted = 0;
+  for (int i = 0; i < 1000; ++i) {
+    std::string text = whole;
+    for (int edits = 0; edits <= i % 3; ++edits) {
+      text.replace(rng.Below(text.size()), rng.Below(2), 1, kNoise[rng.Below(kNoise.size())]);
+    }
+    if (const absl::StatusOr<v1::Config> config = ParseConfig(text); config.ok()) {
+      EXPECT_EQ(ParseConfig(ConfigToYaml(*config)).value().SerializeAsString(),
+                config->SerializeAsString());
+      ++accepted;
+    } else {
+      EXPECT_THAT(config, IsRefused("mine.yaml")) << text;
+    }
+  }
+  EXPECT_GT(accepted, 5);
+}
+
+TEST(Config, OneThatArrivesAsAMessageIsCheckedToo) {
+  v1::Config config = ParseConfig(kClean).value();
+  config.mutable_alphazero()->mutable_self_play()->set_games_per_task(0);
+  config.mutable_alphazero()->mutable_search()->set_c_puct(NAN);
+  EXPECT_THAT(AllMethods().Resolve(ConfigBuilder(config)),
+              AllOf(IsRefused("games_per_task must be"), IsRefused("c_puct must be")));
+}
+
+TEST(Config, TheReferencePageListsTheSchema) {
+  EXPECT_THAT(ReadFile(SourcePath("docs/config.md")).value(), HasSubstr(ConfigReference()))
+      << "paste the output of `agon keys` into docs/config.md";
+}
+
+}  // namespace
+}  // namespace agon

@@ -1,0 +1,70 @@
+#include "inference/cpu_network.h"
+
+#include "inference/calibration.h"
+#include "inference/folding.h"
+#include "tests/support/matchers.h"
+#include "tests/support/models.h"
+
+namespace agon {
+namespace {
+
+using testing::FloatNear;
+using testing::Pointwise;
+
+TEST(CpuNetwork, APositionsOutputIsTheSameInBatchesOfEverySize) {
+  Checkpoint model = BusyModel();
+  const GameInfo& info = model.game->info();
+  const Positions positions = RandomPositions(*model.game, 110, 1);
+  ASSERT_TRUE(Calibrate(positions, model).value().acceptable());
+  for (const auto& [precision, tolerance] :
+       {std::pair(Precision::kFp32, 1e-4F), {Precision::kInt8, 0.02F}}) {
+    CpuNetwork network(model, precision);
+    const auto forward = [&](size_t first, size_t count) {
+      std::vector<float> outputs(count * EvaluationSize(info));
+      const size_t width = info.encoding_size();
+      network.Forward(std::span(positions.encodings).subspan(first * width, count * width),
+                      outputs);
+      return outputs;
+    };
+    std::vector<float> one_by_one;
+    for (size_t count = 1; count <= positions.size(); ++count) {
+      std::ranges::copy(forward(count - 1, 1), std::back_inserter(one_by_one));
+      ASSERT_THAT(forward(0, count), Pointwise(FloatNear(tolerance), one_by_one)) << count;
+    }
+  }
+}
+
+TEST(Calibration, Int8StaysCloseToFp32) {
+  Checkpoint model = BusyModel();
+  const QuantizationError error = Calibrate(RandomPositions(*model.game, 512, 1), model).value();
+  EXPECT_EQ(model.precision(), Precision::kInt8);
+  EXPECT_GT(error.value_error, 0);
+  EXPECT_LT(error.value_error, 0.02);
+  EXPECT_LT(error.policy_kl, 0.001);
+}
+
+TEST(Calibration, AModelThatQuantisesBadlyIsServedInFp32) {
+  // One huge channel that nothing reads leaves the others no int8 steps.
+  Checkpoint model = BusyModel();
+  model.weights["head.norm.bias"].values[0] = 1e5;
+  std::vector<float>& hidden = model.weights["hidden.weight"].values;
+  for (size_t at = 0; at < hidden.size(); at += model.shape.head_channels) hidden[at] = 0;
+  EXPECT_FALSE(Calibrate(RandomPositions(*model.game, 512, 1), model).value().acceptable());
+  EXPECT_EQ(model.precision(), Precision::kFp32);
+}
+
+TEST(Calibration, RefusesANetworkThatOverflows) {
+  Checkpoint model = BusyModel();
+  for (auto& [name, tensor] : model.weights) {
+    if (name.ends_with(".norm.weight")) std::ranges::fill(tensor.values, 1e30F);
+  }
+  EXPECT_THAT(Calibrate(RandomPositions(*model.game, 64, 1), model), IsRefused("not finite"));
+}
+
+TEST(Quantization, WeightsKeepToSevenBits) {
+  const QuantizedWeights quantized = QuantizeWeights({{-2, 1, 0, 0}, {0, 0}});
+  EXPECT_THAT(quantized.values, ElementsAre(-63, 32, 0, 0));
+}
+
+}  // namespace
+}  // namespace agon

@@ -1,0 +1,92 @@
+#include "methods/alphazero/games.h"
+
+#include <set>
+
+#include "board_games/moves.h"
+#include "methods/alphazero/game_records.h"
+#include "tests/support/configs.h"
+#include "tests/support/matchers.h"
+#include "tests/support/models.h"
+#include "tests/support/toy_games.h"
+
+namespace agon::alphazero {
+namespace {
+
+// Player 0 takes 1 and moves again, takes 2, and wins when player 1 takes the last 2.
+v1::GameRecord ExtraTurnRecord(const Game& game) {
+  PlayedGame played;
+  const std::unique_ptr<State> state = game.NewState();
+  for (const auto& [action, value] : {std::pair(1, 0.0F), {2, 0.5F}, {2, 0.0F}}) {
+    state->Play(action);
+    played.moves.push_back({action, state->Scores(), {{action}, {1}, action, value}});
+  }
+  played.outcome = state->outcome().value_or(Outcome());
+  return ToRecord(played);
+}
+
+TEST(GameRecords, ValueTargetsFollowThePlayer) {
+  const TakeGame game(5, 10);
+  const v1::GameRecord record = ExtraTurnRecord(game);
+  EXPECT_THAT(TrainingPositions(game, record, 1).value().values, ElementsAre(1, 1, -1));
+  const Positions mixed = TrainingPositions(game, record, 0.5).value();
+  EXPECT_THAT(mixed.values, ElementsAre(0.25, 0.5, -0.5));
+  EXPECT_THAT(std::span(mixed.policies).last(4), ElementsAre(0, 0, 1, Positions::kIllegal));
+  EXPECT_EQ(Dump(DescribeRecord(game, record).value()),
+            R"({"moves":["i","ii","ii"],"scores":[[1.0,0.0],[3.0,0.0],[3.0,2.0]]})");
+}
+
+TEST(GameRecords, OneThatDisagreesWithTheRulesIsRefused) {
+  const TakeGame game(5, 10);
+  using Edit = std::function<void(v1::GameRecord&)>;
+  for (const Edit& edit : std::vector<Edit>{
+           [](auto& record) { record.set_actions(2, 3); },
+           [](auto& record) { record.set_actions(0, 1000); },
+           [](auto& record) { record.set_scores(0, 9); },
+           [](auto& record) { record.clear_scores(); },
+           [](auto& record) { record.clear_returns(); },
+           [](auto& record) { record.set_end_reason("other"); },
+           [](auto& record) { record.mutable_searches(0)->set_actions(0, 1000); },
+           [](auto& record) { record.mutable_searches(0)->set_policy(0, -1); },
+           [](auto& record) { record.mutable_searches(0)->clear_policy(); },
+           [](auto& record) { record.mutable_searches(1)->set_move(7); },
+       }) {
+    v1::GameRecord record = ExtraTurnRecord(game);
+    edit(record);
+    EXPECT_THAT(TrainingPositions(game, record, 1).status().message(), HasSubstr("game 0: "));
+  }
+}
+
+TEST(GameRecords, AGameAtItsMoveCapSaysSoAndIsWorthZeroToBoth) {
+  const TakeGame game(50, 6);
+  const v1::GameRecord record =
+      ToRecord(PlayGames(game, std::array{GameSetup()}, 1, {}).value()[0]);
+  EXPECT_EQ(record.end_reason(), "move_cap");
+  EXPECT_THAT(record.returns(), ElementsAre(0, 0));
+  EXPECT_OK(DescribeRecord(game, record));
+}
+
+TEST(Positions, ASymmetryMovesThePolicyWithTheBoard) {
+  const auto game = LoadGame("connect_four").value();
+  Positions original;
+  original.Add(game->info(), *ReplayMoves(*game, "1111112").value())[1] = 1;
+  Positions expected;
+  expected.Add(game->info(), *ReplayMoves(*game, "7777776").value())[5] = 1;
+  Positions mirrored;
+  mirrored.Add(game->info(), original, 0, game->info().symmetries.data());
+  EXPECT_EQ(mirrored.encodings, expected.encodings);
+  EXPECT_EQ(mirrored.policies, expected.policies);
+}
+
+TEST(Match, VariesItsOpeningsAndSplitsEveryPairBetweenEqualModels) {
+  const Checkpoint model = BusyModel();
+  v1::MatchTask task;
+  task.set_pairs(30);
+  task.set_opening_moves(4);
+  *task.mutable_search() = ShippedConfig("smoke/connect_four").alphazero().search();
+  const v1::MatchResult result = PlayMatch(task, model, &model, {}).value();
+  EXPECT_GE(std::set(result.fingerprints().begin(), result.fingerprints().end()).size(), 28);
+  for (int i = 0; i < 60; i += 2) EXPECT_EQ(result.returns(i), -result.returns(i + 1));
+}
+
+}  // namespace
+}  // namespace agon::alphazero

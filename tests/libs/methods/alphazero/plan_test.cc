@@ -1,0 +1,141 @@
+// Drives the plan with made-up results.
+
+#include "methods/alphazero/plan.h"
+
+#include <set>
+
+#include "methods/alphazero/task_kinds.h"
+#include "tests/support/configs.h"
+#include "tests/support/matchers.h"
+
+namespace agon::alphazero {
+namespace {
+
+class AlphaZeroPlanTest : public testing::Test {
+ protected:
+  AlphaZeroPlanTest() { Configure({}); }
+
+  void Configure(const Words& overrides) {
+    *run_.mutable_config() = ShippedConfig("smoke/connect_four", overrides);
+  }
+
+  std::vector<v1::TaskSpec> Tasks() const { return plan_.Tasks({run_, 0}, state_).value(); }
+  Standing Describe() const { return plan_.Describe({run_, 0}, state_).value(); }
+
+  // Model N is the one trained through generation N.
+  std::string Answer(const v1::TaskSpec& spec, std::set<std::string>& work) {
+    if (spec.kind() == kSelfPlay) {
+      const auto task = Unpack<v1::SelfPlayTask>(spec.payload()).value();
+      work.insert(absl::StrCat("play ", task.generation(), " with ", task.model()));
+      EXPECT_EQ(task.first_game(), std::exchange(games_, games_ + task.games()));
+      v1::SelfPlayResult result;
+      result.set_positions(int64_t{10} * task.games());
+      for (int i = 0; i < task.games(); ++i) result.add_fingerprints(collapsed_ ? 1 : games_ + i);
+      return result.SerializeAsString();
+    }
+    if (spec.kind() == kMatch) {
+      const auto task = Unpack<v1::MatchTask>(spec.payload()).value();
+      work.insert("evaluate " + task.model());
+      v1::MatchResult result;
+      for (int i = 0; i < 2 * task.pairs(); ++i) result.add_returns(match_return_);
+      return result.SerializeAsString();
+    }
+    v1::PublishedModel model;
+    model.set_precision(precision_);
+    model.set_artifact("0");
+    if (spec.kind() == kTrain) {
+      training_.push_back(Unpack<v1::TrainTask>(spec.payload()).value());
+      model.set_artifact(absl::StrCat(training_.back().generation()));
+    }
+    work.insert("make " + model.artifact());
+    return model.SerializeAsString();
+  }
+
+  // Runs to the end, and describes each stage.
+  Words Finish() {
+    Words stages;
+    for (auto tasks = Tasks(); !tasks.empty(); tasks = Tasks()) {
+      std::set<std::string> work;
+      std::vector<v1::TaskResult> results(tasks.size());
+      for (size_t i = 0; i < tasks.size(); ++i) results[i].set_payload(Answer(tasks[i], work));
+      const Transition next = plan_.Advance({run_, 0}, state_, results).value();
+      state_ = next.state;
+      for (const v1::ViewStep& view : next.views) links_[Path(view.path()).stem()] = view.link();
+      stages.push_back(absl::StrJoin(work, ", "));
+    }
+    return stages;
+  }
+
+  GenerationPlan plan_;
+  v1::RunRecord run_;
+  std::string state_;
+  int match_return_ = 1;
+  bool collapsed_ = false;
+  std::string precision_ = "int8";
+  int64_t games_ = 0;
+  std::vector<v1::TrainTask> training_;
+  std::map<std::string, std::string> links_;
+};
+
+TEST_F(AlphaZeroPlanTest, PlaysOneGenerationWhileItTrainsOnTheLast) {
+  EXPECT_THAT(Finish(), ElementsAre("make 0", "evaluate 0, play 1 with 0", "make 1, play 2 with 0",
+                                    "make 2, play 3 with 1", "evaluate 2, make 3", "evaluate 3"));
+  EXPECT_EQ(links_, (std::map<std::string, std::string>{{"best", "3"},
+                                                        {"latest", "3"},
+                                                        {"previous", "2"},
+                                                        {"generation-0", "0"},
+                                                        {"generation-2", "2"}}));
+}
+
+TEST_F(AlphaZeroPlanTest, AnExtensionBeginsWithTheFinalModelAndNeverWidensTheWindowBack) {
+  Finish();
+  const int64_t needed = Describe().first_needed_game;
+  EXPECT_GT(needed, 0);
+  Configure({"alphazero.generations=5", "alphazero.training.window_games=1000"});
+  EXPECT_THAT(Finish(), ElementsAre("play 4 with 3", "make 4, play 5 with 3", "evaluate 4, make 5",
+                                    "evaluate 5"));
+  EXPECT_EQ(training_.back().first_game(), needed);
+}
+
+TEST_F(AlphaZeroPlanTest, DrawnOrLostMatchesPromoteNobody) {
+  for (const int result : {0, -1}) {
+    state_.clear();
+    games_ = 0;
+    match_return_ = result;
+    Finish();
+    EXPECT_EQ(links_["best"], "0");
+    EXPECT_THAT(Describe().keep, ElementsAre("3", "2", "0"));
+  }
+}
+
+TEST_F(AlphaZeroPlanTest, TheRateHoldsAndThenFallsToZero) {
+  Configure({"alphazero.generations=4", "alphazero.training.learning_rate=1"});
+  Finish();
+  std::vector<double> rates;
+  for (const v1::TrainTask& task : training_) {
+    rates.insert(rates.end(), {task.first_learning_rate(), task.end_learning_rate()});
+  }
+  EXPECT_THAT(rates, ElementsAre(1, 1, 1, 1, 1, 0.5, 0.5, 0));
+}
+
+TEST_F(AlphaZeroPlanTest, WarnsOfCollapseAndOfFp32) {
+  Finish();
+  EXPECT_THAT(Describe().warnings, IsEmpty());
+  collapsed_ = true;
+  precision_ = "fp32";
+  Configure({"alphazero.generations=4"});
+  Finish();
+  EXPECT_THAT(Describe().warnings,
+              ElementsAre(HasSubstr("served in fp32"), HasSubstr("collapsed")));
+}
+
+TEST_F(AlphaZeroPlanTest, ItsStateDoesNotGrowWithTheRun) {
+  Finish();
+  const size_t early = state_.size();
+  Configure({"alphazero.generations=1000"});
+  Finish();
+  EXPECT_LT(state_.size(), early + 32);
+}
+
+}  // namespace
+}  // namespace agon::alphazero

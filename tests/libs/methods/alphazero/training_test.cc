@@ -1,0 +1,191 @@
+// Whole runs with the real plan and handlers, in this process.
+
+#include "board_games/moves.h"
+#include "inference/cpu_network.h"
+#include "methods/tasks.h"
+#include "search/search.h"
+#include "tests/support/configs.h"
+#include "tests/support/matchers.h"
+#include "tests/support/test_cluster.h"
+
+namespace agon {
+namespace {
+
+class TrainingTest : public testing::Test {
+ protected:
+  v1::RunStatus Train(const std::string& run_id, const v1::Config& config) {
+    EXPECT_OK(cluster_.Submit(run_id, config));
+    return cluster_.WaitForEnd(run_id);
+  }
+
+  std::string Bytes(const std::string& run_id, const std::string& name) {
+    return cluster_.store().ReadView(run_id, "checkpoints/" + name + ".safetensors").value();
+  }
+
+  // The first and last results against `random`.
+  std::pair<Json, Json> Progress(const std::string& run_id) {
+    const std::vector<Json> rows = cluster_.Metrics(run_id);
+    const auto score = [](const Json& row) { return row["evaluation"]["opponents"]["random"]; };
+    return {score(rows[1]), score(rows.back())};
+  }
+
+  TestCluster cluster_{AllMethods()};
+  std::unique_ptr<Agent> learner_ = cluster_.AddAgent(v1::ROLE_LEARNER, LearnerTasks());
+  std::unique_ptr<Agent> worker_ = cluster_.AddAgent(v1::ROLE_WORKER, WorkerTasks(), 2);
+};
+
+// Over every sequence of the opponent's moves.
+int CountLosses(const Game& game, const State& state, Player seat, Evaluator& network,
+                int simulations) {
+  if (const std::optional<Outcome> end = state.outcome()) return end->ReturnFor(seat) < 0 ? 1 : 0;
+  std::vector<Action> actions;
+  state.LegalActions(actions);
+  if (state.mover() == seat) actions = {SearchAlone(game, state, network, {simulations}).best};
+  int losses = 0;
+  for (const Action action : actions) {
+    const std::unique_ptr<State> next = state.Clone();
+    next->Play(action);
+    losses += CountLosses(game, *next, seat, network, simulations);
+  }
+  return losses;
+}
+
+TEST_F(TrainingTest, TheTicTacToePresetLearnsTheGame) {
+  ASSERT_EQ(Train("run", ShippedConfig("tic_tac_toe")).state(), "finished");
+  const auto [before, after] = Progress("run");
+  EXPECT_GT(after["low"], before["high"]);
+
+  const Checkpoint best = ParseCheckpoint(Bytes("run", "best")).value();
+  const Game& game = *best.game;
+  EXPECT_EQ(best.precision(), Precision::kInt8);
+  CpuNetwork network(best);
+  // With so little search, it is the training that keeps it from losing.
+  for (const int simulations : {16, 600}) {
+    for (const Player seat : {0, 1}) {
+      EXPECT_EQ(CountLosses(game, *game.NewState(), seat, network, simulations), 0);
+    }
+  }
+  CpuNetwork untrained(ParseCheckpoint(Bytes("run", "generation-0")).value());
+  EXPECT_GT(CountLosses(game, *game.NewState(), 1, untrained, 16), 0);
+
+  for (const char* win_in_one : {"a1 a2 b1 b2", "a1 a2 b1 b2 c3"}) {
+    const auto state = ReplayMoves(game, win_in_one).value();
+    EXPECT_GT(SearchAlone(game, *state, network, {.simulations = 0}).value, 0.8) << win_in_one;
+  }
+}
+
+TEST_F(TrainingTest, WithALearningRateOfZeroThereIsNoProgress) {
+  ASSERT_EQ(Train("run", ShippedConfig("tic_tac_toe", {"alphazero.generations=2",
+                                                       "alphazero.training.learning_rate=0"}))
+                .state(),
+            "finished");
+  const auto [before, after] = Progress("run");
+  EXPECT_LT(after["low"], before["high"]);
+  EXPECT_EQ(ParseCheckpoint(Bytes("run", "latest")).value().weights.at("output.weight"),
+            ParseCheckpoint(Bytes("run", "generation-0")).value().weights.at("output.weight"));
+}
+
+TEST_F(TrainingTest, ADivergedModelIsNeverPublishedAndTheRunCanGoOn) {
+  const v1::RunStatus status =
+      Train("run", ShippedConfig("smoke/connect_four", {"alphazero.training.learning_rate=1e6"}));
+  EXPECT_EQ(status.state(), "failed");
+  EXPECT_THAT(status.reason(), HasSubstr("training diverged"));
+  EXPECT_TRUE(Bytes("run", "latest") == Bytes("run", "generation-0"));
+
+  ASSERT_OK(cluster_.admin().Resume("run", Words{"alphazero.training.learning_rate=null"}));
+  EXPECT_EQ(cluster_.WaitForEnd("run").state(), "finished");
+  Train("sound", ShippedConfig("smoke/connect_four"));
+  EXPECT_TRUE(Bytes("run", "latest") == Bytes("sound", "latest"));
+}
+
+TEST_F(TrainingTest, SelfPlayWithoutRandomnessRaisesAWarning) {
+  const Words greedy = {
+      "alphazero.self_play={max_opening_moves: 0, noise_weight: 0, temperature: 0, "
+      "final_temperature: 0}"};
+  EXPECT_THAT(Train("run", ShippedConfig("smoke/tic_tac_toe", greedy)).warnings(),
+              Contains(HasSubstr("self-play has collapsed")));
+}
+
+TEST_F(TrainingTest, TrialKIsTheRunWithSeedPlusK) {
+  Train("both", ShippedConfig("smoke/tic_tac_toe", {"num_runs=2"}));
+  Train("second", ShippedConfig("smoke/tic_tac_toe", {"seed=43"}));
+  EXPECT_TRUE(Bytes("both", "seed-43/latest") == Bytes("second", "latest"));
+  EXPECT_FALSE(Bytes("both", "seed-42/latest") == Bytes("second", "latest"));
+}
+
+// Another value for each of the method's keys.
+const std::map<std::string, std::string>& Changes() {
+  static const std::map<std::string, std::string> kChanges = {
+      {"game", "connect_four(rows=5)"},
+      {"generations", "4"},
+      {"network.blocks", "0"},
+      {"network.channels", "8"},
+      {"network.head_channels", "2"},
+      {"network.hidden_units", "8"},
+      {"search.simulations", "9"},
+      {"search.initial_simulations", "4"},
+      {"search.c_puct", "0.5"},
+      {"search.first_play_reduction", "0"},
+      {"self_play.games", "9"},
+      {"self_play.games_per_task", "3"},
+      {"self_play.parallel_games", "1"},
+      {"self_play.max_opening_moves", "1"},
+      {"self_play.noise_weight", "0"},
+      {"self_play.noise_alpha", "0.1"},
+      {"self_play.temperature", "0"},
+      {"self_play.temperature_moves", "2"},
+      {"self_play.final_temperature", "5"},
+      {"training.learning_rate", "0.1"},
+      {"training.decay_fraction", "0"},
+      {"training.weight_decay", "0"},
+      {"training.batch_size", "16"},
+      {"training.samples_per_position", "1"},
+      {"training.value_weight", "0"},
+      {"training.value_lambda", "1"},
+      {"training.window_games", "1"},
+      {"training.window_growth", "0"},
+      {"training.symmetries", "false"},
+      {"evaluation.every", "1"},
+      {"evaluation.games", "2"},
+      {"evaluation.promotion_error_rate", "0.5"},
+      {"evaluation.opponents", "[random]"},
+      {"evaluation.opponent_games", "0"},
+      {"evaluation.games_per_task", "2"},
+      {"evaluation.simulations", "0"},
+      {"evaluation.opening_moves", "1"}};
+  return kChanges;
+}
+
+TEST_F(TrainingTest, EveryKeyOfTheMethodChangesTheRun) {
+  Words keys;
+  for (const Field* field : FieldsOf(*v1::AlphaZeroConfig::descriptor())) {
+    if (!IsSection(*field)) keys.emplace_back(field->name());
+    for (const Field* inner :
+         IsSection(*field) ? FieldsOf(*field->message_type()) : std::vector<const Field*>()) {
+      keys.push_back(JoinKey(field->name(), inner->name()));
+    }
+  }
+  const auto history = [&](const std::string& run_id, const std::string& change) {
+    // Three pairs cannot promote at the default error rate, but can at a looser one.
+    const Words overrides = {"alphazero.self_play={games: 16, games_per_task: 16}",
+                             "alphazero.training.window_games=16", "alphazero.evaluation.games=6",
+                             change};
+    EXPECT_EQ(Train(run_id, ShippedConfig("smoke/connect_four", overrides)).state(), "finished");
+    std::vector<Json> rows = cluster_.Metrics(run_id);
+    for (Json& row : rows) {
+      row.erase("seconds");
+      for (Json& timing : row["timings"]) timing = Json(timing["tasks"]);
+    }
+    return Dump(rows);
+  };
+  const std::string plain = history("plain", "seed=42");
+  ASSERT_EQ(history("again", "seed=42"), plain);
+  for (const std::string& key : keys) {
+    ASSERT_TRUE(Changes().contains(key)) << key;
+    EXPECT_TRUE(history(key, absl::StrCat("alphazero.", key, "=", Changes().at(key))) != plain)
+        << key;
+  }
+}
+
+}  // namespace
+}  // namespace agon

@@ -1,0 +1,194 @@
+// What the store makes of a run directory that was torn, damaged, moved or left by a crash.
+
+#include <csignal>
+#include <numeric>
+#include <thread>
+
+#include "absl/time/clock.h"
+#include "base/sha256.h"
+#include "store/database.h"
+#include "store/local_store.h"
+#include "store/remote_store.h"
+#include "tests/support/matchers.h"
+#include "tests/support/programs.h"
+#include "tests/support/run_writer.h"
+
+namespace agon {
+namespace {
+
+namespace fs = std::filesystem;
+
+class RecoveryTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_OK(run_.Create());
+    model_ = store_->Upload("run", "weights").value();
+    ASSERT_OK(run_.PlayStage(5, {AppendView("metrics", "one\n"), LinkView("models/best", model_)}));
+    ASSERT_OK(run_.PlayStage(5, {AppendView("metrics", "two\n"), ReplaceView("result", "done")}));
+    store_.reset();
+  }
+
+  LocalStore& Reopen(bool read_only = false) {
+    store_.reset();
+    store_ = std::make_unique<LocalStore>(
+        LocalStore::Options{.data_dir = data_.path(), .read_only = read_only});
+    run_.Use(*store_);
+    return *store_;
+  }
+
+  static void Damage(const Path& file, size_t at) {
+    std::string bytes = ReadFile(file).value();
+    bytes.at(at) ^= 0x55;
+    ASSERT_OK(ReplaceFile(file, bytes));
+  }
+
+  Path StoreFile(std::string_view extension) const {
+    for (const Path& path : ListDirectory(data_ / "run/store")) {
+      if (path.extension() == extension && fs::file_size(path) > 0) return path;
+    }
+    return {};
+  }
+
+  // Every file but RocksDB's own diagnostics, which each attempt to open rewrites.
+  std::map<Path, std::string> Contents() const {
+    std::map<Path, std::string> hashes;
+    for (const auto& entry : fs::recursive_directory_iterator(data_.path())) {
+      if (entry.is_regular_file() && !entry.path().filename().native().starts_with("LOG")) {
+        hashes[entry.path()] = Sha256::Of(ReadFile(entry.path()).value());
+      }
+    }
+    return hashes;
+  }
+
+  TempDir data_;
+  std::unique_ptr<LocalStore> store_ =
+      std::make_unique<LocalStore>(LocalStore::Options{.data_dir = data_.path()});
+  RunWriter run_{*store_, "run"};
+  std::string model_;
+};
+
+TEST_F(RecoveryTest, TornViewsAreReportedAndThenRewritten) {
+  for (const std::string& torn : Words{"", "one\ntw", "one\ntwo\nthr", std::string(8, '\0')}) {
+    for (const char* view : {"metrics", "result"})
+      ASSERT_OK(ReplaceFile(data_ / "run" / view, torn));
+    ASSERT_OK(RemoveAll(data_ / "run/models"));
+    EXPECT_EQ(Reopen(/*read_only=*/true).ReadView("run", "metrics").value(), "one\ntwo\n");
+    EXPECT_THAT(run_.Problems(), SizeIs(3));
+    Reopen();
+    EXPECT_THAT(run_.Problems(), IsEmpty());
+    EXPECT_EQ(ReadFile(data_ / "run/metrics").value(), "one\ntwo\n");
+    EXPECT_EQ(ReadFile(data_ / "run/result").value(), "done");
+    EXPECT_EQ(ReadFile(data_ / "run/models/best").value(), "weights");
+  }
+}
+
+TEST_F(RecoveryTest, AViewDeletedWhileTheRunIsOpenComesBackWhole) {
+  ASSERT_OK(Reopen().GetRun("run"));
+  ASSERT_OK(RemoveAll(data_ / "run/metrics"));
+  ASSERT_OK(run_.PlayStage(1, {AppendView("metrics", "three\n")}));
+  EXPECT_EQ(ReadFile(data_ / "run/metrics").value(), "one\ntwo\nthree\n");
+}
+
+TEST_F(RecoveryTest, ADamagedArtifactIsNamedAndASoundCopyIsKept) {
+  const Path artifact = data_ / "run/artifacts" / model_;
+  Damage(artifact, 0);
+  EXPECT_THAT(Reopen().Download("run", model_), Fails(Code::kDataLoss, artifact.string()));
+  EXPECT_THAT(run_.Problems(), ElementsAre(HasSubstr(artifact.string())));
+  EXPECT_EQ(ReadFile(data_ / "run/models/best").value(), "weights");
+}
+
+TEST_F(RecoveryTest, DamageInTheLogOfCommitsNeverRollsTheRunBack) {
+  Damage(StoreFile(".log"), 2000);
+  const auto before = Contents();
+  EXPECT_THAT(Reopen().GetRun("run"), Fails(Code::kDataLoss, "run/store is damaged"));
+  EXPECT_THAT(store_->ListRuns().value().runs(0).error(), HasSubstr("damaged"));
+  EXPECT_EQ(Contents(), before);
+}
+
+TEST_F(RecoveryTest, AMissingFileIsNamedAndNothingIsDeleted) {
+  for (const Path& file :
+       {StoreFile(".log"), data_ / "run/store/CURRENT", data_ / "run/store/AGON_FORMAT"}) {
+    ASSERT_OK(Rename(file, data_ / "aside"));
+    const auto before = Contents();
+    EXPECT_THAT(Reopen().GetRun("run"), Fails(Code::kDataLoss, "run/store")) << file;
+    EXPECT_EQ(Contents(), before);
+    ASSERT_OK(Rename(data_ / "aside", file));
+  }
+  Reopen();
+  EXPECT_THAT(run_.GameIds(), SizeIs(20));
+}
+
+TEST_F(RecoveryTest, ANewerFormatIsRefusedByName) {
+  ASSERT_OK(ReplaceFile(data_ / "run/store/AGON_FORMAT", "2\n"));
+  EXPECT_THAT(Reopen().GetRun("run"), Fails(Code::kFailedPrecondition, "format version 2"));
+}
+
+TEST_F(RecoveryTest, CheckingFindsALostRecordAndALostIndexEntry) {
+  for (const auto& [prefix, problem] :
+       {std::pair("index/", "indexes disagree"), {"game/", "game 0 is missing"}}) {
+    store_.reset();
+    auto db = Database::Open(data_ / "run/store", OpenMode::kWrite, MemoryBudget(1 << 24)).value();
+    WriteBatch batch;
+    ASSERT_OK(
+        db->Scan(prefix, "", [&](std::string_view key, auto) { return !batch.Delete(key).ok(); }));
+    ASSERT_OK(db->Write(batch));
+    db.reset();
+    Reopen();
+    EXPECT_THAT(run_.Problems(), ElementsAre(HasSubstr(problem)));
+  }
+}
+
+TEST_F(RecoveryTest, ASecondWriterIsRefusedButAReaderIsNot) {
+  LocalStore first({.data_dir = data_.path()});
+  ASSERT_OK(first.GetRun("run"));
+  EXPECT_THAT(Reopen().GetRun("run"), Fails(Code::kUnavailable, "in use by another process"));
+  EXPECT_OK(Reopen(/*read_only=*/true).GetRun("run"));
+}
+
+TEST_F(RecoveryTest, ACopyUnderAnotherNameGoesOn) {
+  fs::copy(data_ / "run", data_ / "copy", fs::copy_options::recursive);
+  ASSERT_OK(RemoveAll(data_ / "run"));
+  const RunWriter copy(Reopen(), "copy");
+  ASSERT_OK(copy.PlayStage(5));
+  EXPECT_THAT(copy.GameIds(), SizeIs(30));
+  EXPECT_THAT(copy.Problems(), IsEmpty());
+}
+
+TEST_F(RecoveryTest, EveryAcknowledgedGameSurvivesSigkillExactlyOnce) {
+  Rng rng(1);
+  int64_t acknowledged = 20;
+  for (int round = 0; round < 8; ++round) {
+    Program daemon({"agon-replay-store", "--listen=127.0.0.1:0", "--data-dir", data_.path()});
+    RemoteStore store(Peer("the store", daemon.Address()));
+    run_.Use(store);
+    const std::vector<int64_t> ids = run_.GameIds();
+    ASSERT_GE(std::ssize(ids), acknowledged);
+    std::vector<int64_t> expected(ids.size());
+    std::iota(expected.begin(), expected.end(), 0);
+    ASSERT_EQ(ids, expected);
+    ASSERT_EQ(ids.size() % 50, 20) << "a commit was split";
+    ASSERT_THAT(run_.Problems(), IsEmpty());
+
+    const std::jthread killer([&, delay = rng.Below(150)] {
+      absl::SleepFor(absl::Milliseconds(delay));
+      daemon.process().Signal(SIGKILL);
+    });
+    const auto write_until_killed = [&]() -> absl::Status {
+      while (true) {
+        const v1::TrialRecord trial = run_.Trial().record();
+        for (const int index : {0, 1}) {
+          const int64_t first = trial.games() + int64_t{50} * index;
+          AGON_RETURN_IF_ERROR(
+              store.CommitResult(run_.Result(trial.stage(), index, first, 50)).status());
+          acknowledged = std::max(acknowledged, first + 50);
+        }
+        AGON_RETURN_IF_ERROR(run_.PlayStage(50, {AppendView("metrics", "row\n")}));
+      }
+    };
+    EXPECT_THAT(CatchExceptions(write_until_killed).message(), HasSubstr("the store at"));
+  }
+  EXPECT_GT(acknowledged, 20);
+}
+
+}  // namespace
+}  // namespace agon

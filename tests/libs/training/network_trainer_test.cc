@@ -1,0 +1,91 @@
+#include "training/network_trainer.h"
+
+#include <cmath>
+
+#include "inference/cpu_network.h"
+#include "tests/support/matchers.h"
+#include "tests/support/models.h"
+#include "training/device.h"
+
+namespace agon {
+namespace {
+
+// Targets that depend on the position: the first legal action, and a value.
+Positions Lesson(const Game& game, uint64_t seed) {
+  Positions batch = RandomPositions(game, 32, seed);
+  const size_t actions = game.info().num_actions;
+  for (size_t i = 0; i < batch.size(); ++i) {
+    *std::ranges::find(std::span(batch.policies).subspan(i * actions, actions), 0) = 1;
+    batch.values[i] = batch.encodings[i * game.info().encoding_size()] != 0 ? 0.5 : -0.5;
+  }
+  return batch;
+}
+
+// The rate drops at step 6.
+Checkpoint Train(Checkpoint model, int steps, const std::string& device = "cpu") {
+  SetTrainingThreads(1);
+  NetworkTrainer trainer(model, device);
+  for (int64_t step = model.steps; step < model.steps + steps; ++step) {
+    trainer.Step(Lesson(*model.game, step), {step < 6 ? 0.01 : 0.003, 0.1, 1.5});
+  }
+  trainer.SaveTo(model);
+  return model;
+}
+
+void ExpectLearning(const std::string& device) {
+  const auto loss = [&](const Checkpoint& model) {
+    NetworkTrainer trainer(model, device);
+    trainer.Step(Lesson(*model.game, 1000), {});
+    return trainer.MeanLosses();
+  };
+  const Checkpoint model = BusyModel("tic_tac_toe");
+  const NetworkTrainer::Losses after = loss(Train(model, 150, device));
+  EXPECT_LT(after.policy, loss(model).policy / 4);
+  EXPECT_LT(after.value, loss(model).value / 4);
+}
+
+TEST(NetworkTrainer, LearnsPolicyAndValue) { ExpectLearning("cpu"); }
+
+TEST(NetworkTrainer, LearnsOnAGpu) {
+  if (AvailableDevices().front() == "cpu") GTEST_SKIP() << "there is no GPU";
+  ExpectLearning(AvailableDevices().front());
+}
+
+TEST(NetworkTrainer, AgreesWithOneDnn) {
+  for (const char* game : {"connect_four", "tic_tac_toe"}) {
+    const Checkpoint model = Train(BusyModel(game), 3);
+    const Positions positions = RandomPositions(*model.game, 21, 1);
+    std::vector<float> torch(positions.size() * EvaluationSize(model.game->info()));
+    std::vector<float> one_dnn(torch.size());
+    NetworkTrainer(model, "cpu").Forward(positions.encodings, torch);
+    CpuNetwork(model, Precision::kFp32).Forward(positions.encodings, one_dnn);
+    EXPECT_THAT(one_dnn, testing::Pointwise(testing::FloatNear(1e-4), torch));
+  }
+}
+
+TEST(NetworkTrainer, ARestartAtAnyStepChangesNothing) {
+  const std::string whole = SerializeCheckpoint(Train(BusyModel(), 10));
+  for (const int first : {1, 5, 6, 9}) {
+    const std::string saved = SerializeCheckpoint(Train(BusyModel(), first));
+    EXPECT_TRUE(SerializeCheckpoint(Train(ParseCheckpoint(saved).value(), 10 - first)) == whole)
+        << first;
+  }
+}
+
+TEST(NetworkTrainer, AdamWsFirstStepIsTheRateAndDecaysOnlyMatrices) {
+  const Checkpoint before = BusyModel();
+  const Checkpoint after = Train(before, 1);
+  for (const auto& [name, kept] :
+       {std::pair("output.weight", 1 - 0.01 * 0.1), {"output.bias", 1.0}}) {
+    const std::vector<float>& moments = after.optimizer.at(std::string("exp_avg.") + name).values;
+    for (size_t i = 0; i < moments.size(); ++i) {
+      const double gradient = moments[i] / 0.1;
+      const double step = 0.01 * gradient / (std::abs(gradient) + 1e-8);
+      EXPECT_NEAR(after.weights.at(name).values[i], kept * before.weights.at(name).values[i] - step,
+                  1e-6);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace agon

@@ -1,0 +1,82 @@
+#include "tests/support/test_cluster.h"
+
+#include "absl/strings/str_split.h"
+#include "board_games/registry.h"
+#include "store/store_service.h"
+
+namespace agon {
+namespace {
+
+using Stub = v1::CoordinatorService::Stub;
+
+constexpr const char* kAnyPort = "127.0.0.1:0";
+
+}  // namespace
+
+TestCluster::Coordinator::Coordinator(const TestCluster& cluster, const std::string& address)
+    : store(Peer("the store", cluster.store_server_->address())),
+      service(store, cluster.methods_, absl::Seconds(5)),
+      server(Server::Start(address, {&service}).value()) {
+  service.Start();
+}
+
+TestCluster::TestCluster(const Methods& methods)
+    : methods_(methods),
+      store_({.data_dir = data_.path()}),
+      store_service_(MakeStoreService(store_)),
+      store_server_(Server::Start(kAnyPort, {store_service_.get()}).value()),
+      coordinator_(std::make_unique<Coordinator>(*this, kAnyPort)) {}
+
+std::unique_ptr<Agent> TestCluster::AddAgent(v1::Role role, TaskHandlers handlers, int slots,
+                                             const Coordinator* coordinator) const {
+  v1::Agent self;
+  self.set_name(UniqueId());
+  self.set_role(role);
+  self.set_slots(slots);
+  self.add_devices("cpu");
+  for (const std::string& rules : KnownRules()) self.add_rules(rules);
+  const Coordinator& dialled = coordinator != nullptr ? *coordinator : *coordinator_;
+  return std::make_unique<Agent>(self, std::move(handlers),
+                                 Peer("the coordinator", dialled.server->address()),
+                                 Peer("the store", store_server_->address()));
+}
+
+void TestCluster::RestartCoordinator() {
+  const std::string address = coordinator_->server->address();
+  coordinator_.reset();
+  coordinator_ = std::make_unique<Coordinator>(*this, address);
+}
+
+absl::Status TestCluster::Submit(const std::string& run_id, const v1::Config& config) const {
+  auto request = ForRun<v1::SubmitRunRequest>(run_id);
+  *request.mutable_config() = config;
+  return Dial().Call(&Stub::SubmitRun, request).status();
+}
+
+v1::RunStatus TestCluster::Status(const std::string& run_id) const {
+  return Dial().Call(&Stub::GetRunStatus, ForRun<v1::GetRunStatusRequest>(run_id)).value().status();
+}
+
+v1::RunStatus TestCluster::WaitForEnd(const std::string& run_id) const {
+  v1::RunStatus status;
+  Eventually([&] {
+    status = Status(run_id);
+    return status.state() != "running" && status.state() != "paused";
+  });
+  return status;
+}
+
+std::vector<Json> TestCluster::Metrics(const std::string& run_id) {
+  const std::string text = store_.ReadView(run_id, "metrics.jsonl").value();
+  std::vector<Json> rows;
+  for (const std::string_view line : absl::StrSplit(text, '\n', absl::SkipEmpty())) {
+    rows.push_back(Json::parse(line));
+  }
+  return rows;
+}
+
+Client<v1::CoordinatorService> TestCluster::Dial() const {
+  return Client<v1::CoordinatorService>(Peer("the coordinator", coordinator_->server->address()));
+}
+
+}  // namespace agon
