@@ -3,7 +3,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 if(AGON_SANITIZE)
   # Abseil and Protocol Buffers change their layouts when they see a sanitizer's macro, and would
   # then disagree with the prebuilt libraries.
-  add_compile_options(-fsanitize=${AGON_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -Wno-error
+  add_compile_options(-fsanitize=${AGON_SANITIZE} -fno-sanitize-recover=all -Og -g1
     -U__SANITIZE_ADDRESS__ -U__SANITIZE_THREAD__ "-D__has_feature(x)=0" -w)
   add_link_options(-fsanitize=${AGON_SANITIZE})
 endif()

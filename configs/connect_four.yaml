@@ -3,7 +3,7 @@ seed: 42
 
 alphazero:
   game: connect_four
-  generations: 70
+  generations: 64
   network: {blocks: 3, channels: 32}
   search:
     initial_simulations: 64
@@ -13,4 +13,4 @@ alphazero:
     games_per_task: 250
   training:
     learning_rate: 0.004
-    samples_per_position: 4
+    samples_per_position: 3

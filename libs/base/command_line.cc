@@ -20,6 +20,12 @@ void Command::Text(const std::string& name, std::string& value, const std::strin
   Add(*app_, name, value, help)->capture_default_str()->envname(variable);
 }
 
+void Command::Text(const std::string& name, std::optional<std::string>& value,
+                   const std::string& help) {
+  app_->add_option_function<std::string>(
+      name, [&value](const std::string& text) { value = text; }, help);
+}
+
 void Command::Choice(const std::string& name, std::string& value,
                      const std::vector<std::string>& choices, const std::string& help) {
   Add(*app_, name, value, help)->capture_default_str()->check(CLI::IsMember(choices));

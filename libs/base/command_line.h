@@ -25,6 +25,8 @@ class Command {
   // `variable`, if given, names an environment variable that supplies the value.
   void Text(const std::string& name, std::string& value, const std::string& help,
             const std::string& variable = "");
+  // Tells an empty value, often an unset shell variable, from none.
+  void Text(const std::string& name, std::optional<std::string>& value, const std::string& help);
   void Choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
               const std::string& help);
   void Number(const std::string& name, int& value, int min, int max, const std::string& help);

@@ -26,7 +26,7 @@ Path Sibling(const Path& path) {
 }  // namespace
 
 absl::Status FileError(int error_number, const Path& path) {
-  const absl::Status status = absl::ErrnoToStatus(error_number, path.string());
+  absl::Status status = absl::ErrnoToStatus(error_number, path.string());
   if (error_number == ENOSPC || error_number == EDQUOT) {
     return absl::UnavailableError(status.message());
   }

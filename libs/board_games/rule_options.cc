@@ -16,7 +16,7 @@ absl::StatusOr<RuleOptions> RuleOptions::Parse(std::string_view spec) {
   options.game_ = absl::StripAsciiWhitespace(spec.substr(0, open));
   if (open == std::string_view::npos) return options;
 
-  const absl::Status malformed = absl::InvalidArgumentError(
+  absl::Status malformed = absl::InvalidArgumentError(
       absl::StrCat("cannot read ", Quote(spec), "; write name(option=value,option=value)"));
   std::string_view list = spec.substr(open + 1);
   if (!absl::ConsumeSuffix(&list, ")")) return malformed;

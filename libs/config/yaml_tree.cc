@@ -5,6 +5,8 @@
 #include <sstream>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "base/text.h"
 #include "yaml-cpp/eventhandler.h"
 #include "yaml-cpp/exceptions.h"
 #include "yaml-cpp/parser.h"
@@ -119,6 +121,15 @@ class TreeBuilder final : public YAML::EventHandler {
   Size total_;
 };
 
+// yaml-cpp's messages are terse, so the line is shown too.
+std::string ShowLine(std::string_view text, size_t index) {
+  const std::vector<std::string_view> lines = absl::StrSplit(text, '\n');
+  if (index >= lines.size() || lines[index].empty()) return "";
+  const std::string_view line = lines[index];
+  const bool tabbed = line.find('\t') < line.find_first_not_of(" \t");
+  return absl::StrCat(", in ", Quote(line), tabbed ? "; indent with spaces, not tabs" : "");
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const YamlNode>> ParseYaml(std::string_view text,
@@ -134,8 +145,9 @@ absl::StatusOr<std::shared_ptr<const YamlNode>> ParseYaml(std::string_view text,
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
+    const int line = std::max(0, error.mark.line);
     return absl::InvalidArgumentError(
-        absl::StrCat(source, ":", std::max(1, error.mark.line + 1), ": ", error.msg));
+        absl::StrCat(source, ":", line + 1, ": ", error.msg, ShowLine(text, line)));
   }
   return builder.root();
 }

@@ -167,7 +167,8 @@ class CpuNetwork::Engine {
       const std::vector<float>& scales = checkpoint.activation_scales;
       const float input_scale = index == 0 ? 1 : scales[index - 1];
       const float output_scale = stage.int8_output ? scales[index] : 1;
-      QuantizedWeights quantized = QuantizeWeights(folded);
+      QuantizedWeights quantized =
+          QuantizeWeights(folded, layer.dense() ? 1 : layer.kernel * layer.kernel);
       for (float& scale : quantized.scales) scale *= input_scale / output_scale;
       for (float& bias : folded.bias) bias /= output_scale;
       if (layer.residual) stage.residual_scale = scales[index - 2] / output_scale;

@@ -2,9 +2,35 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 namespace agon {
+namespace {
+
+constexpr float kLargestStep = 63;
+
+// Rounds to the nearest integers, and then moves the closest calls until the sum is kept too.
+void RoundKeepingSum(std::span<const float> weights, float scale, std::vector<int8_t>& values) {
+  std::vector<float> errors;
+  for (const float weight : weights) {
+    values.push_back(static_cast<int8_t>(std::lround(weight / scale)));
+    errors.push_back(weight / scale - static_cast<float>(values.back()));
+  }
+  const auto rounded = std::span(values).last(weights.size());
+  const int64_t lost = std::lround(std::accumulate(errors.begin(), errors.end(), 0.0F));
+  const int step = lost > 0 ? 1 : -1;
+  for (int64_t left = std::abs(lost); left > 0; --left) {
+    const auto closest =
+        lost > 0 ? std::ranges::max_element(errors) : std::ranges::min_element(errors);
+    *closest -= static_cast<float>(step);
+    int8_t& value = rounded[closest - errors.begin()];
+    if (std::abs(value + step) <= static_cast<int>(kLargestStep))
+      value = static_cast<int8_t>(value + step);
+  }
+}
+
+}  // namespace
 
 FoldedLayer FoldLayer(const Layer& layer, const TensorMap& weights) {
   const auto part = [&](const char* suffix) -> const std::vector<float>& {
@@ -23,8 +49,7 @@ FoldedLayer FoldLayer(const Layer& layer, const TensorMap& weights) {
   return folded;
 }
 
-QuantizedWeights QuantizeWeights(const FoldedLayer& layer) {
-  constexpr float kLargestStep = 63;
+QuantizedWeights QuantizeWeights(const FoldedLayer& layer, size_t taps) {
   QuantizedWeights quantized;
   const size_t width = layer.weights.size() / layer.bias.size();
   for (size_t row = 0; row < layer.bias.size(); ++row) {
@@ -33,8 +58,8 @@ QuantizedWeights QuantizeWeights(const FoldedLayer& layer) {
     for (const float weight : weights) largest = std::max(largest, std::abs(weight));
     const float scale = largest / kLargestStep;
     quantized.scales.push_back(scale);
-    for (const float weight : weights) {
-      quantized.values.push_back(static_cast<int8_t>(std::lround(weight / scale)));
+    for (size_t at = 0; at < width; at += taps) {
+      RoundKeepingSum(weights.subspan(at, taps), scale, quantized.values);
     }
   }
   return quantized;

@@ -23,6 +23,9 @@ struct QuantizedWeights {
 
 // Uses 7 bits. CPUs without VNNI add pairs of 8-bit products in 16 bits, which 7-bit weights cannot
 // overflow, so every CPU computes the same sums.
-QuantizedWeights QuantizeWeights(const FoldedLayer& layer);
+//
+// Each run of `taps` weights reads neighbouring cells of one channel, which tend to be alike. So a
+// run is rounded to keep its sum, and its errors cancel instead of shifting the output.
+QuantizedWeights QuantizeWeights(const FoldedLayer& layer, size_t taps);
 
 }  // namespace agon

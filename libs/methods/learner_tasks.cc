@@ -3,12 +3,6 @@
 
 namespace agon {
 
-#define AGON_DECLARE(name)                      \
-  namespace name {                              \
-  void AddLearnerTasks(TaskHandlers& handlers); \
-  }
-AGON_FOR_EACH_METHOD(AGON_DECLARE)
-
 TaskHandlers LearnerTasks() {
   TaskHandlers handlers;
 #define AGON_ADD(name) name::AddLearnerTasks(handlers);

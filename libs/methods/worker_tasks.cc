@@ -3,12 +3,6 @@
 
 namespace agon {
 
-#define AGON_DECLARE(name)                     \
-  namespace name {                             \
-  void AddWorkerTasks(TaskHandlers& handlers); \
-  }
-AGON_FOR_EACH_METHOD(AGON_DECLARE)
-
 TaskHandlers WorkerTasks() {
   TaskHandlers handlers;
 #define AGON_ADD(name) name::AddWorkerTasks(handlers);

@@ -36,8 +36,9 @@ grpc::Status ToGrpc(const absl::Status& status);
 template <typename Response, typename Handler>
 grpc::Status Respond(Response* response, const Handler& handler) {
   absl::StatusOr<Response> result = CatchExceptions(handler);
-  if (result.ok()) *response = *std::move(result);
-  return ToGrpc(result.status());
+  if (!result.ok()) return ToGrpc(result.status());
+  *response = *std::move(result);
+  return grpc::Status::OK;
 }
 
 }  // namespace agon

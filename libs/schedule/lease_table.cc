@@ -12,6 +12,9 @@ namespace {
 constexpr int kLagFactor = 4;
 constexpr absl::Duration kLeastLag = absl::Seconds(20);
 
+// A task that has lost this many leases may be killing its process, and so runs alone.
+constexpr int kSuspectLosses = 2;
+
 }  // namespace
 
 template <typename Predicate>
@@ -70,12 +73,16 @@ std::optional<v1::Task> LeaseTable::Acquire(const v1::Agent& agent, absl::Time n
   using Rank = std::tuple<bool, int, absl::Duration, absl::Time>;
   Rank best_rank;
   Entry* best = nullptr;
+  bool busy = false;
   absl::Duration& served = served_[agent.role()];
   for (auto& [run_id, run] : runs_) {
     absl::Duration& used = run.used[agent.role()];
     used = std::max(used, served);
     int leases = 0;
     for (const auto& [key, entry] : run.entries) {
+      const bool own = entry.leases.contains(agent.id());
+      if (own && entry.lost >= kSuspectLosses) return std::nullopt;
+      busy = busy || own;
       if (entry.task.spec().role() == agent.role()) leases += static_cast<int>(entry.leases.size());
     }
     for (auto& [key, entry] : run.entries) {
@@ -90,7 +97,7 @@ std::optional<v1::Task> LeaseTable::Acquire(const v1::Agent& agent, absl::Time n
       best_rank = rank;
     }
   }
-  if (best == nullptr) return std::nullopt;
+  if (best == nullptr || (busy && best->lost >= kSuspectLosses)) return std::nullopt;
   served = std::get<2>(best_rank);
   Grant(*best, agent, now);
   return best->task;

@@ -32,6 +32,7 @@ class LeaseTable {
 
   // The oldest free task that `agent` can run, from the run that has had the least of its role's
   // time. With no free task, a second lease on one that lags far behind others of its kind.
+  // A task that keeps losing leases gets an agent to itself, so that it takes no other task down.
   std::optional<v1::Task> Acquire(const v1::Agent& agent, absl::Time now);
 
   // Extends the agent's lease, or grants it if the table had forgotten. False if the task's result

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <tuple>
 
 namespace agon {
@@ -81,7 +82,7 @@ SearchResult Search::Result() const {
   // A proven root keeps the actions that reach its result; an open one drops proven losses.
   const auto keeps = [&](const Node& child) {
     return root.proven ? child.proven && child.result == root.result
-                       : !(child.proven && child.result == -root.sign);
+                       : !child.proven || child.result != -root.sign;
   };
   const bool visited =
       std::ranges::any_of(children, [&](const Node& c) { return keeps(c) && c.visits > 0; });
@@ -173,8 +174,8 @@ bool Search::ProveFromChildren(Node& node) const {
 
 void Search::BackUp(float value) {
   bool proving = nodes_[path_.back()].proven;
-  for (auto index = path_.rbegin(); index != path_.rend(); ++index) {
-    Node& node = nodes_[*index];
+  for (const int index : std::views::reverse(path_)) {
+    Node& node = nodes_[index];
     proving = proving && (node.proven || ProveFromChildren(node));
     if (proving) value = node.result;
     node.value_sum += value;

@@ -1,8 +1,13 @@
 #include "store/database.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
 #include "rocksdb/cache.h"
 #include "rocksdb/db.h"
 #include "rocksdb/table.h"
@@ -27,6 +32,24 @@ absl::Status ToStatus(const rocksdb::Status& status, const Path& path) {
     return absl::DataLossError(absl::StrCat(path.string(), " is damaged: ", text));
   }
   return absl::InternalError(absl::StrCat(path.string(), ": ", text));
+}
+
+// RocksDB takes a log of commits that is missing or cut short for one that ended there, and would
+// silently roll the run back. So this file notes how far the synced writes have got.
+Path WitnessFile(const Path& path) { return path / "AGON_COMMITTED"; }
+
+// Changes no file.
+absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenToRead(const rocksdb::Options& options,
+                                                        const Path& path) {
+  uint64_t committed = 0;
+  if (!absl::SimpleAtoi(ReadFile(WitnessFile(path), 64).value_or(""), &committed)) committed = 0;
+  std::unique_ptr<rocksdb::DB> db;
+  AGON_RETURN_IF_ERROR(ToStatus(rocksdb::DB::OpenForReadOnly(options, path, &db), path));
+  if (db->GetLatestSequenceNumber() >= committed) return db;
+  return absl::DataLossError(absl::StrCat(
+      path.string(), " is damaged: its newest .log file, which holds commits, is missing or cut ",
+      "short. Restore it or, to go on from the last commit that is left, delete ",
+      WitnessFile(path).string()));
 }
 
 }  // namespace
@@ -78,17 +101,24 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const Path& path, OpenM
   options.stats_dump_period_sec = 0;
 
   std::unique_ptr<rocksdb::DB> db;
-  AGON_RETURN_IF_ERROR(ToStatus(mode == OpenMode::kRead
-                                    ? rocksdb::DB::OpenForReadOnly(options, path, &db)
-                                    : rocksdb::DB::Open(options, path, &db),
-                                path));
-  return std::make_unique<Database>(path, std::move(db));
+  if (mode != OpenMode::kCreate) {
+    AGON_ASSIGN_OR_RETURN(db, OpenToRead(options, path));
+    if (mode == OpenMode::kRead)
+      return std::make_unique<Database>(path, std::move(db), std::nullopt);
+    db.reset();
+  }
+  AGON_RETURN_IF_ERROR(ToStatus(rocksdb::DB::Open(options, path, &db), path));
+  AGON_ASSIGN_OR_RETURN(File witness, File::Open(WitnessFile(path), O_WRONLY | O_CREAT));
+  return std::make_unique<Database>(path, std::move(db), std::move(witness));
 }
 
-Database::Database(Path path, std::unique_ptr<rocksdb::DB> db)
-    : path_(std::move(path)), db_(std::move(db)) {}
+Database::Database(Path path, std::unique_ptr<rocksdb::DB> db, std::optional<File> witness)
+    : path_(std::move(path)), db_(std::move(db)), witness_(std::move(witness)) {}
 
-Database::~Database() = default;
+// With its log empty, a run is compressed, opens quickly, and survives a back-up that skips *.log.
+Database::~Database() {
+  if (witness_ && !write_failed_) db_->Flush({}).PermitUncheckedError();
+}
 
 absl::StatusOr<std::string> Database::Get(std::string_view key) const {
   std::string value;
@@ -126,6 +156,11 @@ absl::Status Database::Write(WriteBatch& batch, bool sync) {
   options.sync = sync;
   const rocksdb::Status status = db_->Write(options, &batch);
   if (!status.ok()) write_failed_ = true;
+  if (status.ok() && sync && witness_) {
+    // Neither synced nor checked: a witness that falls behind does no harm.
+    const std::string text = absl::StrFormat("%020d\n", db_->GetLatestSequenceNumber());
+    std::ignore = pwrite(witness_->fd(), text.data(), text.size(), 0);
+  }
   return ToStatus(status, path_);
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -40,7 +41,7 @@ std::string KeyNumber(int64_t number);
 // The number at the end of a key.
 int64_t TrailingNumber(std::string_view key);
 
-// A RocksDB database whose errors are statuses that name it. Thread-safe.
+// A RocksDB database whose errors are statuses that name it. Thread-safe, with one write at a time.
 class Database {
  public:
   // Returns false to end the scan.
@@ -50,7 +51,8 @@ class Database {
   static absl::StatusOr<std::unique_ptr<Database>> Open(const Path& path, OpenMode mode,
                                                         const MemoryBudget& budget);
 
-  Database(Path path, std::unique_ptr<rocksdb::DB> db);
+  // `witness` is for a database that is open for writing.
+  Database(Path path, std::unique_ptr<rocksdb::DB> db, std::optional<File> witness);
   ~Database();
 
   // NotFound if there is no such key.
@@ -71,6 +73,7 @@ class Database {
  private:
   Path path_;
   std::unique_ptr<rocksdb::DB> db_;
+  std::optional<File> witness_;
   std::atomic<bool> write_failed_ = false;
 };
 

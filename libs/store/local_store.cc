@@ -52,7 +52,7 @@ LocalStore::~LocalStore() = default;
 // The run is built aside and renamed into place, so a directory with its name is a whole run.
 absl::StatusOr<v1::CreateRunResponse> LocalStore::CreateRun(const v1::CreateRunRequest& request) {
   AGON_ASSIGN_OR_RETURN(const Path directory, Directory(request.run_id()));
-  const absl::Status taken = absl::AlreadyExistsError(absl::StrCat(
+  absl::Status taken = absl::AlreadyExistsError(absl::StrCat(
       "run ", request.run_id(), " exists already; resume it, remove it or choose another id"));
   if (Exists(directory)) return taken;
   AGON_RETURN_IF_ERROR(CheckRoom());
@@ -95,9 +95,14 @@ absl::StatusOr<v1::ListRunsResponse> LocalStore::ListRuns() {
 absl::StatusOr<v1::DeleteRunResponse> LocalStore::DeleteRun(const std::string& run_id) {
   AGON_RETURN_IF_ERROR(CheckWritable());
   AGON_ASSIGN_OR_RETURN(const Path directory, Directory(run_id));
-  if (const absl::Status status = Open(run_id).status();
+  if (absl::Status status = Open(run_id).status();
       absl::IsNotFound(status) || absl::IsUnavailable(status)) {
     return status;
+  }
+  if (std::filesystem::is_symlink(directory)) {
+    return absl::FailedPreconditionError(
+        absl::StrCat(directory.string(), " is a link; remove it, or the run at ",
+                     std::filesystem::canonical(directory).string()));
   }
   AGON_RETURN_IF_ERROR(CreateDirectories(scratch_));
   const Path doomed = scratch_ / UniqueId();

@@ -2,7 +2,8 @@
 
 #include <fcntl.h>
 
-#include "absl/strings/ascii.h"
+#include <algorithm>
+
 #include "absl/strings/numbers.h"
 #include "base/stop.h"
 #include "spdlog/spdlog.h"
@@ -31,6 +32,12 @@ absl::Status CheckFormat(const Path& directory) {
                      ", newer than this build's ", kStoreFormatVersion, "; upgrade Agon"));
   }
   return absl::OkStatus();
+}
+
+// A scan's answer after a step with this status.
+absl::StatusOr<bool> GoOn(const absl::Status& status) {
+  if (!status.ok()) return status;
+  return true;
 }
 
 absl::Status Conflict() { return absl::AbortedError("the run has changed since it was read"); }
@@ -133,7 +140,11 @@ absl::Status RunStore::CommitStage(const v1::CommitStageRequest& request) {
                   std::ssize(trial.results) != trial.record.open_tasks_size())) {
     return absl::InvalidArgumentError("a stage opens only when the one before has all its results");
   }
-  for (const std::string& hash : next.keep()) AGON_RETURN_IF_ERROR(artifacts_.Require(hash));
+  // A trial that has lost an artifact must still be able to record its failure.
+  for (const std::string& hash : next.keep()) {
+    if (std::ranges::find(trial.record.keep(), hash) != trial.record.keep().end()) continue;
+    AGON_RETURN_IF_ERROR(artifacts_.Require(hash));
+  }
 
   WriteBatch batch;
   for (auto it = trial.results.begin(); it != trial.results.end();) {
@@ -248,17 +259,15 @@ absl::Status RunStore::Load() {
   AGON_RETURN_IF_ERROR(db_->Parse(*run, run_));
 
   std::map<int, Trial> trials;
-  const auto parse_into = [&](auto slot) {
-    return [this, slot](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-      AGON_RETURN_IF_ERROR(db_->Parse(value, *slot(static_cast<int>(TrailingNumber(key)))));
-      return true;
-    };
-  };
   AGON_RETURN_IF_ERROR(
-      db_->Scan(kTrialPrefix, "", parse_into([&](int index) { return &trials[index].record; })));
+      db_->Scan(kTrialPrefix, "", [&](std::string_view key, std::string_view value) {
+        return GoOn(db_->Parse(value, trials[static_cast<int>(TrailingNumber(key))].record));
+      }));
   for (auto& [index, trial] : trials) {
-    AGON_RETURN_IF_ERROR(db_->Scan(ResultPrefix(index), "",
-                                   parse_into([&](int task) { return &trial.results[task]; })));
+    AGON_RETURN_IF_ERROR(
+        db_->Scan(ResultPrefix(index), "", [&](std::string_view key, std::string_view value) {
+          return GoOn(db_->Parse(value, trial.results[static_cast<int>(TrailingNumber(key))]));
+        }));
     const absl::StatusOr<std::string> first_game = db_->Get(FirstGameKey(index));
     if (absl::IsNotFound(first_game.status())) continue;
     AGON_RETURN_IF_ERROR(first_game.status());

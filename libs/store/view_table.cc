@@ -84,7 +84,21 @@ absl::Status ViewTable::Commit(const ViewSteps& steps, WriteBatch& batch) {
 absl::Status ViewTable::Repair() {
   absl::Status status;
   for (const auto& [path, head] : heads_) {
-    if (!FileMatches(path, head)) status.Update(Rewrite(path));
+    const Path file = directory_ / path;
+    if (FileMatches(path, head)) {
+      if (head.has_artifact() && !artifacts_.Require(head.artifact()).ok()) {
+        status.Update(LinkOrCopy(file, artifacts_.PathOf(head.artifact())));
+      }
+      continue;
+    }
+    if (head.has_content() && !unwritten_.contains(path) &&
+        Rename(file, file.string() + ".edited").ok()) {
+      spdlog::warn(
+          "{0} is written by Agon, and edits to it have no effect; yours is now {0}.edited. "
+          "To change a run, use resume --set",
+          file.string());
+    }
+    status.Update(Rewrite(path));
   }
   return status.ok() ? MarkWritten() : status;
 }

@@ -26,7 +26,8 @@ class ViewTable {
   // last part fails, the commit stands and the next one tries again.
   absl::Status Commit(const ViewSteps& steps, WriteBatch& batch);
 
-  // Rewrites every file that differs from the database.
+  // Rewrites every file that differs from the database, and restores a missing artifact from a
+  // sound file that links it.
   absl::Status Repair();
 
   // Names each file that differs, unless a crash interrupted its last update.

@@ -7,7 +7,7 @@ namespace agon {
 
 std::vector<std::string> AvailableDevices() {
   std::vector<std::string> devices;
-  const auto gpus = static_cast<uint8_t>(torch::cuda::device_count());
+  const int gpus = static_cast<uint8_t>(torch::cuda::device_count());
   devices.reserve(gpus + 1);
   for (int index = 0; index < gpus; ++index) devices.push_back("cuda:" + std::to_string(index));
   devices.emplace_back("cpu");

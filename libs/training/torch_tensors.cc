@@ -15,7 +15,7 @@ at::Tensor ToTorch(const Tensor& tensor, at::Device device) {
 
 Tensor FromTorch(const at::Tensor& tensor) {
   const at::Tensor plain = tensor.detach().cpu().contiguous();
-  const float* values = plain.const_data_ptr<float>();
+  const auto* values = plain.const_data_ptr<float>();
   return {plain.sizes().vec(), {values, values + plain.numel()}};
 }
 

@@ -116,10 +116,11 @@ void Dispatcher::Describe(v1::RunStatus& status) {
   for (v1::TaskStatus& task : leases_.Describe(status.run_id(), SteadyNow())) {
     *status.add_tasks() = std::move(task);
   }
-  const std::map<std::string, Member>& members = members_;
-  const auto any_agent = [&members](const auto& fits) {
-    return std::ranges::any_of(members,
-                               [&](const auto& entry) { return fits(entry.second.agent); });
+  std::vector<const v1::Agent*> agents;
+  agents.reserve(members_.size());
+  for (const auto& [id, member] : members_) agents.push_back(&member.agent);
+  const auto any_agent = [&](const auto& fits) {
+    return std::ranges::any_of(agents, [&](const v1::Agent* agent) { return fits(*agent); });
   };
   std::set<std::string> missing;
   std::set<v1::Role> absent;

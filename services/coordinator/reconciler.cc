@@ -26,9 +26,8 @@ void Reconciler::Run(const std::stop_token& stop) {
     std::set<std::string> changed;
     {
       const MutexLock lock(mutex_);
-      const std::set<std::string>& pending = changed_;
       woken_.wait_for(mutex_, stop, absl::ToChronoNanoseconds(next_sweep - SteadyNow()),
-                      [&pending] { return !pending.empty(); });
+                      [this]() ABSL_NO_THREAD_SAFETY_ANALYSIS { return !changed_.empty(); });
       changed.swap(changed_);
     }
     for (const std::string& run_id : changed) {

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "methods/tasks.h"
@@ -11,6 +13,11 @@ int main(int argc, char** argv) {
   bool check = false;
   daemon.flags().Text("--device", wanted, "The devices to offer: auto (all), cpu, cuda or cuda:N");
   daemon.flags().Flag("--check", check, "Only check that the device is here");
+  // Each step frees and allocates the same large tensors. Without this, their pages would go back
+  // to the kernel and be faulted in again every time.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 512 << 20);
+  mallopt(M_TOP_PAD, 64 << 20);
   return daemon.Main(argc, argv, [&] {
     agon::v1::Agent self;
     self.set_role(agon::v1::ROLE_LEARNER);

@@ -19,13 +19,13 @@ constexpr size_t kBatch = 64;
 constexpr int kRounds = 5;
 
 // Positions a CPU second, over one second.
-double Rate(const std::function<void()>& evaluate_batch) {
+double Rate(const std::function<void()>& evaluate_batch, int batch_size = kBatch) {
   evaluate_batch();  // Compiles the kernels.
   const double start = ProcessCpuSeconds();
   double positions = 0;
   while (ProcessCpuSeconds() < start + 1) {
     evaluate_batch();
-    positions += kBatch;
+    positions += batch_size;
   }
   return positions / (ProcessCpuSeconds() - start);
 }
@@ -41,11 +41,15 @@ absl::Status BenchmarkInference(int blocks, int channels) {
   CpuNetwork fp32(model, Precision::kFp32);
   SetTrainingThreads(1);
   NetworkTrainer torch(model, "cpu");
+  NetworkTrainer trainer(model, "cpu");
+  const int training_size = preset.training().batch_size();
+  const Positions training_batch = RandomPositions(*model.game, training_size, 1);
 
   // Rounds interleave the contenders, so that a busy moment on the machine cannot favour one.
   std::map<std::string, std::vector<double>> rates;
   for (int round = 0; round < kRounds; ++round) {
     rates["torch"].push_back(Rate([&] { torch.Forward(batch.encodings, outputs); }));
+    rates["training"].push_back(Rate([&] { trainer.Step(training_batch, {}); }, training_size));
     rates["fp32"].push_back(Rate([&] { fp32.Forward(batch.encodings, outputs); }));
     rates["int8"].push_back(Rate([&] { int8.Forward(batch.encodings, outputs); }));
     const double start = ProcessCpuSeconds();
@@ -61,10 +65,11 @@ absl::Status BenchmarkInference(int blocks, int channels) {
       "  LibTorch eager, batch 64  %8.0f\n"
       "  oneDNN fp32, batch 64     %8.0f  %.2f times LibTorch\n"
       "  oneDNN int8, batch 64     %8.0f  %.2f times LibTorch\n"
-      "  a whole self-play task    %8.0f  %.0f%% of int8 (cache hits are not counted)\n",
+      "  a whole self-play task    %8.0f  %.0f%% of int8 (cache hits are not counted)\n"
+      "  LibTorch training steps   %8.0f  positions a CPU second\n",
       blocks, channels, kRounds, median("torch"), median("fp32"), median("fp32") / median("torch"),
       median("int8"), median("int8") / median("torch"), median("self_play"),
-      100 * median("self_play") / median("int8"));
+      100 * median("self_play") / median("int8"), median("training"));
   return absl::OkStatus();
 }
 

@@ -1,12 +1,12 @@
 """Samples each daemon's memory and threads over hundreds of generations and model swaps."""
 
 import argparse
-import statistics
 import subprocess
 import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).resolve().parents[2]
 QUARTERS = 4
@@ -50,7 +50,7 @@ def main() -> None:
     print(f"median MiB and threads in each quarter of {generations} generations")
     for name, quarters in sorted(samples.items()):
         cells = [
-            f"{statistics.median(m for m, _ in q):5.0f} MiB {statistics.median(t for _, t in q):3.0f}"
+            f"{median(m for m, _ in q):5.0f} MiB {median(t for _, t in q):3.0f}"
             for q in quarters.values()
         ]
         print(f"{name:16}", " |".join(cells))

@@ -95,7 +95,8 @@ TEST_F(KillTest, ARunKilledBeforeItsFirstStepResumesWhateverItsMetricsFileHolds)
 
 TEST_F(KillTest, ATaskThatKeepsKillingItsProcessFailsTheRunWithTheReason) {
   Program launcher(Command(
-      Train("run", {"tasks.max_lost_leases=2", "alphazero.training.samples_per_position=1000"})));
+      Train("run", {"tasks.max_lost_leases=2",
+                    "alphazero.training={samples_per_position: 1000, steps_per_task: 1e6}"})));
   Rng rng(1);
   for (int attempt = 1; attempt <= 2; ++attempt) {
     ASSERT_TRUE(WaitForStages("run", 2));

@@ -16,7 +16,7 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
       if (config.extension() != ".yaml") continue;
       Output({"train", config, "--set", "alphazero.generations=2", "--set",
               "alphazero.self_play.games=8", "--set",
-              "alphazero.evaluation={games: 2, opponent_games: 2}"});
+              "alphazero.evaluation={games: 10, opponent_games: 2}"});
       ++configs;
     }
   }
@@ -69,6 +69,7 @@ TEST_F(LifecycleTest, ALiveRunCanBePausedResumedAndCancelled) {
   ASSERT_TRUE(WaitForStages("run", 2));
   Output({"pause", "run"});
   EXPECT_EQ(Status("run")["state"], "paused");
+  EXPECT_THAT(Agon({"resume", "run", "--set", "device=cuda:99"}), Exits(2, "no device"));
   const int stages = Stages("run");
   Program follower(Command({"resume", "run", "--set", "alphazero.self_play.games=20"}));
   ASSERT_TRUE(WaitForStages("run", stages + 2));
@@ -100,7 +101,9 @@ TEST_F(LifecycleTest, ResumeAppliesOrRefusesEachKeyByName) {
        }) {
     EXPECT_THAT(Agon({"resume", "run", "--set", change}), Exits(2, message));
   }
-  EXPECT_THAT(Output({"resume", "run"}), HasSubstr("has finished"));
+  ASSERT_OK(ReplaceFile(data_ / "run/config.yaml", "seed: 1"));
+  EXPECT_THAT(Agon({"resume", "run"}), Exits(0, "edits to it have no effect"));
+  EXPECT_EQ(ReadFile(data_ / "run/config.yaml.edited").value(), "seed: 1");
   EXPECT_EQ(ReadFile(data_ / "run/config.yaml").value(), config);
 
   Output({"resume", "run", "--set", "alphazero.generations=4", "--set",
@@ -117,6 +120,8 @@ TEST_F(LifecycleTest, PruneAndRemoveAskFirst) {
   EXPECT_EQ(Json::parse(Output({"verify", "run", "--json"}))["pruned_games"], 32);
   Output({"resume", "run", "--set", "alphazero.generations=4", "--set",
           "alphazero.training.window_games=999"});
+  std::filesystem::create_directory_symlink(data_ / "run", data_ / "link");
+  EXPECT_THAT(Agon({"rm", "link", "--yes"}), Exits(1, "is a link"));
   Output({"rm", "run", "--yes"});
   EXPECT_FALSE(Exists(data_ / "run"));
 }
@@ -146,6 +151,8 @@ TEST_F(LifecycleTest, ABadCallCreatesAndChangesNothing) {
   EXPECT_THAT(Agon({"train", data_.path()}), Exits(2, "Is a directory"));
   EXPECT_THAT(Agon({"train", "/dev/zero"}), Exits(2, "larger than the limit"));
   EXPECT_THAT(Agon(Train("run", {"seed=x"})), Exits(2, "seed must be"));
+  EXPECT_THAT(Agon({"train", SourcePath("configs/tic_tac_toe.yaml"), "--init-from", ""}),
+              Exits(2, "is not a run id"));
   EXPECT_THAT(Agon({"trian"}), Exits(2, "trian"));
   EXPECT_THAT(Agon({"status", "run"}), Exits(1, "there is no run run"));
   EXPECT_THAT(ListDirectory(data_.path()), IsEmpty());
@@ -172,6 +179,19 @@ TEST_F(LifecycleTest, ADamagedModelIsNamedAndNothingIsDeleted) {
   EXPECT_EQ(Status("run")["state"], "failed");
   ASSERT_OK(ReplaceFile(artifact, ReadFile(data_ / "run/checkpoints/latest.safetensors").value()));
   Output({"resume", "run"});
+}
+
+TEST_F(LifecycleTest, AMissingModelIsRestoredFromItsLinkOrElseFailsTheRunByName) {
+  Output(Train("run"));
+  const auto artifact = [&] {
+    return data_ / "run/artifacts" / Checkpoints("run")["latest.safetensors"];
+  };
+  ASSERT_OK(RemoveAll(artifact()));
+  Output({"resume", "run", "--set", "alphazero.generations=5"});
+
+  const Path lost = artifact();
+  for (const Path& path : {lost, data_ / "run/checkpoints"}) ASSERT_OK(RemoveAll(path));
+  EXPECT_THAT(Agon({"resume", "run", "--set", "alphazero.generations=6"}), Exits(1, lost.string()));
 }
 
 }  // namespace

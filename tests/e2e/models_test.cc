@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "absl/strings/str_join.h"
 #include "tests/e2e/cli_fixture.h"
 
 namespace agon {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "absl/strings/str_join.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"
 #include "tests/support/test_cluster.h"

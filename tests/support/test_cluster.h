@@ -38,6 +38,7 @@ class TestCluster {
   v1::RunStatus WaitForEnd(const std::string& run_id) const;
   std::vector<Json> Metrics(const std::string& run_id);
 
+  const Path& data() const { return data_.path(); }
   Store& store() { return store_; }
   RunAdmin admin() { return {store_, methods_}; }
 

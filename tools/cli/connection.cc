@@ -115,7 +115,7 @@ std::unique_ptr<Connection> DialLauncher(const RunPlace& place) {
 
 absl::StatusOr<RunPlace> FindRun(const Globals& globals, const std::string& run) {
   RunPlace place{run, globals.coordinator, globals.data_dir};
-  const absl::Status valid_id = CheckRunId(run);
+  absl::Status valid_id = CheckRunId(run);
   if (valid_id.ok() && (!place.local() || IsRunDirectory(place.directory()))) return place;
   if (place.local() && !run.empty() && IsRunDirectory(run)) {
     const Path directory = std::filesystem::canonical(run);

@@ -25,12 +25,9 @@ struct CheckArgs {
 struct TrainArgs {
   std::string config;
   std::vector<std::string> overrides;
-  std::string run_id = kNotGiven;
-  std::string init_from;
+  std::optional<std::string> run_id;
+  std::optional<std::string> init_from;
   LaunchOptions launch;
-
-  // An empty id is a mistake, often an unset shell variable, so it cannot be the default.
-  static constexpr const char* kNotGiven = "<the config's name>";
 };
 
 struct ResumeArgs {
@@ -74,22 +71,21 @@ absl::Status Train(const Globals& globals, const TrainArgs& args) {
   v1::SubmitRunRequest request;
   AGON_ASSIGN_OR_RETURN(*request.mutable_config(), LoadConfig(args.config, args.overrides));
   std::string initial_model;
-  if (!args.init_from.empty()) {
-    AGON_ASSIGN_OR_RETURN(initial_model, ReadModel(globals, args.init_from));
+  if (args.init_from) {
+    AGON_ASSIGN_OR_RETURN(initial_model, ReadModel(globals, *args.init_from));
     AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(request.config()));
     AGON_RETURN_IF_ERROR(
-        Annotate(method->CheckModel(request.config(), initial_model), args.init_from));
+        Annotate(method->CheckModel(request.config(), initial_model), *args.init_from));
   }
-  RunPlace place{args.run_id, globals.coordinator, globals.data_dir};
+  RunPlace place{"", globals.coordinator, globals.data_dir};
   if (place.local()) AGON_RETURN_IF_ERROR(CheckLocalDevice(request.config().device()));
 
   CatchStopSignals();
   for (int attempt = 1;; ++attempt) {
-    const bool named = args.run_id != TrainArgs::kNotGiven;
-    if (!named) place.run_id = DefaultRunId(args.config, attempt);
+    place.run_id = args.run_id.value_or(DefaultRunId(args.config, attempt));
     const absl::Status status = Submit(place, request, initial_model);
     if (status.ok()) break;
-    if (named || !absl::IsAlreadyExists(status)) return status;
+    if (args.run_id || !absl::IsAlreadyExists(status)) return status;
   }
   if (!place.local()) return Attach(place, place.coordinator, args.launch);
   AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
@@ -105,6 +101,18 @@ absl::StatusOr<std::string> CoordinatorOf(const RunPlace& place) {
   return run.ok() && run->run().state() == v1::RUN_STATE_PAUSED ? address : "";
 }
 
+// A local run's new config must not ask for a GPU that is not here.
+absl::Status ApplyResume(Connection& connection, const RunPlace& place, const ResumeArgs& args) {
+  if (place.local()) {
+    AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse before, connection.store().GetRun(place.run_id));
+    ConfigBuilder builder(before.run().config());
+    for (const std::string& assignment : args.overrides) builder.Override(assignment);
+    AGON_ASSIGN_OR_RETURN(const v1::Config config, AllMethods().Resolve(std::move(builder)));
+    AGON_RETURN_IF_ERROR(CheckLocalDevice(config.device()));
+  }
+  return connection.Resume(place.run_id, args.overrides);
+}
+
 absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
   AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
   AGON_ASSIGN_OR_RETURN(const RunPlace place, FindRun(globals, args.run));
@@ -114,20 +122,14 @@ absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
     if (args.launch.workers > 0) {
       return absl::InvalidArgumentError("--workers cannot change while the run's daemons are up");
     }
-    AGON_RETURN_IF_ERROR(Dial(coordinator)->Resume(place.run_id, args.overrides));
+    AGON_RETURN_IF_ERROR(ApplyResume(*Dial(coordinator), place, args));
     return Attach(place, coordinator, args.launch);
   }
 
   AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
   {
     const std::unique_ptr<Connection> connection = OpenDirectly(place);
-    AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse before,
-                          connection->store().GetRun(place.run_id));
-    ConfigBuilder builder(before.run().config());
-    for (const std::string& assignment : args.overrides) builder.Override(assignment);
-    AGON_ASSIGN_OR_RETURN(const v1::Config config, AllMethods().Resolve(std::move(builder)));
-    AGON_RETURN_IF_ERROR(CheckLocalDevice(config.device()));
-    AGON_RETURN_IF_ERROR(connection->Resume(place.run_id, args.overrides));
+    AGON_RETURN_IF_ERROR(ApplyResume(*connection, place, args));
     AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, connection->Status(place.run_id));
     if (status.state() == "finished") return ReportEnd(place, status);
   }
@@ -160,7 +162,7 @@ void AddLaunchOptions(Command& command, LaunchOptions& options) {
 void AddTrainingCommands(Cli& cli) {
   auto [train, train_args] = cli.Add("train", "Start a run, and follow it", Train);
   train.Text("CONFIG", train_args.config, "A YAML or JSON file");
-  train.Text("--run-id", train_args.run_id, "The new run's id");
+  train.Text("--run-id", train_args.run_id, "The new run's id; the config's name if not given");
   train.Repeated("--set", train_args.overrides, kSetHelp);
   train.Text("--init-from", train_args.init_from, std::string("The first weights. ") + kModelHelp);
   AddLaunchOptions(train, train_args.launch);

@@ -61,8 +61,8 @@ environment() {
       client=$(conda_client) || exit
       say "installing the $1 in $prefix"
       rm -rf "$prefix"
-      export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$AGON_CACHE_DIR/mamba}
-      CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+      MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$AGON_CACHE_DIR/mamba} \
+        CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
         "$client" env create --quiet --prefix "$prefix" --file "$2" </dev/null >&2 ||
         die "could not install the $1 from $2"
       touch "$prefix/.complete"

@@ -6,6 +6,7 @@
 #include "methods/alphazero/load_model.h"
 #include "methods/alphazero/replay_window.h"
 #include "methods/alphazero/task_kinds.h"
+#include "methods/method_list.h"
 #include "schedule/plan.h"
 #include "spdlog/spdlog.h"
 #include "training/device.h"
@@ -16,29 +17,43 @@ namespace {
 
 constexpr size_t kCalibrationPositions = 2048;
 constexpr size_t kCachedWindows = 4;
+// A policy loss of this many times a uniform policy's is divergence, finite or not.
+constexpr double kDivergedLoss = 20;
 
 absl::Status Diverged(std::string_view sign) {
   return absl::OutOfRangeError(absl::StrCat(
       "training diverged (", sign, "); resume with a lower alphazero.training.learning_rate"));
 }
 
-// Calibrates the model for int8, unless it has diverged.
+absl::Status CheckSound(const Checkpoint& model, const NetworkTrainer::Losses& losses) {
+  const double uniform_loss = std::log(model.game->info().num_actions + 1);
+  if (!std::isfinite(losses.policy + losses.value) ||
+      losses.policy > kDivergedLoss * uniform_loss) {
+    return Diverged(absl::StrCat("the policy loss is ", losses.policy));
+  }
+  absl::Status finite = CheckFinite(model.weights);
+  finite.Update(CheckFinite(model.optimizer));
+  return finite.ok() ? finite : Diverged(finite.message());
+}
+
+// Hands on a model that has not diverged. It is calibrated for int8 on `positions`, unless there
+// are none because its training goes on in another task.
 absl::StatusOr<TaskOutput> Publish(Checkpoint model, const Positions& positions,
                                    const NetworkTrainer::Losses& losses) {
-  if (!std::isfinite(losses.policy + losses.value)) return Diverged("the loss is not finite");
-  absl::Status sound = CheckFinite(model.weights);
-  sound.Update(CheckFinite(model.optimizer));
-  const absl::StatusOr<QuantizationError> error = sound.ok() ? Calibrate(positions, model) : sound;
-  if (!error.ok()) return Diverged(error.status().message());
-  if (!error->acceptable()) {
-    spdlog::warn("generation {} quantises badly, and will be served in fp32", model.generation);
+  AGON_RETURN_IF_ERROR(CheckSound(model, losses));
+  v1::PublishedModel result;
+  if (positions.size() > 0) {
+    const absl::StatusOr<QuantizationError> error = Calibrate(positions, model);
+    if (!error.ok()) return Diverged(error.status().message());
+    if (!error->acceptable()) {
+      spdlog::warn("generation {} quantises badly, and will be served in fp32", model.generation);
+    }
+    result.set_int8_policy_kl(error->policy_kl);
+    result.set_int8_value_error(error->value_error);
   }
   TaskOutput output;
-  v1::PublishedModel result;
   result.set_artifact(output.AddArtifact(SerializeCheckpoint(model)));
   result.set_precision(PrecisionName(model.precision()));
-  result.set_int8_policy_kl(error->policy_kl);
-  result.set_int8_value_error(error->value_error);
   result.set_total_steps(model.steps);
   result.set_policy_loss(losses.policy);
   result.set_value_loss(losses.value);
@@ -74,16 +89,17 @@ class Training {
     };
     SetTrainingThreads(context.spec().threads());
     NetworkTrainer trainer(model, context.device());
-    for (int64_t step = 0; step < task.steps(); ++step) {
+    for (int64_t step = task.first_step(); step < task.end_step(); ++step) {
       if (context.stop().stop_requested()) return absl::CancelledError("stopped");
       const double progress = static_cast<double>(step) / static_cast<double>(task.steps());
-      trainer.Step(sample(config.batch_size(), "batch", model.steps + step),
+      trainer.Step(sample(config.batch_size(), "batch", model.steps + step - task.first_step()),
                    {.learning_rate =
                         std::lerp(task.first_learning_rate(), task.end_learning_rate(), progress),
                     .weight_decay = config.weight_decay(),
                     .value_weight = config.value_weight()});
     }
     trainer.SaveTo(model);
+    if (task.end_step() < task.steps()) return Publish(std::move(model), {}, trainer.MeanLosses());
     model.generation = task.generation();
     const Positions positions = sample(kCalibrationPositions, "calibration", task.generation());
     return Publish(std::move(model), positions, trainer.MeanLosses());
@@ -91,12 +107,12 @@ class Training {
 
  private:
   struct Cached {
-    std::pair<std::string, int> trial;
+    std::tuple<std::string, std::string, int> trial;
     ReplayWindow window;
   };
 
   ReplayWindow& WindowOf(const v1::TaskId& id) {
-    const std::pair trial(id.run_uid(), id.trial());
+    const std::tuple trial(id.run_id(), id.run_uid(), id.trial());
     if (const auto found = std::ranges::find(windows_, trial, &Cached::trial);
         found != windows_.end()) {
       windows_.splice(windows_.begin(), windows_, found);

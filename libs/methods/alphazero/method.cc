@@ -10,6 +10,8 @@
 #include "methods/alphazero/game_records.h"
 #include "methods/alphazero/plan.h"
 #include "methods/alphazero/task_kinds.h"
+#include "methods/method_list.h"
+#include "search/match_statistics.h"
 
 namespace agon::alphazero {
 namespace {
@@ -46,6 +48,11 @@ void ValidateEvaluation(const v1::EvaluationConfig& config, std::vector<ConfigFa
        {std::pair("games", config.games()), std::pair("opponent_games", config.opponent_games()),
         std::pair("games_per_task", config.games_per_task())}) {
     if (games % 2 != 0) faults.push_back({section + key, "must be even: games come in pairs"});
+  }
+  if (SignTestPValue({0, 0, 0, 0, config.games() / 2}) > config.promotion_error_rate()) {
+    faults.push_back({section + "games",
+                      "is too small: at this promotion_error_rate, even winning them all would not "
+                      "replace best"});
   }
   std::set<int> seen;
   for (const std::string& name : config.opponents()) {

@@ -27,6 +27,7 @@ absl::StatusOr<Standing> GenerationPlan::Describe(const Trial& trial,
   for (const auto* model : {&now.latest(), &now.previous(), &now.best()}) {
     if (!model->artifact().empty()) standing.keep.push_back(model->artifact());
   }
+  if (now.has_carry()) standing.keep.push_back(now.carry().artifact());
   for (const std::string* warning : {&now.precision_warning(), &now.collapse_warning()}) {
     if (!warning->empty()) standing.warnings.push_back(*warning);
   }

@@ -9,9 +9,17 @@ namespace agon::alphazero {
 absl::Status ReplayWindow::MoveTo(const TaskContext& context, const Game& game,
                                   const v1::TrainTask& task) {
   const int64_t end_game = first_game_ + std::ssize(games_);
-  const bool slides = task.training().value_lambda() == value_lambda_ &&
-                      first_game_ <= task.first_game() && task.first_game() <= end_game &&
-                      end_game <= task.end_game();
+  bool slides = !games_.empty() && task.training().value_lambda() == value_lambda_ &&
+                first_game_ <= task.first_game() && task.first_game() < end_game &&
+                end_game <= task.end_game();
+  // A run that was copied, or restored from a back-up, may have other games under the same ids.
+  if (slides) {
+    AGON_RETURN_IF_ERROR(
+        context.ReadGames(end_game - 1, end_game, [&](const v1::GameRecord& record) {
+          slides = record.SerializeAsString() == last_record_;
+          return absl::OkStatus();
+        }));
+  }
   games_.erase(games_.begin(),
                slides ? games_.begin() + (task.first_game() - first_game_) : games_.end());
   first_game_ = task.first_game();
@@ -20,8 +28,10 @@ absl::Status ReplayWindow::MoveTo(const TaskContext& context, const Game& game,
   AGON_RETURN_IF_ERROR(context.ReadGames(
       first_game_ + std::ssize(games_), task.end_game(), [&](const v1::GameRecord& record) {
         const absl::StatusOr<Positions> positions = TrainingPositions(game, record, value_lambda_);
-        if (positions.ok()) games_.push_back(*positions);  // A copy has no spare capacity.
-        return positions.status();
+        if (!positions.ok()) return positions.status();
+        games_.push_back(*positions);  // A copy has no spare capacity.
+        last_record_ = record.SerializeAsString();
+        return absl::OkStatus();
       }));
   ends_.clear();
   size_t total = 0;

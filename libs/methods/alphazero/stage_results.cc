@@ -91,10 +91,17 @@ class StageFolder {
 
   absl::Status AddTraining(const std::string& payload, const v1::PublishedModel& model) {
     AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TrainTask>(payload));
-    Publish(model, task.generation());
+    if (task.end_step() < task.steps()) {
+      v1::AlphaZeroState::Carry& carry = *state_.mutable_carry() = TrainingCarry(before_);
+      carry.set_artifact(model.artifact());
+      carry.set_steps_done(task.end_step());
+    } else {
+      state_.clear_carry();
+      Publish(model, task.generation());
+    }
     state_.set_window_start(task.first_game());
     next_.metrics["training"] = {{"generation", task.generation()},
-                                 {"steps", task.steps()},
+                                 {"steps", task.end_step() - task.first_step()},
                                  {"total_steps", model.total_steps()},
                                  {"window_games", task.end_game() - task.first_game()},
                                  {"learning_rate", task.first_learning_rate()},

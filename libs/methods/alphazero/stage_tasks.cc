@@ -53,19 +53,25 @@ void AddInitialization(const Trial& trial, Tasks& tasks) {
 void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
   const v1::AlphaZeroConfig& config = trial.config().alphazero();
   const v1::TrainingConfig& training = config.training();
+  const State::Carry carry = TrainingCarry(state);
+  const int64_t trained = state.latest().generation();
   const int64_t window = training.window_games() + std::llround(training.window_growth() *
-                                                                static_cast<double>(state.games()));
+                                                                static_cast<double>(carry.games()));
   const double samples =
-      training.samples_per_position() * static_cast<double>(state.new_positions());
+      training.samples_per_position() * static_cast<double>(carry.new_positions());
   v1::TrainTask task;
-  task.set_model(state.latest().artifact());
-  task.set_generation(state.played());
+  task.set_model(carry.artifact());
+  task.set_generation(trained + 1);
   task.set_seed(DeriveSeed(trial.seed(), "train"));
-  task.set_first_game(std::max(state.window_start(), state.games() - window));
-  task.set_end_game(state.games());
-  task.set_steps(std::llround(std::ceil(samples / training.batch_size())));
-  task.set_first_learning_rate(LearningRate(config, state.played() - 1));
-  task.set_end_learning_rate(LearningRate(config, state.played()));
+  task.set_first_game(std::max(state.window_start(), carry.games() - window));
+  task.set_end_game(carry.games());
+  // A changed config may ask for fewer steps than have been taken.
+  task.set_steps(std::max<int64_t>(carry.steps_done(),
+                                   std::llround(std::ceil(samples / training.batch_size()))));
+  task.set_first_step(carry.steps_done());
+  task.set_end_step(std::min(task.steps(), task.first_step() + training.steps_per_task()));
+  task.set_first_learning_rate(LearningRate(config, trained));
+  task.set_end_learning_rate(LearningRate(config, trained + 1));
   *task.mutable_training() = training;
   Add(kTrain, v1::ROLE_LEARNER, task, tasks);
 }
@@ -116,6 +122,15 @@ void AddEvaluation(const Trial& trial, const State& state, Tasks& tasks) {
 
 }  // namespace
 
+State::Carry TrainingCarry(const State& state) {
+  if (state.has_carry()) return state.carry();
+  State::Carry carry;
+  carry.set_artifact(state.latest().artifact());
+  carry.set_games(state.games());
+  carry.set_new_positions(state.new_positions());
+  return carry;
+}
+
 std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const State& state) {
   const v1::AlphaZeroConfig& config = trial.config().alphazero();
   Tasks tasks;
@@ -125,6 +140,7 @@ std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const State& state) {
   }
   const int64_t trained = state.latest().generation();
   if (trained < state.played()) AddTraining(trial, state, tasks);
+  if (state.has_carry()) return tasks;
   if (state.played() < config.generations()) AddSelfPlay(trial, state, tasks);
   const bool due = trained % config.evaluation().every() == 0 || trained == config.generations();
   if (due && (!state.has_evaluated() || state.evaluated() < trained)) {

@@ -10,6 +10,10 @@ namespace agon::alphazero {
 // The first stage makes a model. Each later one plays generation g, trains on generation g - 1, and
 // evaluates the model that is playing, as far as each of those is due. So generation g is played by
 // the model trained through g - 2, and a pass ends by training alone and then evaluating alone.
+// Training that outlasts its task goes on in stages of its own.
 std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const v1::AlphaZeroState& state);
+
+// Where the next training task begins: at the last one's carry, or else at the latest model.
+v1::AlphaZeroState::Carry TrainingCarry(const v1::AlphaZeroState& state);
 
 }  // namespace agon::alphazero

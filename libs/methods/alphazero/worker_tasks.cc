@@ -1,6 +1,7 @@
 #include "methods/alphazero/games.h"
 #include "methods/alphazero/load_model.h"
 #include "methods/alphazero/task_kinds.h"
+#include "methods/method_list.h"
 #include "schedule/plan.h"
 
 namespace agon::alphazero {

@@ -106,7 +106,7 @@ TEST(Config, ReportsEveryFaultWithItsLine) {
                   "  search:\n"
                   "    simulatons: 5\n"
                   "  network: {blocks: 100}\n"
-                  "  evaluation: {games: 3}\n")
+                  "  evaluation: {games: 33}\n")
           .status()
           .message(),
       "mine.yaml:2: seed is repeated; it is first set at mine.yaml:1\n"
@@ -122,8 +122,11 @@ TEST(Config, NamesWhatIsMissingOrMalformed) {
   EXPECT_THAT(ParseConfig("alphazero: 3"), IsRefused("alphazero must be a section"));
   EXPECT_THAT(ParseConfig("alphazero: {game: chess}"), IsRefused("unknown game \"chess\""));
   EXPECT_THAT(ParseConfig("alphazero: {game: \xff}"), IsRefused("game must be text"));
+  EXPECT_THAT(ParseConfig(Edited("  ", "\t")), IsRefused("indent with spaces"));
   EXPECT_THAT(ParseConfig("a: [1,\nb: }"), IsRefused("mine.yaml:2:"));
   EXPECT_THAT(ParseConfig(absl::StrCat(kClean, "---\nseed: 2")), IsRefused("second YAML document"));
+  EXPECT_THAT(ParseConfig(kClean, {"alphazero.evaluation.games=8"}),
+              IsRefused("would not replace best"));
   EXPECT_THAT(ParseConfig(Edited("rollouts:5", "minimax")), IsRefused("not \"minimax\""));
 }
 

@@ -61,9 +61,10 @@ TEST(Calibration, RefusesANetworkThatOverflows) {
   EXPECT_THAT(Calibrate(RandomPositions(*model.game, 64, 1), model), IsRefused("not finite"));
 }
 
-TEST(Quantization, WeightsKeepToSevenBits) {
-  const QuantizedWeights quantized = QuantizeWeights({{-2, 1, 0, 0}, {0, 0}});
-  EXPECT_THAT(quantized.values, ElementsAre(-63, 32, 0, 0));
+TEST(Quantization, WeightsKeepToSevenBitsAndEachKernelKeepsItsSum) {
+  const FoldedLayer layer = {{-63, 0.3, 0.4, 0, 0, 0}, {0, 0}};
+  EXPECT_THAT(QuantizeWeights(layer, 1).values, ElementsAre(-63, 0, 0, 0, 0, 0));
+  EXPECT_THAT(QuantizeWeights(layer, 3).values, ElementsAre(-63, 0, 1, 0, 0, 0));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ using namespace std::string_literals;
 using Stub = v1::CoordinatorService::Stub;
 
 class Throwing final : public v1::CoordinatorService::Service {
+ public:
   grpc::Status ListAgents(grpc::ServerContext* /*context*/,
                           const v1::ListAgentsRequest* /*request*/,
                           v1::ListAgentsResponse* response) override {

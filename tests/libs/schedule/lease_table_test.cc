@@ -103,6 +103,19 @@ TEST_F(LeaseTableTest, LostLeasesCountButThoseHandedBackDoNot) {
   EXPECT_THAT(table_.TasksGivenUp("run", At(0)), SizeIs(1));
 }
 
+TEST_F(LeaseTableTest, ATaskThatKillsItsProcessTakesNoOtherTaskDown) {
+  table_.SetTasks("healthy", Tasks("healthy", 1), limits_, At(0));
+  // Both slots fill, if they may. The healthy task finishes only if the other is not beside it.
+  for (int restart = 0; restart < 10; ++restart) {
+    const std::optional<v1::Task> first = table_.Acquire(Worker("a"), At(0));
+    if (first && Idle("a", 0) && first->id().run_id() == "healthy")
+      table_.Finish("a", first->id(), "", At(0));
+    table_.Lose("a", At(0));
+  }
+  EXPECT_THAT(table_.TasksGivenUp("run", At(0)), SizeIs(1));
+  EXPECT_THAT(table_.Unfinished("healthy"), IsEmpty());
+}
+
 TEST_F(LeaseTableTest, ALaggingTaskIsIssuedOnceMoreAndTheLoserIsToldToStop) {
   table_.SetTasks("run", Tasks("run", 2), limits_, At(0));
   const v1::TaskId slow = Take("slow", 0);

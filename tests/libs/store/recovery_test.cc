@@ -25,7 +25,11 @@ class RecoveryTest : public testing::Test {
     model_ = store_->Upload("run", "weights").value();
     ASSERT_OK(run_.PlayStage(5, {AppendView("metrics", "one\n"), LinkView("models/best", model_)}));
     ASSERT_OK(run_.PlayStage(5, {AppendView("metrics", "two\n"), ReplaceView("result", "done")}));
+    // A copy made while the run is open is what a crash would leave.
+    fs::copy(data_ / "run", data_ / ".crashed", fs::copy_options::recursive);
     store_.reset();
+    ASSERT_OK(RemoveAll(data_ / "run"));
+    ASSERT_OK(Rename(data_ / ".crashed", data_ / "run"));
   }
 
   LocalStore& Reopen(bool read_only = false) {
@@ -103,6 +107,23 @@ TEST_F(RecoveryTest, DamageInTheLogOfCommitsNeverRollsTheRunBack) {
   EXPECT_THAT(Reopen().GetRun("run"), Fails(Code::kDataLoss, "run/store is damaged"));
   EXPECT_THAT(store_->ListRuns().value().runs(0).error(), HasSubstr("damaged"));
   EXPECT_EQ(Contents(), before);
+}
+
+TEST_F(RecoveryTest, ALogThatIsCutShortRollsTheRunBackOnlyOnRequest) {
+  fs::resize_file(StoreFile(".log"), fs::file_size(StoreFile(".log")) / 2);
+  const Path witness = data_ / "run/store/AGON_COMMITTED";
+  EXPECT_THAT(Reopen().GetRun("run"), Fails(Code::kDataLoss, "delete " + witness.string()));
+  ASSERT_OK(RemoveAll(witness));
+  Reopen();
+  EXPECT_THAT(run_.GameIds(), SizeIs(testing::Lt(20)));
+  EXPECT_THAT(run_.Problems(), IsEmpty());
+}
+
+TEST_F(RecoveryTest, AfterACleanStopTheLogHoldsNothing) {
+  Reopen();
+  ASSERT_OK(run_.PlayStage(5));
+  store_.reset();
+  EXPECT_EQ(StoreFile(".log"), Path());
 }
 
 TEST_F(RecoveryTest, AMissingFileIsNamedAndNothingIsDeleted) {

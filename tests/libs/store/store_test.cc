@@ -102,18 +102,24 @@ TEST_F(StoreTest, ABadRecordRefusesItsWholeCommit) {
   EXPECT_THAT(run_.GameIds(), ElementsAre(10));
 }
 
+// Each bit turns on one filter.
+v1::ListGamesRequest QueryWith(int filters) {
+  v1::ListGamesRequest query;
+  if ((filters & 1) != 0) query.set_generation(2);
+  if ((filters & 2) != 0) query.set_model("model-2");
+  if ((filters & 4) != 0) query.set_outcome("draw");
+  if ((filters & 8) != 0) query.set_end_reason("even");
+  if ((filters & 16) != 0) query.set_first_id(43);
+  if ((filters & 32) != 0) query.set_end_id(54);
+  return query;
+}
+
 TEST_F(StoreTest, EveryQueryAgreesWithAScanInIdOrder) {
   for (int stage = 0; stage < 4; ++stage) ASSERT_OK(run_.PlayStage(10));
   Rng rng(1);
   for (int filters = 0; filters < 64; ++filters) {
-    v1::ListGamesRequest query;
+    v1::ListGamesRequest query = QueryWith(filters);
     query.set_page_size(1 + static_cast<int>(rng.Below(30)));
-    if ((filters & 1) != 0) query.set_generation(2);
-    if ((filters & 2) != 0) query.set_model("model-2");
-    if ((filters & 4) != 0) query.set_outcome("draw");
-    if ((filters & 8) != 0) query.set_end_reason("even");
-    if ((filters & 16) != 0) query.set_first_id(43);
-    if ((filters & 32) != 0) query.set_end_id(54);
     std::vector<int64_t> expected;
     for (int64_t id = query.first_id(); id < (query.has_end_id() ? 54 : 80); ++id) {
       if (((filters & 3) == 0 || id / 20 == 2) && (!query.has_outcome() || id % 3 == 0) &&

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "absl/strings/str_join.h"
 #include "methods/alphazero/task_kinds.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"

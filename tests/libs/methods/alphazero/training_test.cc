@@ -98,6 +98,38 @@ TEST_F(TrainingTest, ADivergedModelIsNeverPublishedAndTheRunCanGoOn) {
   EXPECT_TRUE(Bytes("run", "latest") == Bytes("sound", "latest"));
 }
 
+TEST_F(TrainingTest, DivergenceIsCaughtWhileTheNumbersAreStillFinite) {
+  EXPECT_THAT(
+      Train("run", ShippedConfig("smoke/tic_tac_toe", {"alphazero.training.learning_rate=100"}))
+          .reason(),
+      HasSubstr("training diverged (the policy loss is"));
+}
+
+TEST_F(TrainingTest, WhereTheChainOfTrainingTasksIsCutChangesNothing) {
+  Train("whole", ShippedConfig("smoke/tic_tac_toe"));
+  Train("cut", ShippedConfig("smoke/tic_tac_toe", {"alphazero.training.steps_per_task=3"}));
+  EXPECT_GT(cluster_.Metrics("cut").size(), cluster_.Metrics("whole").size() + 3);
+  for (const char* name : {"latest", "previous", "best"}) {
+    EXPECT_TRUE(Bytes("cut", name) == Bytes("whole", name)) << name;
+  }
+}
+
+TEST_F(TrainingTest, ALearnerNeverTrainsARestoredRunOnGamesFromBeforeTheRestore) {
+  const auto extend = [&](const std::string& run_id, const std::string& change) {
+    ASSERT_OK(cluster_.admin().Resume(run_id, Words{"alphazero.generations=4", change}));
+    ASSERT_EQ(cluster_.WaitForEnd(run_id).state(), "finished");
+  };
+  for (const char* run_id : {"run", "control"}) Train(run_id, ShippedConfig("smoke/tic_tac_toe"));
+  const TempDir backup;
+  std::filesystem::copy(cluster_.data() / "run", backup / "run",
+                        std::filesystem::copy_options::recursive);
+  extend("run", "alphazero.search.simulations=40");
+  ASSERT_OK(cluster_.store().DeleteRun("run"));
+  ASSERT_OK(Rename(backup / "run", cluster_.data() / "run"));
+  for (const char* run_id : {"run", "control"}) extend(run_id, "seed=42");
+  EXPECT_TRUE(Bytes("run", "latest") == Bytes("control", "latest"));
+}
+
 TEST_F(TrainingTest, SelfPlayWithoutRandomnessRaisesAWarning) {
   const Words greedy = {
       "alphazero.self_play={max_opening_moves: 0, noise_weight: 0, temperature: 0, "
@@ -145,8 +177,9 @@ const std::map<std::string, std::string>& Changes() {
       {"training.window_games", "1"},
       {"training.window_growth", "0"},
       {"training.symmetries", "false"},
+      {"training.steps_per_task", "9"},
       {"evaluation.every", "1"},
-      {"evaluation.games", "2"},
+      {"evaluation.games", "12"},
       {"evaluation.promotion_error_rate", "0.5"},
       {"evaluation.opponents", "[random]"},
       {"evaluation.opponent_games", "0"},
@@ -166,9 +199,9 @@ TEST_F(TrainingTest, EveryKeyOfTheMethodChangesTheRun) {
     }
   }
   const auto history = [&](const std::string& run_id, const std::string& change) {
-    // Three pairs cannot promote at the default error rate, but can at a looser one.
+    // Five pairs rarely promote at the default error rate, but can at a looser one.
     const Words overrides = {"alphazero.self_play={games: 16, games_per_task: 16}",
-                             "alphazero.training.window_games=16", "alphazero.evaluation.games=6",
+                             "alphazero.training.window_games=16", "alphazero.evaluation.games=10",
                              change};
     EXPECT_EQ(Train(run_id, ShippedConfig("smoke/connect_four", overrides)).state(), "finished");
     std::vector<Json> rows = cluster_.Metrics(run_id);
