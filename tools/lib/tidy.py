@@ -1,0 +1,82 @@
+"""Runs clang-tidy on every source file, except those that have passed with the same content."""
+
+import argparse
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# Beside a file's own headers, a verdict depends on these. They fix the system headers too.
+SHARED_INPUTS = [
+    Path(__file__),
+    ROOT / ".clang-tidy",
+    ROOT / "environment.yml",
+    ROOT / "tools/lint-environment.yml",
+    *sorted(ROOT.glob("proto/**/*.proto")),
+]
+
+
+@dataclass(frozen=True)
+class Linter:
+    build: Path
+    toolchain: Path
+    passed: Path
+
+    def fingerprint(self, command: str) -> str:
+        """Hashes the command and the files that it reads, wherever the checkout is."""
+        words = shlex.split(command)
+        del words[words.index("-o") : words.index("-o") + 2]
+        rule = subprocess.check_output([*words, "-MM"], cwd=self.build, text=True)
+        sources = [self.build / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
+        digest = hashlib.sha256(command.replace(str(ROOT), "").encode())
+        for path in SHARED_INPUTS + sources:
+            digest.update(path.read_bytes())
+        return digest.hexdigest()
+
+    def check(self, entry: dict[str, str]) -> bool:
+        verdict = self.passed / self.fingerprint(entry["command"])
+        if verdict.exists():
+            return True
+        sysroot = self.toolchain / "x86_64-conda-linux-gnu/sysroot"
+        command = [
+            "clang-tidy",
+            "--quiet",
+            f"-p={self.build}",
+            f"--extra-arg=--gcc-toolchain={self.toolchain}",
+            f"--extra-arg=--sysroot={sysroot}",
+            f"--extra-arg=-idirafter{self.toolchain}/include",
+            entry["file"],
+        ]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        if result.returncode == 0:
+            verdict.touch()
+        else:
+            print(result.stdout or result.stderr, flush=True)
+        return result.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="holds compile_commands.json")
+    parser.add_argument("toolchain", type=Path)
+    parser.add_argument("cache", type=Path)
+    args = parser.parse_args()
+    args.cache.mkdir(parents=True, exist_ok=True)
+    entries = json.loads((args.build / "compile_commands.json").read_text())
+    written = {e["file"]: e for e in entries if not Path(e["file"]).is_relative_to(args.build)}
+    linter = Linter(args.build, args.toolchain, args.cache)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        verdicts = list(pool.map(linter.check, written.values()))
+    print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
