@@ -138,6 +138,12 @@ TEST_F(TrainingTest, SelfPlayWithoutRandomnessRaisesAWarning) {
               Contains(HasSubstr("self-play has collapsed")));
 }
 
+TEST_F(TrainingTest, TrainingOnSeveralThreadsIsReproducible) {
+  const v1::Config config = ShippedConfig("smoke/connect_four", {"learner_threads=2"});
+  for (const char* run_id : {"first", "second"}) Train(run_id, config);
+  EXPECT_TRUE(Bytes("first", "latest") == Bytes("second", "latest"));
+}
+
 TEST_F(TrainingTest, TrialKIsTheRunWithSeedPlusK) {
   Train("both", ShippedConfig("smoke/tic_tac_toe", {"num_runs=2"}));
   Train("second", ShippedConfig("smoke/tic_tac_toe", {"seed=43"}));
