@@ -1,5 +1,7 @@
 # Tic-tac-toe in under a minute on two cores.
 seed: 42
+calculate_conv: true
+nashconv_auto_resume: true
 
 alphazero:
   game: tic_tac_toe

@@ -10,6 +10,19 @@ target_include_directories(agon_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(base/host.cc
   PROPERTIES COMPILE_DEFINITIONS AGON_VERSION="${PROJECT_VERSION}")
 
+agon_library(agon_temporal_logic
+  SOURCES temporal_logic/formula.cc temporal_logic/monitor.cc temporal_logic/objective.cc
+    temporal_logic/progression.cc
+  PUBLIC agon_base)
+
+agon_library(agon_worlds
+  SOURCES worlds/backward_induction.cc worlds/chemistry.cc worlds/coins.cc
+    worlds/gift_refinements.cc worlds/grid.cc worlds/harvest.cc worlds/markov_model.cc
+    worlds/matrix_game.cc worlds/pursuit.cc worlds/registry.cc worlds/temporal_game.cc
+    worlds/territory.cc
+  PUBLIC agon_temporal_logic
+  PRIVATE absl::flat_hash_map)
+
 agon_library(agon_board_games
   SOURCES board_games/conformance.cc board_games/connect_four.cc board_games/game.cc
     board_games/moves.cc board_games/registry.cc board_games/rule_options.cc
@@ -18,17 +31,23 @@ agon_library(agon_board_games
 
 agon_library(agon_search
   SOURCES search/batched_play.cc search/caching_evaluator.cc search/evaluator.cc
-    search/match_statistics.cc search/rollout_evaluator.cc search/search.cc
+    search/match_statistics.cc search/policy_values.cc search/rollout_evaluator.cc
+    search/search.cc
   PUBLIC agon_board_games)
 
 agon_library(agon_inference
   SOURCES inference/calibration.cc inference/checkpoint.cc inference/cpu_network.cc
-    inference/folding.cc inference/network.cc inference/positions.cc inference/safetensors.cc
-  PUBLIC agon_search
+    inference/folding.cc inference/model_file.cc inference/network.cc inference/players.cc
+    inference/positions.cc inference/profile.cc inference/safetensors.cc inference/small_network.cc
+  PUBLIC agon_search agon_worlds
   PRIVATE DNNL::dnnl ${AGON_OPENMP_LIBRARY})
+# These let its loops be vectorised, and change no result.
+set_source_files_properties(inference/small_network.cc
+  PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 agon_library(agon_training
-  SOURCES training/adamw.cc training/device.cc training/network_trainer.cc
+  SOURCES training/adamw.cc training/device.cc training/flat_parameters.cc
+    training/network_trainer.cc training/ppo_learner.cc training/ppo_math.cc training/q_learner.cc
     training/torch_tensors.cc
   PUBLIC agon_inference
   PRIVATE torch)
@@ -70,4 +89,6 @@ agon_library(agon_worker_tasks PCH agon_proto_pch
   SOURCES methods/worker_tasks.cc PUBLIC agon_schedule)
 agon_library(agon_learner_tasks PCH agon_proto_pch
   SOURCES methods/learner_tasks.cc PUBLIC agon_schedule)
+add_subdirectory(methods/nashconv)
 add_subdirectory(methods/alphazero)
+add_subdirectory(methods/temporal)

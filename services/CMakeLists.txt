@@ -1,6 +1,6 @@
 agon_library(agon_daemon PCH agon_grpc_pch
   SOURCES common/agent_daemon.cc common/daemon.cc
-  PUBLIC agon_agent agon_board_games)
+  PUBLIC agon_agent)
 target_include_directories(agon_daemon PUBLIC ${PROJECT_SOURCE_DIR})
 
 agon_library(agon_coordinator PCH agon_grpc_pch
@@ -14,6 +14,6 @@ agon_program(agon-coordinator PCH agon_grpc_pch SOURCES coordinator/main.cc
 agon_program(agon-replay-store PCH agon_grpc_pch SOURCES replay_store/main.cc
   PRIVATE agon_daemon agon_local_store)
 agon_program(agon-self-play-worker PCH agon_grpc_pch SOURCES self_play_worker/main.cc
-  PRIVATE agon_daemon agon_worker_tasks)
+  PRIVATE agon_daemon agon_methods agon_worker_tasks)
 agon_program(agon-learner PCH agon_grpc_pch SOURCES learner/main.cc
-  PRIVATE agon_daemon agon_learner_tasks)
+  PRIVATE agon_daemon agon_learner_tasks agon_methods)

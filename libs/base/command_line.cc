@@ -45,7 +45,7 @@ void Command::Number(const std::string& name, std::optional<int64_t>& value,
 
 void Command::Repeated(const std::string& name, std::vector<std::string>& values,
                        const std::string& help) {
-  Add(*app_, name, values, help)->allow_extra_args(false);
+  Add(*app_, name, values, help)->allow_extra_args(!name.starts_with('-'));
 }
 
 void Command::Flag(const std::string& name, bool& value, const std::string& help) {

@@ -12,6 +12,8 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "fmt/format.h"
+#include "fmt/ranges.h"
+#include "google/protobuf/reflection.h"
 
 namespace agon {
 namespace {
@@ -34,10 +36,43 @@ std::optional<double> ParseNumber(std::string_view text) {
   return number + 0.0;  // Turns -0 into 0.
 }
 
-bool SetNumber(Message& message, const Field& field, std::string_view text) {
+std::optional<double> ParseInRange(const Field& field, std::string_view text) {
   const std::optional<double> number = ParseNumber(text);
   const v1::Key& key = KeyOf(field);
-  if (!number || std::isnan(*number) || *number < key.min() || *number > key.max()) return false;
+  return number && *number >= key.min() && *number <= key.max() ? number : std::nullopt;
+}
+
+bool IsTable(const Field& field) { return field.message_type() == v1::NumberRow::descriptor(); }
+
+bool IsList(const YamlNode& node) { return node.kind == Kind::kList && !node.children.empty(); }
+
+bool SetTable(Message& message, const Field& field, const YamlNode& value) {
+  if (!IsList(value)) return false;
+  std::vector<v1::NumberRow> rows;
+  for (const auto& row : value.children) {
+    if (!IsList(*row)) return false;
+    rows.emplace_back();
+    for (const auto& item : row->children) {
+      const std::optional<double> number = ParseInRange(field, item->text);
+      if (!number) return false;
+      rows.back().add_values(*number);
+    }
+  }
+  message.GetReflection()->GetMutableRepeatedFieldRef<v1::NumberRow>(&message, &field).CopyFrom(rows);
+  return true;
+}
+
+std::string TableToYaml(const Message& message, const Field& field) {
+  std::vector<std::string> rows;
+  for (const v1::NumberRow& row : message.GetReflection()->GetRepeatedFieldRef<v1::NumberRow>(message, &field)) {
+    rows.push_back(fmt::format("[{}]", fmt::join(row.values(), ", ")));
+  }
+  return absl::StrCat("[", absl::StrJoin(rows, ", "), "]");
+}
+
+bool SetNumber(Message& message, const Field& field, std::string_view text) {
+  const std::optional<double> number = ParseInRange(field, text);
+  if (!number) return false;
   const google::protobuf::Reflection& reflection = *message.GetReflection();
   if (field.cpp_type() == Field::CPPTYPE_DOUBLE) {
     reflection.SetDouble(&message, &field, *number);
@@ -57,8 +92,9 @@ bool IsText(const YamlNode& node) {
 
 bool TrySet(Message& message, const Field& field, const YamlNode& value) {
   const google::protobuf::Reflection& reflection = *message.GetReflection();
+  if (IsTable(field)) return SetTable(message, field, value);
   if (field.is_repeated()) {
-    if (value.kind != Kind::kList || value.children.empty() ||
+    if (!IsList(value) ||
         !std::ranges::all_of(value.children, [](const auto& item) { return IsText(*item); })) {
       return false;
     }
@@ -68,6 +104,8 @@ bool TrySet(Message& message, const Field& field, const YamlNode& value) {
   }
   if (!IsText(value)) return false;
   if (field.cpp_type() == Field::CPPTYPE_STRING) {
+    const auto& choices = KeyOf(field).choices();
+    if (!choices.empty() && std::ranges::count(choices, value.text) == 0) return false;
     reflection.SetString(&message, &field, value.text);
     return true;
   }
@@ -112,12 +150,14 @@ bool HasValue(const Message& message, const Field& field) {
 }
 
 std::string DescribeValues(const Field& field) {
-  if (field.is_repeated()) return "a list of one or more names";
+  const v1::Key& key = KeyOf(field);
+  if (IsTable(field)) return fmt::format("a list of lists of numbers from {} to {}", key.min(), key.max());
+  if (field.is_repeated()) return "a list of one or more texts";
+  if (!key.choices().empty()) return "one of " + absl::StrJoin(key.choices(), ", ");
   if (field.cpp_type() == Field::CPPTYPE_STRING) return "text";
   if (field.cpp_type() == Field::CPPTYPE_BOOL) return "true or false";
   return fmt::format("a {}number from {} to {}",
-                     field.cpp_type() == Field::CPPTYPE_DOUBLE ? "" : "whole ", KeyOf(field).min(),
-                     KeyOf(field).max());
+                     field.cpp_type() == Field::CPPTYPE_DOUBLE ? "" : "whole ", key.min(), key.max());
 }
 
 absl::Status SetValue(Message& message, const Field& field, const YamlNode& value) {
@@ -133,6 +173,7 @@ absl::Status SetValue(Message& message, const Field& field, std::string_view yam
 
 std::string ValueToYaml(const Message& message, const Field& field) {
   const google::protobuf::Reflection& reflection = *message.GetReflection();
+  if (IsTable(field)) return TableToYaml(message, field);
   if (field.is_repeated()) {
     std::vector<std::string> items(reflection.FieldSize(message, &field));
     for (int i = 0; i < std::ssize(items); ++i) {

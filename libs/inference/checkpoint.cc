@@ -1,49 +1,17 @@
 #include "inference/checkpoint.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "absl/crc/crc32c.h"
-#include "absl/strings/numbers.h"
-#include "base/status.h"
-#include "base/text.h"
 #include "board_games/registry.h"
 
 namespace agon {
 namespace {
 
-constexpr std::string_view kFormat = "agon.board_game_network";
+constexpr ModelFormat kFormat = {"agon.board_game_network", 1, "board-game checkpoint"};
 constexpr std::string_view kOptimizerPrefix = "optimizer.";
 constexpr const char* kScalesName = "int8.activation_scales";
 
-std::string Checksum(const TensorMap& tensors) {
-  absl::crc32c_t crc{0};
-  for (const auto& [name, tensor] : tensors) {
-    crc = absl::ExtendCrc32c(crc, {reinterpret_cast<const char*>(tensor.values.data()),
-                                   tensor.values.size() * sizeof(float)});
-  }
-  return absl::StrCat(crc);
-}
-
-template <typename Integer>
-absl::Status ReadInteger(TensorFile& file, const std::string& key, int64_t min, int64_t max,
-                         Integer& value) {
-  const std::string& text = file.metadata[key];
-  if (absl::SimpleAtoi(text, &value) && value >= min && value <= max) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("bad metadata: ", key, " is ", Quote(text)));
-}
-
 absl::StatusOr<Checkpoint> ReadMetadata(TensorFile& file) {
-  if (file.metadata["format"] != kFormat) {
-    return absl::InvalidArgumentError("a safetensors file, but not an Agon board-game checkpoint");
-  }
-  int version = 0;
-  AGON_RETURN_IF_ERROR(ReadInteger(file, "format_version", 1, INT32_MAX, version));
-  if (version > kCheckpointFormatVersion) {
-    return absl::FailedPreconditionError(absl::StrCat("checkpoint format version ", version,
-                                                      " is newer than this build's ",
-                                                      kCheckpointFormatVersion, "; upgrade Agon"));
-  }
   Checkpoint checkpoint;
   int rules_version = 0;
   AGON_RETURN_IF_ERROR(ReadInteger(file, "rules_version", 1, INT32_MAX, rules_version));
@@ -56,6 +24,7 @@ absl::StatusOr<Checkpoint> ReadMetadata(TensorFile& file) {
   AGON_RETURN_IF_ERROR(ReadInteger(file, "hidden_units", 1, kMaxSize, shape.hidden_units));
   AGON_RETURN_IF_ERROR(ReadInteger(file, "generation", 0, INT64_MAX, checkpoint.generation));
   AGON_RETURN_IF_ERROR(ReadInteger(file, "steps", 0, INT64_MAX, checkpoint.steps));
+  AGON_ASSIGN_OR_RETURN(checkpoint.history, TrainingHistory::Read(file));
   return checkpoint;
 }
 
@@ -103,8 +72,6 @@ std::string SerializeCheckpoint(const Checkpoint& checkpoint) {
     file.tensors[kScalesName] = {{std::ssize(scales)}, scales};
   }
   file.metadata = {
-      {"format", std::string(kFormat)},
-      {"format_version", absl::StrCat(kCheckpointFormatVersion)},
       {"game", checkpoint.game->info().spec},
       {"rules_version", absl::StrCat(checkpoint.game->info().rules_version)},
       {"blocks", absl::StrCat(checkpoint.shape.blocks)},
@@ -113,19 +80,14 @@ std::string SerializeCheckpoint(const Checkpoint& checkpoint) {
       {"hidden_units", absl::StrCat(checkpoint.shape.hidden_units)},
       {"generation", absl::StrCat(checkpoint.generation)},
       {"steps", absl::StrCat(checkpoint.steps)},
-      {"crc32c", Checksum(file.tensors)},
   };
-  return SerializeTensorFile(file);
+  checkpoint.history.WriteTo(file);
+  return SealModelFile(std::move(file), kFormat);
 }
 
 absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes) {
-  AGON_ASSIGN_OR_RETURN(TensorFile file, ParseTensorFile(bytes));
+  AGON_ASSIGN_OR_RETURN(TensorFile file, OpenModelFile(bytes, kFormat));
   AGON_ASSIGN_OR_RETURN(Checkpoint checkpoint, ReadMetadata(file));
-  // A program that edits the tensors leaves the checksum out.
-  if (file.metadata.contains("crc32c") && file.metadata["crc32c"] != Checksum(file.tensors)) {
-    return absl::InvalidArgumentError("damaged: its tensors do not match their checksum");
-  }
-  AGON_RETURN_IF_ERROR(CheckFinite(file.tensors));
   for (auto& [name, tensor] : file.tensors) {
     if (name == kScalesName) {
       checkpoint.activation_scales = std::move(tensor.values);
@@ -137,16 +99,6 @@ absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes) {
   }
   AGON_RETURN_IF_ERROR(CheckTensors(checkpoint));
   return checkpoint;
-}
-
-absl::Status CheckFinite(const TensorMap& tensors) {
-  for (const auto& [name, tensor] : tensors) {
-    if (!std::ranges::all_of(tensor.values, [](float value) { return std::isfinite(value); })) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("tensor ", Quote(name), " holds a number that is not finite"));
-    }
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace agon

@@ -7,11 +7,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "inference/model_file.h"
 #include "inference/network.h"
 
 namespace agon {
-
-inline constexpr int kCheckpointFormatVersion = 1;
 
 enum class Precision : uint8_t { kFp32, kInt8 };
 
@@ -28,6 +27,8 @@ struct Checkpoint {
   std::vector<float> activation_scales;
   int64_t generation = 0;
   int64_t steps = 0;
+  // Only of a model that a NashConv retry trained.
+  TrainingHistory history;
 
   static Checkpoint Untrained(std::shared_ptr<const Game> game, const NetworkShape& shape,
                               uint64_t seed);
@@ -43,8 +44,5 @@ std::string SerializeCheckpoint(const Checkpoint& checkpoint);
 
 // Refuses a damaged file, a newer format, other rules, misshapen tensors and non-finite numbers.
 absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes);
-
-// Names the first tensor that holds a NaN or an infinity.
-absl::Status CheckFinite(const TensorMap& tensors);
 
 }  // namespace agon

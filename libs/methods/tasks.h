@@ -4,8 +4,7 @@
 
 namespace agon {
 
-// Every method's handlers. The two are in separate libraries, so that only what calls LearnerTasks
-// links LibTorch.
+// Every method's handlers.
 TaskHandlers WorkerTasks();
 TaskHandlers LearnerTasks();
 

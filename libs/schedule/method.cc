@@ -19,6 +19,14 @@ absl::StatusOr<const Method*> Methods::For(const v1::RunRecord& run) const {
                                                     ", but this build has ", rules));
 }
 
+std::vector<std::string> Methods::KnownRules() const {
+  std::vector<std::string> all;
+  for (const auto& [name, method] : methods_) {
+    std::ranges::move(method->KnownRules(), std::back_inserter(all));
+  }
+  return all;
+}
+
 absl::StatusOr<v1::Config> Methods::Resolve(ConfigBuilder builder) const {
   return std::move(builder).Finish([&](const v1::Config& config) {
     const absl::StatusOr<const Method*> method = For(config);

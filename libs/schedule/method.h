@@ -27,11 +27,11 @@ class Method {
 
   virtual std::vector<ConfigFault> Validate(const v1::Config& config) const = 0;
 
-  // What stops a trial that has reached `state` from going on under its config.
-  virtual absl::Status CheckResumable(const Trial& trial, const std::string& state) const = 0;
-
   // Names the game's code and its version. Only agents that have it get the run's tasks.
   virtual absl::StatusOr<std::string> Rules(const v1::Config& config) const = 0;
+
+  // All that Rules can give in this build.
+  virtual std::vector<std::string> KnownRules() const = 0;
 
   // Whether `checkpoint` loads, and fits the config.
   virtual absl::Status CheckModel(const v1::Config& config, std::string_view checkpoint) const = 0;
@@ -48,6 +48,8 @@ class Methods {
 
   // Also refuses a run that was made with other rules than this build's.
   absl::StatusOr<const Method*> For(const v1::RunRecord& run) const;
+
+  std::vector<std::string> KnownRules() const;
 
   // Finishes `builder` with the checks of every key and of the config's method.
   absl::StatusOr<v1::Config> Resolve(ConfigBuilder builder) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ struct Transition {
   Json metrics = Json::object();
   // At most one step for each path.
   std::vector<v1::ViewStep> views;
+  // The seconds that the results report, by activity, for the timings in result.json.
+  std::map<std::string, double> timings;
 };
 
 // What a state means to those who cannot read it.
@@ -45,6 +48,8 @@ struct Standing {
   int64_t total = 0;
   std::string summary;
   std::vector<std::string> warnings;
+  // Flat fields for `agon results`.
+  Json figures = Json::object();
   // The artifacts and games that later stages may read. All else may be collected or pruned.
   std::vector<std::string> keep;
   int64_t first_needed_game = 0;
@@ -68,6 +73,11 @@ class Plan {
 
   virtual absl::StatusOr<Standing> Describe(const Trial& trial, const std::string& state) const = 0;
 
+  // What stops a trial that has reached `state` from going on under its config.
+  virtual absl::Status CheckResumable(const Trial& /*trial*/, const std::string& /*state*/) const {
+    return absl::OkStatus();
+  }
+
   // The closing stage, which sees every trial's final state.
   virtual absl::StatusOr<std::vector<v1::TaskSpec>> ClosingTasks(
       const v1::RunRecord& /*run*/, std::span<const std::string> /*states*/) const {
@@ -80,8 +90,16 @@ class Plan {
                                          std::span<const v1::TaskResult> results) const = 0;
 };
 
-// Reads a state or a payload. A task's payload is hashed, so it must hold no map: a map's bytes
-// have no fixed order.
+// The payload is hashed, so it must hold no map: a map's bytes have no fixed order.
+inline v1::TaskSpec MakeTask(const char* kind, v1::Role role, const google::protobuf::Message& payload) {
+  v1::TaskSpec task;
+  task.set_kind(kind);
+  task.set_role(role);
+  task.set_payload(payload.SerializeAsString());
+  return task;
+}
+
+// Reads a state or a payload.
 template <typename Proto>
 absl::StatusOr<Proto> Unpack(const std::string& bytes) {
   Proto message;

@@ -42,7 +42,7 @@ absl::StatusOr<bool> HasWork(const Method& method, const v1::RunRecord& run,
   bool work = false;
   for (int index = 0; index < run.config().num_runs(); ++index) {
     const std::string& state = TrialAt(snapshot, index).record().state();
-    AGON_RETURN_IF_ERROR(method.CheckResumable({run, index}, state));
+    AGON_RETURN_IF_ERROR(method.plan().CheckResumable({run, index}, state));
     AGON_ASSIGN_OR_RETURN(const auto tasks, method.plan().Tasks({run, index}, state));
     work = work || !tasks.empty();
   }
@@ -63,6 +63,7 @@ absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
     AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(run.config(), model), "the initial model"));
   }
   run.set_initial_model(request.initial_model());
+  run.set_measure_only(request.measure_only());
   run.set_uid(UniqueId());
   run.set_revision(1);
   run.set_state(v1::RUN_STATE_RUNNING);

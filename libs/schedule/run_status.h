@@ -9,6 +9,7 @@
 namespace agon {
 
 inline constexpr const char* kMetricsView = "metrics.jsonl";
+inline constexpr const char* kResultView = "result.json";
 
 // "running", "paused" and so on.
 std::string StateName(v1::RunState state);

@@ -1,6 +1,7 @@
 #include "schedule/task_handler.h"
 
 #include "base/retry.h"
+#include "base/stop.h"
 #include "store/store.h"
 
 namespace agon {
@@ -56,9 +57,11 @@ absl::Status CommitOutput(Store& store, const v1::TaskId& task, TaskOutput outpu
                                               "; configure smaller tasks"));
   }
   return RetryTransient(stop, [&] {
+    const absl::Time start = SteadyNow();
     for (const auto& [hash, content] : output.artifacts) {
       AGON_RETURN_IF_ERROR(store.Upload(task.run_id(), content).status());
     }
+    request.mutable_result()->set_upload_seconds(absl::ToDoubleSeconds(SteadyNow() - start));
     absl::Status status = store.CommitResult(request).status();
     // An upload was collected before its commit, as when the store restarts between the two.
     if (absl::IsFailedPrecondition(status) && !output.artifacts.empty()) {

@@ -50,7 +50,7 @@ const State* Search::NextLeaf() {
     if (path_.size() > 1 && !node.proven) {
       if (const std::optional<Outcome> end = leaf_->outcome()) {
         node.Prove(end->ReturnFor(0), 0);
-      } else if (leaf_->HasWinningAction()) {
+      } else if (leaf_->mover() != options_.predictable && leaf_->HasWinningAction()) {
         node.Prove(leaf_->mover() == 0 ? 1 : -1, 1);
       }
     }
@@ -134,9 +134,19 @@ void Search::AddRootNoise() {
   }
 }
 
+bool Search::IsPredictable(const Node& node) const {
+  return options_.predictable != kNobody && node.sign == Sign(options_.predictable);
+}
+
 // An open node always has a child that is not a proven loss.
 int Search::SelectChild(int index) const {
   const Node& node = nodes_[index];
+  if (IsPredictable(node)) {
+    // Keeps the visits in proportion to the priors.
+    const auto claim = [](const Node& child) { return child.prior / static_cast<float>(2 * child.visits + 1); };
+    const std::span<const Node> children = Children(node);
+    return node.first_child + static_cast<int>(std::ranges::max_element(children, {}, claim) - children.begin());
+  }
   const float unvisited =
       node.sign * node.mean() - (index == 0 ? 0 : options_.first_play_reduction);
   const float exploration = options_.c_puct * std::sqrt(static_cast<float>(node.visits));
@@ -155,7 +165,8 @@ int Search::SelectChild(int index) const {
   return best;
 }
 
-// A node is proven by one winning child, or by all its children being proven.
+// A node is proven by one winning child, or by all its children being proven. A predictable player's
+// is proven only if they also agree.
 bool Search::ProveFromChildren(Node& node) const {
   const Node* best = nullptr;
   bool all_proven = true;
@@ -168,6 +179,8 @@ bool Search::ProveFromChildren(Node& node) const {
     if (child.proven && (best == nullptr || rank(child) > rank(*best))) best = &child;
   }
   if (best == nullptr || (!all_proven && best->result != node.sign)) return false;
+  const auto agrees = [&](const Node& child) { return child.proven && child.result == best->result; };
+  if (IsPredictable(node) && !std::ranges::all_of(Children(node), agrees)) return false;
   node.Prove(static_cast<int>(best->result), best->distance + 1);
   return true;
 }

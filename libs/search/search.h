@@ -19,6 +19,9 @@ struct SearchOptions {
   // The share of the root's prior that is Dirichlet noise.
   float noise_weight = 0;
   float noise_alpha = 1;
+  // An opponent that is known to draw its moves from the evaluator's priors. The search then seeks
+  // the best reply to those, and not to the opponent's best play.
+  Player predictable = kNobody;
 };
 
 struct SearchResult {
@@ -71,6 +74,7 @@ class Search {
   void AddChildren(int index, const State& state);
   void ProveRootWins();
   void AddRootNoise();
+  bool IsPredictable(const Node& node) const;
   int SelectChild(int index) const;
   bool ProveFromChildren(Node& node) const;
   void BackUp(float value);

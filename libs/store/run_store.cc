@@ -228,9 +228,17 @@ absl::StatusOr<v1::ListGamesResponse> RunStore::ListGames(
 
 absl::Status RunStore::WriteArtifact(const std::string& hash, const ChunkSource& source) {
   AGON_RETURN_IF_ERROR(RequireWritable());
-  AGON_RETURN_IF_ERROR(artifacts_.Write(hash, source));
-  const MutexLock lock(mutex_);
-  uploads_[hash] = SteadyNow();
+  const auto spare = [&] {
+    const MutexLock lock(mutex_);
+    uploads_[hash] = SteadyNow();
+  };
+  // Collection must spare the file from the moment that it appears.
+  AGON_RETURN_IF_ERROR(artifacts_.Write(hash, [&](const ChunkSink& sink) {
+    AGON_RETURN_IF_ERROR(source(sink));
+    spare();
+    return absl::OkStatus();
+  }));
+  spare();
   return absl::OkStatus();
 }
 

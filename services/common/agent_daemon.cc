@@ -5,7 +5,6 @@
 #include "base/host.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "board_games/registry.h"
 #include "schedule/agent.h"
 #include "schedule/task_matching.h"
 
@@ -19,11 +18,11 @@ AgentDaemon::AgentDaemon(const std::string& name, const std::string& description
                "A name of its own. A restart under the same name frees its leases at once");
 }
 
-absl::Status AgentDaemon::Work(v1::Agent self, const TaskHandlers& handlers) const {
+absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods, const TaskHandlers& handlers) const {
   self.set_name(ToUtf8(agent_name_.empty()
                            ? absl::StrCat(RoleName(self.role()), "-", HostName(), "-", getpid())
                            : agent_name_));
-  for (const std::string& rules : KnownRules()) self.add_rules(rules);
+  for (const std::string& rules : methods.KnownRules()) self.add_rules(rules);
   return Serve({}, [&] {
     const Agent agent(self, handlers, Peer("the coordinator", coordinator_),
                       Peer("the replay store", store_));

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "schedule/method.h"
 #include "schedule/task_handler.h"
 #include "services/common/daemon.h"
 
@@ -13,7 +14,7 @@ class AgentDaemon : public Daemon {
   AgentDaemon(const std::string& name, const std::string& description);
 
   // Runs tasks until SIGTERM or SIGINT. `self` gives the role, slots and devices.
-  absl::Status Work(v1::Agent self, const TaskHandlers& handlers) const;
+  absl::Status Work(v1::Agent self, const Methods& methods, const TaskHandlers& handlers) const;
 
  private:
   std::string coordinator_ = kDefaultCoordinatorAddress;

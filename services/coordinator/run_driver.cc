@@ -119,6 +119,19 @@ absl::Status RunDriver::StepTrial(const v1::TrialRecord& trial, Pass& pass) {
   AGON_RETURN_IF_ERROR(Commit(request, pass));
   stage_starts_.erase(trial.index());
   spdlog::info("{} trial {} closed stage {}", run_id_, trial.index(), trial.stage());
+  return LogNewWarnings(trial, request.trial(), pass);
+}
+
+absl::Status RunDriver::LogNewWarnings(const v1::TrialRecord& before, const v1::TrialRecord& after,
+                                       const Pass& pass) const {
+  const Trial trial{pass.snapshot.run(), before.index()};
+  AGON_ASSIGN_OR_RETURN(const Standing was, pass.plan.Describe(trial, before.state()));
+  AGON_ASSIGN_OR_RETURN(const Standing is, pass.plan.Describe(trial, after.state()));
+  for (const std::string& warning : is.warnings) {
+    if (before.stage() == 0 || std::ranges::count(was.warnings, warning) == 0) {
+      spdlog::warn("{} seed {}: {}", run_id_, trial.seed(), warning);
+    }
+  }
   return absl::OkStatus();
 }
 

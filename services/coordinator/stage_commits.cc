@@ -36,6 +36,12 @@ Json TimingsToJson(const Timings& timings) {
   return json;
 }
 
+Json SecondsToJson(const std::map<std::string, double>& seconds) {
+  Json json = Json::object();
+  for (const auto& [activity, spent] : seconds) json[activity] = Milliseconds(spent);
+  return json;
+}
+
 void NotePlatform(v1::Role role, const std::string& platform, v1::TrialRecord& trial) {
   auto& seen = role == v1::ROLE_LEARNER ? *trial.mutable_learner_platforms()
                                         : *trial.mutable_worker_platforms();
@@ -94,6 +100,7 @@ absl::StatusOr<v1::CommitStageRequest> StageCommits::Close(v1::TrialRecord trial
     AddTiming(results.results(i), (*trial.mutable_timings())[spec.kind()]);
     NotePlatform(spec.role(), results.results(i).platform(), trial);
   }
+  for (const auto& [activity, spent] : next.timings) (*trial.mutable_activity_seconds())[activity] += spent;
   trial.set_games(trial.games() + results.games());
   trial.set_seconds(trial.seconds() + seconds);
   if (results.games() > 0 && seconds > 0) {
@@ -131,14 +138,19 @@ absl::StatusOr<v1::UpdateRunRequest> StageCommits::Finish(
                         plan_.Summarize(run_, StatesOf(trials), ResultsOf(closing)));
   Json result = {{"format_version", kViewFormatVersion}, {"method", MethodName(run_.config())}};
   result.update(summary);
+  std::map<std::string, double> totals;
   for (const v1::TrialRecord& trial : trials) {
-    result["timings"].push_back({{"seed", Trial{run_, trial.index()}.seed()},
+    const std::map<std::string, double> own(trial.activity_seconds().begin(), trial.activity_seconds().end());
+    for (const auto& [activity, spent] : own) totals[activity] += spent;
+    result["trial_timings"].push_back({{"seed", Trial{run_, trial.index()}.seed()},
                                  {"seconds", Milliseconds(trial.seconds())},
+                                 {"timings", SecondsToJson(own)},
                                  {"tasks", TimingsToJson(trial.timings())}});
   }
+  result["timings"] = SecondsToJson(totals);
   v1::UpdateRunRequest request = NextRevision(run_id_, run_);
   request.mutable_run()->set_state(v1::RUN_STATE_FINISHED);
-  *request.add_views() = ReplaceView("result.json", Dump(result, 2) + "\n");
+  *request.add_views() = ReplaceView(kResultView, Dump(result, 2) + "\n");
   return request;
 }
 

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_join.h"
 #include "base/text.h"
+#include "methods/methods.h"
 #include "methods/tasks.h"
 #include "schedule/task_matching.h"
 #include "services/common/agent_daemon.h"
@@ -31,6 +32,6 @@ int main(int argc, char** argv) {
           absl::StrCat("there is no device ", agon::Quote(wanted),
                        "; this build and machine offer: ", absl::StrJoin(devices, ", ")));
     }
-    return check ? absl::OkStatus() : daemon.Work(self, agon::LearnerTasks());
+    return check ? absl::OkStatus() : daemon.Work(self, agon::AllMethods(), agon::LearnerTasks());
   });
 }

@@ -1,9 +1,10 @@
 #include "base/host.h"
+#include "methods/methods.h"
 #include "methods/tasks.h"
 #include "services/common/agent_daemon.h"
 
 int main(int argc, char** argv) {
-  agon::AgentDaemon daemon("agon-self-play-worker", "Plays self-play games and matches.");
+  agon::AgentDaemon daemon("agon-self-play-worker", "Plays games, and finds best responses.");
   int slots = agon::UsableCores();
   daemon.flags().Number("--slots", slots, 1, 4096, "Tasks at a time, each on one thread");
   return daemon.Main(argc, argv, [&] {
@@ -11,6 +12,6 @@ int main(int argc, char** argv) {
     self.set_role(agon::v1::ROLE_WORKER);
     self.set_slots(slots);
     self.add_devices("cpu");
-    return daemon.Work(self, agon::WorkerTasks());
+    return daemon.Work(self, agon::AllMethods(), agon::WorkerTasks());
   });
 }

@@ -49,9 +49,7 @@ class Counting final : public Method, public Plan {
   const Plan& plan() const override { return *this; }
   std::string_view unit() const override { return "stages"; }
   std::vector<ConfigFault> Validate(const v1::Config& /*config*/) const override { return {}; }
-  absl::Status CheckResumable(const Trial& /*trial*/, const std::string& /*state*/) const override {
-    return absl::OkStatus();
-  }
+  std::vector<std::string> KnownRules() const override { return {"tic_tac_toe/1"}; }
   absl::StatusOr<std::string> Rules(const v1::Config& /*config*/) const override {
     return absl::StrCat("tic_tac_toe/", rules_version.load());
   }

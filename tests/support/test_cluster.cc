@@ -1,7 +1,6 @@
 #include "tests/support/test_cluster.h"
 
 #include "absl/strings/str_split.h"
-#include "board_games/registry.h"
 #include "store/store_service.h"
 
 namespace agon {
@@ -34,7 +33,7 @@ std::unique_ptr<Agent> TestCluster::AddAgent(v1::Role role, TaskHandlers handler
   self.set_role(role);
   self.set_slots(slots);
   self.add_devices("cpu");
-  for (const std::string& rules : KnownRules()) self.add_rules(rules);
+  for (const std::string& rules : methods_.KnownRules()) self.add_rules(rules);
   const Coordinator& dialled = coordinator != nullptr ? *coordinator : *coordinator_;
   return std::make_unique<Agent>(self, std::move(handlers),
                                  Peer("the coordinator", dialled.server->address()),

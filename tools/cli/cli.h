@@ -48,6 +48,8 @@ void AddStatusCommands(Cli& cli);
 void AddAdminCommands(Cli& cli);
 void AddRecordCommands(Cli& cli);
 void AddModelCommands(Cli& cli);
+void AddNashConvCommand(Cli& cli);
+void AddResultsCommand(Cli& cli);
 void AddRulesCommand(Cli& cli);
 
 }  // namespace agon

@@ -61,13 +61,13 @@ absl::Status Detach(const RunPlace& place, int workers) {
   return absl::OkStatus();
 }
 
+}  // namespace
+
 absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock, int workers) {
   AGON_ASSIGN_OR_RETURN(const auto cluster, LocalCluster::Start(place, lock, workers));
   return FollowRun(*Dial(cluster->coordinator()), place.run_id,
                    [&] { return cluster->Supervise(); });
 }
-
-}  // namespace
 
 absl::Status CheckLaunchOptions(const Globals& globals, const LaunchOptions& options) {
   if (globals.coordinator.empty() || options.workers == 0) return absl::OkStatus();

@@ -36,6 +36,8 @@ int main(int argc, char** argv) {
   agon::AddAdminCommands(cli);
   agon::AddRecordCommands(cli);
   agon::AddModelCommands(cli);
+  agon::AddNashConvCommand(cli);
+  agon::AddResultsCommand(cli);
   agon::AddRulesCommand(cli);
   return cli.Main(argc, argv);
 }

@@ -62,8 +62,8 @@ std::string DescribeProgress(const v1::RunStatus& status) {
     games += trial.games();
     if (trial.done() < trial.total()) rate += trial.games_per_second();
   }
-  std::string line =
-      absl::StrFormat("%d/%d %s, %d games", status.done(), status.total(), status.unit(), games);
+  std::string line = absl::StrFormat("%d/%d %s", status.done(), status.total(), status.unit());
+  if (games > 0) absl::StrAppend(&line, ", ", games, " games");
   if (rate > 0 && status.state() == "running") absl::StrAppendFormat(&line, ", %.0f games/s", rate);
   return line;
 }

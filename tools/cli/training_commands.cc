@@ -10,11 +10,10 @@
 #include "tools/cli/local_cluster.h"
 #include "tools/cli/model_source.h"
 #include "tools/cli/output.h"
+#include "tools/cli/submission.h"
 
 namespace agon {
 namespace {
-
-constexpr const char* kSetHelp = "KEY=VALUE, with a dotted key and a YAML value; may be repeated";
 
 struct CheckArgs {
   std::string config;
@@ -38,14 +37,6 @@ struct ResumeArgs {
 
 struct NoArgs {};
 
-absl::StatusOr<v1::Config> LoadConfig(const std::string& path,
-                                      const std::vector<std::string>& overrides) {
-  ConfigBuilder builder;
-  builder.ReadFile(path);
-  for (const std::string& assignment : overrides) builder.Override(assignment);
-  return AllMethods().Resolve(std::move(builder));
-}
-
 // The config's name, and then NAME-2, NAME-3 and so on.
 std::string DefaultRunId(const Path& config, int attempt) {
   std::string name = config.stem().string().substr(0, 50);
@@ -54,29 +45,11 @@ std::string DefaultRunId(const Path& config, int attempt) {
   return attempt == 1 ? name : absl::StrCat(name, "-", attempt);
 }
 
-absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request,
-                    const std::string& initial_model) {
-  AGON_RETURN_IF_ERROR(CheckRunId(place.run_id));
-  const auto connection = place.local() ? OpenDirectly(place) : Dial(place.coordinator);
-  request.set_run_id(place.run_id);
-  if (!initial_model.empty()) {
-    AGON_ASSIGN_OR_RETURN(*request.mutable_initial_model(),
-                          connection->store().Upload("", initial_model));
-  }
-  return connection->Submit(request);
-}
-
 absl::Status Train(const Globals& globals, const TrainArgs& args) {
   AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
   v1::SubmitRunRequest request;
   AGON_ASSIGN_OR_RETURN(*request.mutable_config(), LoadConfig(args.config, args.overrides));
-  std::string initial_model;
-  if (args.init_from) {
-    AGON_ASSIGN_OR_RETURN(initial_model, ReadModel(globals, *args.init_from));
-    AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(request.config()));
-    AGON_RETURN_IF_ERROR(
-        Annotate(method->CheckModel(request.config(), initial_model), *args.init_from));
-  }
+  AGON_ASSIGN_OR_RETURN(const std::string initial_model, ReadModelFor(globals, request.config(), args.init_from));
   RunPlace place{"", globals.coordinator, globals.data_dir};
   if (place.local()) AGON_RETURN_IF_ERROR(CheckLocalDevice(request.config().device()));
 
@@ -138,6 +111,11 @@ absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
 
 absl::Status Check(const Globals& /*globals*/, const CheckArgs& args) {
   AGON_ASSIGN_OR_RETURN(const v1::Config config, LoadConfig(args.config, args.overrides));
+  v1::RunRecord run;
+  *run.mutable_config() = config;
+  AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
+  AGON_ASSIGN_OR_RETURN(const Standing start, method->plan().Describe({run, 0}, ""));
+  for (const std::string& warning : start.warnings) std::cerr << "warning: " << warning << '\n';
   if (args.json) {
     PrintJson(ToJson(config));
   } else {
@@ -161,7 +139,7 @@ void AddLaunchOptions(Command& command, LaunchOptions& options) {
 
 void AddTrainingCommands(Cli& cli) {
   auto [train, train_args] = cli.Add("train", "Start a run, and follow it", Train);
-  train.Text("CONFIG", train_args.config, "A YAML or JSON file");
+  train.Text("CONFIG", train_args.config, kConfigHelp);
   train.Text("--run-id", train_args.run_id, "The new run's id; the config's name if not given");
   train.Repeated("--set", train_args.overrides, kSetHelp);
   train.Text("--init-from", train_args.init_from, std::string("The first weights. ") + kModelHelp);
@@ -174,7 +152,7 @@ void AddTrainingCommands(Cli& cli) {
   AddLaunchOptions(resume, resume_args.launch);
 
   auto [check, check_args] = cli.Add("check", "Validate a config, and print it resolved", Check);
-  check.Text("CONFIG", check_args.config, "A YAML or JSON file");
+  check.Text("CONFIG", check_args.config, kConfigHelp);
   check.Repeated("--set", check_args.overrides, kSetHelp);
   check.Flag("--json", check_args.json, kJsonHelp);
 

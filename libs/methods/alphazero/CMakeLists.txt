@@ -1,9 +1,9 @@
 agon_library(agon_alphazero_plan PCH agon_proto_pch
   SOURCES game_records.cc method.cc plan.cc stage_results.cc stage_tasks.cc
-  PUBLIC agon_inference agon_schedule)
+  PUBLIC agon_inference agon_nashconv)
 
 agon_library(agon_alphazero_worker PCH agon_proto_pch
-  SOURCES games.cc worker_tasks.cc
+  SOURCES exploitation.cc games.cc worker_tasks.cc
   PUBLIC agon_alphazero_plan)
 
 agon_library(agon_alphazero_learner PCH agon_proto_pch

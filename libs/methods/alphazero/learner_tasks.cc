@@ -99,6 +99,7 @@ class Training {
                     .value_weight = config.value_weight()});
     }
     trainer.SaveTo(model);
+    model.history = {task.trial_seed(), task.total_steps(), task.extra_steps()};
     if (task.end_step() < task.steps()) return Publish(std::move(model), {}, trainer.MeanLosses());
     model.generation = task.generation();
     const Positions positions = sample(kCalibrationPositions, "calibration", task.generation());

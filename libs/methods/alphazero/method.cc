@@ -11,6 +11,7 @@
 #include "methods/alphazero/plan.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/method_list.h"
+#include "methods/nashconv/retry_plan.h"
 #include "search/match_statistics.h"
 
 namespace agon::alphazero {
@@ -92,17 +93,12 @@ class AlphaZero final : public Method {
     return faults;
   }
 
-  absl::Status CheckResumable(const Trial& trial, const std::string& state) const override {
-    AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
-    if (trial.config().alphazero().generations() >= now.played()) return absl::OkStatus();
-    return absl::InvalidArgumentError(absl::StrCat("alphazero.generations cannot go below the ",
-                                                   now.played(), " that have been played"));
-  }
-
   absl::StatusOr<std::string> Rules(const v1::Config& config) const override {
     AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.alphazero().game()));
     return RulesId(game->info());
   }
+
+  std::vector<std::string> KnownRules() const override { return agon::KnownRules(); }
 
   absl::Status CheckModel(const v1::Config& config, std::string_view bytes) const override {
     AGON_ASSIGN_OR_RETURN(const Checkpoint checkpoint, ParseCheckpoint(bytes));
@@ -126,7 +122,8 @@ class AlphaZero final : public Method {
   }
 
  private:
-  GenerationPlan plan_;
+  GenerationPlan generations_;
+  nashconv::RetryPlan plan_{generations_};
 };
 
 }  // namespace

@@ -1,10 +1,20 @@
 #include "methods/alphazero/plan.h"
 
 #include "absl/strings/str_format.h"
+#include "base/random.h"
 #include "methods/alphazero/stage_results.h"
 #include "methods/alphazero/stage_tasks.h"
+#include "methods/alphazero/task_kinds.h"
+#include "methods/nashconv/measurement.h"
 
 namespace agon::alphazero {
+namespace {
+
+constexpr int kEpisodesPerTask = 100;
+// From a loss to a win.
+constexpr double kReturnRange = 2;
+
+}  // namespace
 
 absl::StatusOr<std::vector<v1::TaskSpec>> GenerationPlan::Tasks(const Trial& trial,
                                                                 const std::string& state) const {
@@ -22,15 +32,18 @@ absl::StatusOr<Standing> GenerationPlan::Describe(const Trial& trial,
                                                   const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
   Standing standing{.done = now.latest().generation(),
-                    .total = trial.config().alphazero().generations(),
+                    .total = TotalGenerations(trial, now),
                     .first_needed_game = now.window_start()};
   for (const auto* model : {&now.latest(), &now.previous(), &now.best()}) {
     if (!model->artifact().empty()) standing.keep.push_back(model->artifact());
   }
+  if (now.has_retry()) standing.keep.push_back(now.before_retry());
   if (now.has_carry()) standing.keep.push_back(now.carry().artifact());
   for (const std::string* warning : {&now.precision_warning(), &now.collapse_warning()}) {
     if (!warning->empty()) standing.warnings.push_back(*warning);
   }
+  standing.figures = {{"game", trial.config().alphazero().game()}, {"algorithm", "alphazero"},
+                      {"steps", now.games()}, {"best_generation", now.best().generation()}};
   if (now.has_best())
     standing.summary = absl::StrCat("best is generation ", now.best().generation());
   std::string lead = absl::StrCat("; generation ", now.evaluated(), " scores ");
@@ -38,6 +51,7 @@ absl::StatusOr<Standing> GenerationPlan::Describe(const Trial& trial,
     absl::StrAppendFormat(&standing.summary, "%s%.0f%% (%.0f-%.0f) against %s",
                           std::exchange(lead, ", "), 100 * score.score(), 100 * score.low(),
                           100 * score.high(), score.opponent());
+    standing.figures["score_against_" + score.opponent()] = score.score();
   }
   return standing;
 }
@@ -63,6 +77,70 @@ absl::StatusOr<Json> GenerationPlan::Summarize(const v1::RunRecord& run,
                       {"latest_scores", scores}});
   }
   return Json{{"game", run.config().alphazero().game()}, {"trials", trials}};
+}
+
+absl::Status GenerationPlan::CheckResumable(const Trial& trial, const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
+  if (TotalGenerations(trial, now) >= now.played()) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("alphazero.generations cannot go below the ",
+                                                 now.played(), " that have been played"));
+}
+
+nashconv::Budget GenerationPlan::BudgetOf(const v1::Config& config) const {
+  return {config.alphazero().generations(), config.alphazero().self_play().games()};
+}
+
+absl::StatusOr<std::string> GenerationPlan::BeginRetry(const std::string& state, const v1::Retry& retry) const {
+  AGON_ASSIGN_OR_RETURN(auto now, Unpack<v1::AlphaZeroState>(state));
+  *now.mutable_retry() = retry;
+  now.set_before_retry(now.latest().artifact());
+  now.set_window_start(now.games());
+  return now.SerializeAsString();
+}
+
+std::string GenerationPlan::Adopt(const std::string& model) const {
+  v1::AlphaZeroState state;
+  state.mutable_latest()->set_artifact(model);
+  return state.SerializeAsString();
+}
+
+absl::StatusOr<v1::NashConvMeasurement> GenerationPlan::Measurement(const Trial& trial, const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
+  return nashconv::Current(now.nashconv(), trial.config().nashconv(),
+      absl::StrCat(now.latest().artifact(), trial.config().alphazero().best_response_simulations()));
+}
+
+absl::StatusOr<std::vector<v1::TaskSpec>> GenerationPlan::MeasurementTasks(const Trial& trial, const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
+  AGON_ASSIGN_OR_RETURN(const v1::NashConvMeasurement measurement, Measurement(trial, state));
+  const v1::NashConvConfig& settings = trial.config().nashconv();
+  v1::ExploitTask task;
+  task.set_game(trial.config().alphazero().game());
+  task.set_model(now.latest().artifact());
+  if (nashconv::TriesExact(measurement)) {
+    task.set_max_states(settings.max_exact_states());
+    return std::vector{MakeTask(kExact, v1::ROLE_WORKER, task)};
+  }
+  task.set_seed(DeriveSeed(trial.seed(), "nashconv"));
+  task.set_simulations(trial.config().alphazero().best_response_simulations());
+  std::vector<v1::TaskSpec> tasks;
+  for (const auto& [first, count] : nashconv::SplitEpisodes(settings.episodes(), kEpisodesPerTask)) {
+    task.set_first_episode(first);
+    task.set_episodes(count);
+    tasks.push_back(MakeTask(kDeviations, v1::ROLE_WORKER, task));
+  }
+  return tasks;
+}
+
+absl::StatusOr<Transition> GenerationPlan::AdvanceMeasurement(const Trial& trial, const std::string& state, std::span<const v1::TaskResult> results) const {
+  AGON_ASSIGN_OR_RETURN(auto now, Unpack<v1::AlphaZeroState>(state));
+  v1::NashConvMeasurement& measurement = *now.mutable_nashconv();
+  AGON_ASSIGN_OR_RETURN(measurement, Measurement(trial, state));
+  const v1::NashConvConfig& settings = trial.config().nashconv();
+  AGON_RETURN_IF_ERROR(nashconv::TriesExact(measurement)
+                           ? nashconv::ApplyExact(settings, results[0], measurement)
+                           : nashconv::ApplySamples(settings, kReturnRange, results, measurement));
+  return Transition{.state = now.SerializeAsString()};
 }
 
 }  // namespace agon::alphazero

@@ -65,13 +65,14 @@ class StageFolder {
   }
 
   void Publish(const v1::PublishedModel& model, int64_t generation) {
-    if (before_.has_latest()) {
-      *state_.mutable_previous() = before_.latest();
-      Link("previous", before_.latest().artifact());
-    }
+    const bool retrying = before_.has_retry();
+    if (before_.has_latest()) *state_.mutable_previous() = before_.latest();
     state_.mutable_latest()->set_artifact(model.artifact());
     state_.mutable_latest()->set_generation(generation);
-    Link("latest", model.artifact());
+    if (!retrying || generation == TotalGenerations(trial_, before_)) {
+      if (before_.has_latest()) Link("previous", retrying ? before_.before_retry() : before_.latest().artifact());
+      Link("latest", model.artifact());
+    }
     if (const int every = trial_.config().checkpoint_every();
         every > 0 && generation % every == 0) {
       Link(absl::StrCat("generation-", generation), model.artifact());

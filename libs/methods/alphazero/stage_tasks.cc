@@ -12,16 +12,9 @@ namespace {
 using State = v1::AlphaZeroState;
 using Tasks = std::vector<v1::TaskSpec>;
 
-void Add(const char* kind, v1::Role role, const google::protobuf::Message& payload, Tasks& tasks) {
-  v1::TaskSpec& task = tasks.emplace_back();
-  task.set_kind(kind);
-  task.set_role(role);
-  task.set_payload(payload.SerializeAsString());
-}
-
 // The rate once `trained` generations have been trained on.
-double LearningRate(const v1::AlphaZeroConfig& config, int64_t trained) {
-  const double left = 1 - static_cast<double>(trained) / config.generations();
+double LearningRate(const v1::AlphaZeroConfig& config, int64_t trained, int64_t total) {
+  const double left = 1 - static_cast<double>(trained) / static_cast<double>(total);
   const double decay = config.training().decay_fraction();
   return config.training().learning_rate() * (left < decay ? left / decay : 1);
 }
@@ -32,11 +25,11 @@ v1::SearchConfig WithSimulations(v1::SearchConfig search, int simulations) {
   return search;
 }
 
-int Simulations(const v1::AlphaZeroConfig& config, int64_t generation) {
+int Simulations(const v1::AlphaZeroConfig& config, int64_t generation, int64_t total) {
   const v1::SearchConfig& search = config.search();
   if (!search.has_initial_simulations()) return search.simulations();
   const double progress =
-      static_cast<double>(generation - 1) / std::max(1, config.generations() - 1);
+      static_cast<double>(generation - 1) / static_cast<double>(std::max<int64_t>(1, total - 1));
   return static_cast<int>(
       std::lround(std::lerp(search.initial_simulations(), search.simulations(), progress)));
 }
@@ -47,7 +40,7 @@ void AddInitialization(const Trial& trial, Tasks& tasks) {
   *task.mutable_network() = trial.config().alphazero().network();
   task.set_seed(DeriveSeed(trial.seed(), "initialize"));
   task.set_initial_model(trial.run.initial_model());
-  Add(kInitialize, v1::ROLE_LEARNER, task, tasks);
+  tasks.push_back(MakeTask(kInitialize, v1::ROLE_LEARNER, task));
 }
 
 void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
@@ -70,10 +63,16 @@ void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
                                    std::llround(std::ceil(samples / training.batch_size()))));
   task.set_first_step(carry.steps_done());
   task.set_end_step(std::min(task.steps(), task.first_step() + training.steps_per_task()));
-  task.set_first_learning_rate(LearningRate(config, trained));
-  task.set_end_learning_rate(LearningRate(config, trained + 1));
+  task.set_first_learning_rate(LearningRate(config, trained, TotalGenerations(trial, state)));
+  task.set_end_learning_rate(LearningRate(config, trained + 1, TotalGenerations(trial, state)));
   *task.mutable_training() = training;
-  Add(kTrain, v1::ROLE_LEARNER, task, tasks);
+  if (state.has_retry()) {
+    const v1::Retry& retry = state.retry();
+    task.set_trial_seed(trial.seed());
+    task.set_total_steps(task.generation() * retry.steps_per_update());
+    task.set_extra_steps((task.generation() - retry.original_updates()) * retry.steps_per_update());
+  }
+  tasks.push_back(MakeTask(kTrain, v1::ROLE_LEARNER, task));
 }
 
 void AddSelfPlay(const Trial& trial, const State& state, Tasks& tasks) {
@@ -83,12 +82,12 @@ void AddSelfPlay(const Trial& trial, const State& state, Tasks& tasks) {
   task.set_model(state.latest().artifact());
   task.set_generation(state.played() + 1);
   task.set_seed(DeriveSeed(trial.seed(), "self_play"));
-  *task.mutable_search() = WithSimulations(config.search(), Simulations(config, task.generation()));
+  *task.mutable_search() = WithSimulations(config.search(), Simulations(config, task.generation(), TotalGenerations(trial, state)));
   *task.mutable_self_play() = self_play;
   for (int first = 0; first < self_play.games(); first += self_play.games_per_task()) {
     task.set_first_game(state.games() + first);
     task.set_games(std::min(self_play.games_per_task(), self_play.games() - first));
-    Add(kSelfPlay, v1::ROLE_WORKER, task, tasks);
+    tasks.push_back(MakeTask(kSelfPlay, v1::ROLE_WORKER, task));
   }
 }
 
@@ -105,7 +104,7 @@ void AddEvaluation(const Trial& trial, const State& state, Tasks& tasks) {
     for (int first = 0; first < games / 2; first += pairs_per_task) {
       task.set_first_pair(first);
       task.set_pairs(std::min(pairs_per_task, games / 2 - first));
-      Add(kMatch, v1::ROLE_WORKER, task, tasks);
+      tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));
     }
   };
   // Every generation meets the fixed opponents in the same openings, so that scores compare well.
@@ -121,6 +120,10 @@ void AddEvaluation(const Trial& trial, const State& state, Tasks& tasks) {
 }
 
 }  // namespace
+
+int64_t TotalGenerations(const Trial& trial, const State& state) {
+  return trial.config().alphazero().generations() + state.retry().extra_updates();
+}
 
 State::Carry TrainingCarry(const State& state) {
   if (state.has_carry()) return state.carry();
@@ -139,10 +142,11 @@ std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const State& state) {
     return tasks;
   }
   const int64_t trained = state.latest().generation();
+  const int64_t total = TotalGenerations(trial, state);
   if (trained < state.played()) AddTraining(trial, state, tasks);
   if (state.has_carry()) return tasks;
-  if (state.played() < config.generations()) AddSelfPlay(trial, state, tasks);
-  const bool due = trained % config.evaluation().every() == 0 || trained == config.generations();
+  if (state.played() < total) AddSelfPlay(trial, state, tasks);
+  const bool due = trained % config.evaluation().every() == 0 || trained == total;
   if (due && (!state.has_evaluated() || state.evaluated() < trained)) {
     AddEvaluation(trial, state, tasks);
   }

@@ -13,6 +13,9 @@ namespace agon::alphazero {
 // Training that outlasts its task goes on in stages of its own.
 std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const v1::AlphaZeroState& state);
 
+// With a retry's, once that has begun.
+int64_t TotalGenerations(const Trial& trial, const v1::AlphaZeroState& state);
+
 // Where the next training task begins: at the last one's carry, or else at the latest model.
 v1::AlphaZeroState::Carry TrainingCarry(const v1::AlphaZeroState& state);
 

@@ -16,6 +16,8 @@ inline constexpr const char* kInitialize = "alphazero.initialize";
 inline constexpr const char* kTrain = "alphazero.train";
 inline constexpr const char* kSelfPlay = "alphazero.self_play";
 inline constexpr const char* kMatch = "alphazero.match";
+inline constexpr const char* kExact = "alphazero.exact";
+inline constexpr const char* kDeviations = "alphazero.deviations";
 
 inline constexpr const char* kBestOpponent = "best";
 inline constexpr int kMaxRollouts = 1'000'000;

@@ -1,3 +1,5 @@
+#include "board_games/registry.h"
+#include "methods/alphazero/exploitation.h"
 #include "methods/alphazero/games.h"
 #include "methods/alphazero/load_model.h"
 #include "methods/alphazero/task_kinds.h"
@@ -25,11 +27,25 @@ absl::StatusOr<TaskOutput> Match(const TaskContext& context) {
   return TaskOutput{.payload = result.SerializeAsString()};
 }
 
+template <auto Measure>
+absl::StatusOr<TaskOutput> Exploit(const TaskContext& context) {
+  AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::ExploitTask>(context.spec().payload()));
+  AGON_ASSIGN_OR_RETURN(const std::unique_ptr<Game> game, LoadGame(task.game()));
+  std::optional<Checkpoint> model;
+  if (!task.model().empty()) {
+    AGON_ASSIGN_OR_RETURN(model, LoadModel(context, task.model()));
+  }
+  AGON_ASSIGN_OR_RETURN(const auto result, Measure(task, *game, model ? &*model : nullptr, context.stop()));
+  return TaskOutput{.payload = result.SerializeAsString()};
+}
+
 }  // namespace
 
 void AddWorkerTasks(TaskHandlers& handlers) {
   handlers[kSelfPlay] = SelfPlay;
   handlers[kMatch] = Match;
+  handlers[kExact] = Exploit<SolveTree>;
+  handlers[kDeviations] = Exploit<PlayDeviations>;
 }
 
 }  // namespace agon::alphazero

@@ -206,6 +206,20 @@ TEST_F(StoreTest, CollectionSparesWhatIsKeptLinkedOrRecent) {
   EXPECT_THAT(store_.CommitResult(result), Fails(Code::kFailedPrecondition, "is missing"));
 }
 
+TEST_F(StoreTest, CollectionNeverTakesAnUploadAsItArrives) {
+  const std::jthread collector([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) local_.Maintain(SteadyNow());
+  });
+  std::jthread uploader([&] {
+    for (int i = 0; i < 300; ++i) {
+      EXPECT_OK(store_.Download("run", store_.Upload("run", absl::StrCat(i)).value()));
+    }
+  });
+  // Collection runs only after a commit.
+  for (int stage = 0; stage < 300; ++stage) EXPECT_OK(run_.PlayStage(0));
+  uploader.join();
+}
+
 TEST_F(StoreTest, AFullDiskRefusesResultsUntilThereIsRoom) {
   free_bytes_ = 1000;
   EXPECT_THAT(run_.PlayStage(1), Fails(Code::kUnavailable, "the disk is full"));

@@ -1,0 +1,11 @@
+# A few seconds through the whole pipeline. It learns next to nothing.
+calculate_conv: true
+nashconv_auto_resume: true
+nashconv: {episodes: 64}
+
+temporal:
+  game: harvest
+  horizon: 64
+  total_timesteps: 2048
+  updates_per_generation: 4
+  satisfaction: {episodes: 64}

@@ -1,0 +1,116 @@
+#include "methods/nashconv/estimates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace agon::nashconv {
+namespace {
+
+constexpr double kNormalQuantile = 1.96;
+
+double Mean(double sum, const v1::PairedSums& sums) {
+  return sum / static_cast<double>(sums.episodes());
+}
+
+std::vector<double> GainsOf(const v1::NashConvMeasurement& measurement) {
+  std::vector<double> gains;
+  const v1::ExactResult& exact = measurement.exact();
+  gains.reserve(exact.values_size());
+  for (int i = 0; i < exact.values_size(); ++i) {
+    gains.push_back(exact.best_response_values(i) - exact.values(i));
+  }
+  for (const v1::PairedSums& sums : measurement.sampled().agents()) {
+    gains.push_back(Mean(sums.gains(), sums));
+  }
+  return gains;
+}
+
+// The normal approximation, with the variance's sum of squares divided by `degrees`. Null if that
+// is 0.
+Json NormalInterval(double sum, double squares, const v1::PairedSums& sums, int64_t degrees) {
+  if (degrees == 0) return nullptr;
+  const double mean = Mean(sum, sums);
+  const double variance = std::max(0.0, squares - sum * mean) / static_cast<double>(degrees);
+  const double half_width = kNormalQuantile * std::sqrt(Mean(variance, sums));
+  return {mean - half_width, mean + half_width};
+}
+
+Json DescribeSample(const v1::SampledResult& result) {
+  const double half_width = GainHalfWidth(result);
+  Json json;
+  double low = 0;
+  double high = 0;
+  for (const v1::PairedSums& sums : result.agents()) {
+    const double gain = Mean(sums.gains(), sums);
+    low += std::clamp(gain - half_width, 0.0, result.return_range());
+    high += std::clamp(gain + half_width, 0.0, result.return_range());
+    json["values"].push_back(Mean(sums.values(), sums));
+    json["best_response_values"].push_back(Mean(sums.values() + sums.gains(), sums));
+    json["value_intervals"].push_back(
+        NormalInterval(sums.values(), sums.squared_values(), sums, sums.episodes()));
+    json["gain_intervals"].push_back(
+        NormalInterval(sums.gains(), sums.squared_gains(), sums, sums.episodes() - 1));
+  }
+  json.update({{"episodes", result.agents(0).episodes()},
+               {"delta", result.delta()},
+               {"half_width", half_width},
+               {"low", low},
+               {"high", high}});
+  return json;
+}
+
+}  // namespace
+
+std::string_view ModeOf(const v1::NashConvMeasurement& measurement) {
+  return measurement.has_exact() ? "exact" : "sampled";
+}
+
+double ValueOf(const v1::NashConvMeasurement& measurement) {
+  double sum = 0;
+  for (const double gain : GainsOf(measurement)) sum += std::max(0.0, gain);
+  return sum;
+}
+
+Json ToJson(const v1::NashConvMeasurement& measurement) {
+  Json json = {{"nashconv", ValueOf(measurement)},
+               {"mode", ModeOf(measurement)},
+               {"gains", GainsOf(measurement)}};
+  const v1::ExactResult& exact = measurement.exact();
+  json.update(measurement.has_sampled()
+                  ? DescribeSample(measurement.sampled())
+                  : Json{{"values", exact.values()},
+                         {"best_response_values", exact.best_response_values()},
+                         {"states", exact.states()}});
+  return json;
+}
+
+double HoeffdingHalfWidth(int64_t samples, double delta) {
+  return std::sqrt(std::log(2 / delta) / (2 * static_cast<double>(samples)));
+}
+
+double GainHalfWidth(const v1::SampledResult& result) {
+  return 2 * result.return_range() *
+         HoeffdingHalfWidth(result.agents(0).episodes(), result.delta() / result.agents_size());
+}
+
+void AddPair(double value, double deviating_value, v1::PairedSums& sums) {
+  const double gain = deviating_value - value;
+  v1::PairedSums one;
+  one.set_episodes(1);
+  one.set_values(value);
+  one.set_squared_values(value * value);
+  one.set_gains(gain);
+  one.set_squared_gains(gain * gain);
+  AddSums(one, sums);
+}
+
+void AddSums(const v1::PairedSums& more, v1::PairedSums& sums) {
+  sums.set_episodes(sums.episodes() + more.episodes());
+  sums.set_values(sums.values() + more.values());
+  sums.set_squared_values(sums.squared_values() + more.squared_values());
+  sums.set_gains(sums.gains() + more.gains());
+  sums.set_squared_gains(sums.squared_gains() + more.squared_gains());
+}
+
+}  // namespace agon::nashconv

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "agon/v1/nashconv.pb.h"
+#include "methods/nashconv/budget.h"
+#include "schedule/plan.h"
+
+namespace agon::nashconv {
+
+// What a method's plan adds so that RetryPlan can wrap it. Its Tasks and Advance cover training
+// alone. All else is asked only of a state whose training is complete.
+class TrainingPlan : public Plan {
+ public:
+  // The configured training, without any retry.
+  virtual Budget BudgetOf(const v1::Config& config) const = 0;
+
+  // A state that trains on from the same weights and optimiser, with an empty replay, along
+  // schedules that now end after the extra updates. Only its last model replaces `latest`, and the
+  // one that it replaces becomes `previous`.
+  virtual absl::StatusOr<std::string> BeginRetry(const std::string& state,
+                                                 const v1::Retry& retry) const = 0;
+
+  // A state whose final model is the artifact `model` or, if that is empty, uniform play.
+  virtual std::string Adopt(const std::string& model) const = 0;
+
+  // The measurement of the final model, as far as it has got; its next stage, while it is not
+  // finished; and what that stage leads to.
+  virtual absl::StatusOr<v1::NashConvMeasurement> Measurement(const Trial& trial,
+                                                              const std::string& state) const = 0;
+  virtual absl::StatusOr<std::vector<v1::TaskSpec>> MeasurementTasks(
+      const Trial& trial, const std::string& state) const = 0;
+  virtual absl::StatusOr<Transition> AdvanceMeasurement(
+      const Trial& trial, const std::string& state,
+      std::span<const v1::TaskResult> results) const = 0;
+
+  // Work on the model that the trial ends with, once any retry is over. None when it is done.
+  virtual absl::StatusOr<std::vector<v1::TaskSpec>> FinalTasks(const Trial& /*trial*/,
+                                                               const std::string& /*state*/) const {
+    return std::vector<v1::TaskSpec>();
+  }
+  virtual absl::StatusOr<Transition> AdvanceFinal(
+      const Trial& /*trial*/, const std::string& state,
+      std::span<const v1::TaskResult> /*results*/) const {
+    return Transition{.state = state};
+  }
+};
+
+}  // namespace agon::nashconv

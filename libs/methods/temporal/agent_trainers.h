@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "methods/temporal/rollouts.h"
+#include "methods/temporal/schedules.h"
+#include "training/ppo_math.h"
+
+namespace agon::temporal {
+
+// Turns rollouts into one agent's updates.
+class AgentTrainer {
+ public:
+  virtual ~AgentTrainer() = default;
+
+  // Leaves the model's policy ready to act. Empty if it is too early to learn.
+  virtual std::optional<Losses> Update(const Rollouts& rollouts, Moment moment,
+                                          uint64_t seed) = 0;
+
+  // Brings the rest of the model up to date.
+  virtual void Save() = 0;
+};
+
+// `config`, `game` and `model` must outlive it.
+std::unique_ptr<AgentTrainer> MakeAgentTrainer(const v1::TemporalConfig& config,
+                                               const TemporalGame& game, int agent,
+                                               AgentModel& model, const std::string& device);
+
+}  // namespace agon::temporal

@@ -1,0 +1,77 @@
+#include "methods/temporal/episode_records.h"
+
+#include "absl/strings/str_join.h"
+
+namespace agon::temporal {
+namespace {
+
+void RecordStep(std::span<const int> actions, const Players::Ending& so_far, v1::GameRecord& record) {
+  record.mutable_actions()->Add(actions.begin(), actions.end());
+  for (size_t i = 0; i < actions.size(); ++i) {
+    record.add_scores(static_cast<float>(so_far.shaped_returns[i]));
+  }
+}
+
+void RecordEnd(const Setup& setup, const Players::Ending& ending, v1::GameRecord& record) {
+  int pattern = 0;
+  for (int i = 0; i < setup.game.agents(); ++i) {
+    pattern |= static_cast<int>(ending.last_step.satisfied[i]) << i;
+    record.add_returns(static_cast<float>(ending.Return(i, setup.scored)));
+  }
+  record.set_outcome(PatternName(pattern, setup.game.agents()));
+  record.set_end_reason(ending.last_step.ended_early ? "rules" : "horizon");
+}
+
+}  // namespace
+
+std::string PatternName(int pattern, int agents) {
+  std::string name;
+  for (int i = 0; i < agents; ++i) name += (pattern >> i & 1) != 0 ? '1' : '0';
+  return name;
+}
+
+Players::Ending PlayAndRecord(const Setup& setup, Players& players, uint64_t seed,
+                              v1::GameRecord& record) {
+  record.set_chance_seed(seed);
+  const Players::Ending ending =
+      players.Play(seed, [&](std::span<const int> actions, const Players::Ending& so_far) {
+        RecordStep(actions, so_far, record);
+      });
+  RecordEnd(setup, ending, record);
+  return ending;
+}
+
+absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& record) {
+  const auto fault = [&](std::string_view what) {
+    return absl::DataLossError(absl::StrCat("game ", record.id(), ": ", what));
+  };
+  const TemporalGame& game = setup.game;
+  const size_t agents = game.agents();
+  v1::GameRecord replayed = record;
+  replayed.clear_actions();
+  replayed.clear_scores();
+  replayed.clear_returns();
+  Json json = {{"moves", Json::array()}, {"scores", Json::array()}};
+  Episode episode = game.Start(record.chance_seed());
+  Players::Ending ending;
+  for (std::span<const int> rest = record.actions(); !ending.last_step.last;
+       rest = rest.subspan(agents)) {
+    if (rest.size() < agents) return fault("it stops before the end of the episode");
+    std::vector<std::string_view> names;
+    for (int i = 0; i < game.agents(); ++i) {
+      if (rest[i] < 0 || rest[i] >= game.actions(i)) return fault("it holds an unknown action");
+      names.emplace_back(game.world().info().actions[i][rest[i]]);
+    }
+    ending.last_step = game.Step(episode, rest.first(agents));
+    for (size_t i = 0; i < agents; ++i) ending.shaped_returns[i] += ending.last_step.shaped[i];
+    RecordStep(rest.first(agents), ending, replayed);
+    json["moves"].push_back(absl::StrJoin(names, "/"));
+    json["scores"].push_back(
+        std::vector(ending.shaped_returns.begin(), ending.shaped_returns.begin() + agents));
+  }
+  RecordEnd(setup, ending, replayed);
+  if (replayed.SerializeAsString() == record.SerializeAsString()) return json;
+  return fault("its length, scores or result differ from the rules'");
+}
+
+}  // namespace agon::temporal

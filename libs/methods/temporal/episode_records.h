@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "agon/v1/records.pb.h"
+#include "base/json.h"
+#include "inference/players.h"
+#include "methods/temporal/setup.h"
+
+namespace agon::temporal {
+
+// A digit an agent: 1 if its objective was satisfied. Bit i of `pattern` is agent i's.
+std::string PatternName(int pattern, int agents);
+
+// Fills in all of `record` but its id, generation and model.
+Players::Ending PlayAndRecord(const Setup& setup, Players& players, uint64_t seed,
+                              v1::GameRecord& record);
+
+// Replays and checks the whole record.
+absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& record);
+
+}  // namespace agon::temporal

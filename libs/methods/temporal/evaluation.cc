@@ -1,0 +1,116 @@
+#include "methods/temporal/evaluation.h"
+
+#include "base/random.h"
+#include "methods/nashconv/estimates.h"
+#include "methods/temporal/episode_records.h"
+#include "methods/temporal/task_kinds.h"
+#include "worlds/backward_induction.h"
+
+namespace agon::temporal {
+namespace {
+
+// Plays the task's episodes with the profile, records the first ones, and shows `visit` each seed
+// and ending.
+absl::StatusOr<TaskOutput> PlayProfile(
+    const v1::TemporalEpisodesTask& task, const Setup& setup, const Profile* profile,
+    const std::stop_token& stop,
+    const std::function<void(uint64_t, const Players::Ending&)>& visit) {
+  Players players(setup.game, PoliciesOf(profile));
+  TaskOutput output;
+  for (int n = task.first_episode(); n < task.first_episode() + task.episodes(); ++n) {
+    if (stop.stop_requested()) return absl::CancelledError("stopped");
+    const uint64_t seed = DeriveSeed(task.seed(), "episode", n);
+    if (n >= kRecordedEpisodes) {
+      visit(seed, players.Play(seed));
+      continue;
+    }
+    v1::GameRecord& record = output.games.emplace_back();
+    record.set_id(task.first_game() + n);
+    record.set_generation(task.generation());
+    record.set_model(task.model());
+    visit(seed, PlayAndRecord(setup, players, seed, record));
+  }
+  return output;
+}
+
+Players WithOneFrom(const Setup& setup, const Profile* others, const Profile* one, int agent) {
+  Players players(setup.game, PoliciesOf(others));
+  players.policy(agent) = PoliciesOf(one)[agent];
+  return players;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::ExactResult> Solve(const Setup& setup, const Profile* profile,
+                                      int64_t max_states, const std::stop_token& stop) {
+  v1::ExactResult result;
+  if (profile != nullptr && profile->shape.recurrent) {
+    result.set_obstacle("the agents are recurrent");
+    return result;
+  }
+  const absl::StatusOr<MarkovModel> model =
+      BuildMarkovModel(setup.game, setup.scored, max_states, stop);
+  if (absl::IsResourceExhausted(model.status())) {
+    result.set_obstacle(model.status().message());
+    return result;
+  }
+  AGON_RETURN_IF_ERROR(model.status());
+  Players players(setup.game, PoliciesOf(profile));
+  std::vector<float> no_memory;
+  const auto policy = [&](std::string_view state, int agent, std::span<float> probabilities) {
+    players.Probabilities(state, agent, no_memory, probabilities);
+  };
+  AGON_ASSIGN_OR_RETURN(const ExactValues exact, SolveBackwards(setup.game, *model, policy, stop));
+  result.mutable_values()->Add(exact.values.begin(), exact.values.end());
+  result.mutable_best_response_values()->Add(exact.best_response_values.begin(),
+                                             exact.best_response_values.end());
+  result.set_states(std::ssize(model->states));
+  return result;
+}
+
+absl::StatusOr<TaskOutput> PlayDeviations(const v1::TemporalEpisodesTask& task, const Setup& setup,
+                                          const Profile* profile,
+                                          std::span<const Profile> deviations,
+                                          const std::stop_token& stop) {
+  const int agents = setup.game.agents();
+  if (std::ssize(deviations) != agents) return absl::InternalError("each agent needs a deviation");
+  v1::DeviationResult result;
+  for (int i = 0; i < agents; ++i) result.add_agents();
+  const auto deviate = [&](uint64_t seed, const Players::Ending& baseline) {
+    for (int i = 0; i < agents; ++i) {
+      const Players::Ending ending = WithOneFrom(setup, profile, &deviations[i], i).Play(seed);
+      nashconv::AddPair(baseline.Return(i, setup.scored), ending.Return(i, setup.scored),
+                        *result.mutable_agents(i));
+    }
+  };
+  AGON_ASSIGN_OR_RETURN(TaskOutput output, PlayProfile(task, setup, profile, stop, deviate));
+  output.payload = result.SerializeAsString();
+  return output;
+}
+
+absl::StatusOr<TaskOutput> PlaySatisfaction(const v1::TemporalEpisodesTask& task,
+                                            const Setup& setup, const Profile* profile,
+                                            const std::stop_token& stop) {
+  const int agents = setup.game.agents();
+  v1::SatisfactionResult result;
+  result.mutable_patterns()->Resize(1 << agents, 0);
+  for (int i = 0; i < agents; ++i) result.add_agents();
+  const auto count = [&](uint64_t seed, const Players::Ending& ending) {
+    const StepResult uniform = Players(setup.game, {}).Play(seed).last_step;
+    int pattern = 0;
+    for (int i = 0; i < agents; ++i) {
+      pattern |= static_cast<int>(ending.last_step.satisfied[i]) << i;
+      const StepResult alone = WithOneFrom(setup, nullptr, profile, i).Play(seed).last_step;
+      v1::SatisfactionResult::Agent& sums = *result.mutable_agents(i);
+      sums.set_shaped_return(sums.shaped_return() + ending.shaped_returns[i]);
+      sums.set_trained_among_uniform(sums.trained_among_uniform() + static_cast<int>(alone.satisfied[i]));
+      sums.set_uniform_among_uniform(sums.uniform_among_uniform() + static_cast<int>(uniform.satisfied[i]));
+    }
+    result.set_patterns(pattern, result.patterns(pattern) + 1);
+  };
+  AGON_ASSIGN_OR_RETURN(TaskOutput output, PlayProfile(task, setup, profile, stop, count));
+  output.payload = result.SerializeAsString();
+  return output;
+}
+
+}  // namespace agon::temporal

@@ -1,0 +1,28 @@
+#pragma once
+
+// What workers do with a profile. A null one is uniform play.
+
+#include <span>
+#include <stop_token>
+
+#include "agon/v1/temporal.pb.h"
+#include "methods/temporal/setup.h"
+
+namespace agon::temporal {
+
+// A game or profile that cannot be solved gives a result that says why.
+absl::StatusOr<v1::ExactResult> Solve(const Setup& setup, const Profile* profile,
+                                      int64_t max_states, const std::stop_token& stop);
+
+// Plays each episode as the profile does, and again with agent i taken from deviations[i].
+absl::StatusOr<TaskOutput> PlayDeviations(const v1::TemporalEpisodesTask& task, const Setup& setup,
+                                          const Profile* profile,
+                                          std::span<const Profile> deviations,
+                                          const std::stop_token& stop);
+
+// Plays each episode as the profile does, with each agent among uniform ones, and uniformly.
+absl::StatusOr<TaskOutput> PlaySatisfaction(const v1::TemporalEpisodesTask& task,
+                                            const Setup& setup, const Profile* profile,
+                                            const std::stop_token& stop);
+
+}  // namespace agon::temporal

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "agon/v1/temporal_config.pb.h"
+#include "methods/nashconv/budget.h"
+
+namespace agon::temporal {
+
+nashconv::Budget TrainingBudget(const v1::TemporalConfig& config);
+
+// A point on the timeline of the schedules. A retry goes on along a longer one.
+struct Moment {
+  int64_t update = 0;  // From 0.
+  int64_t total_updates = 0;
+};
+
+double LearningRate(const v1::IppoConfig& config, Moment moment);
+double EntropyWeight(const v1::IppoConfig& config, Moment moment);
+double Epsilon(const v1::IqlConfig& config, Moment moment);
+
+// The steps of one of IQL's sequences: burn-in, a rollout, and one more for the last target.
+int BurnIn(const v1::TemporalConfig& config);
+inline int SequenceLength(const v1::TemporalConfig& config) {
+  return BurnIn(config) + config.rollout_steps() + 1;
+}
+
+}  // namespace agon::temporal

@@ -1,0 +1,108 @@
+#include "methods/temporal/training.h"
+
+#include <cmath>
+#include <map>
+
+#include "base/random.h"
+#include "methods/temporal/agent_trainers.h"
+#include "schedule/plan.h"
+#include "training/device.h"
+
+namespace agon::temporal {
+namespace {
+
+absl::Status Diverged(const v1::TemporalConfig& config, std::string_view sign) {
+  return absl::OutOfRangeError(absl::StrCat("training diverged (", sign,
+                                            "); resume with a lower temporal.", config.trainer(),
+                                            ".learning_rate"));
+}
+
+void AddLosses(const Losses& losses, v1::TemporalTrainResult::Agent& sums) {
+  sums.set_policy_loss(sums.policy_loss() + losses.policy);
+  sums.set_value_loss(sums.value_loss() + losses.value);
+  sums.set_entropy(sums.entropy() + losses.entropy);
+}
+
+absl::Status TakeUpdates(const v1::TemporalTrainTask& task, const TemporalGame& game,
+                         const std::string& device, const std::stop_token& stop, Profile& profile,
+                         Rollouts& rollouts, v1::TemporalTrainResult& result) {
+  const v1::TemporalConfig& config = task.config();
+  const bool replays = profile.shape.trainer == Trainer::kIql;
+  Players players(game, PoliciesOf(task.uniform_opponents() ? nullptr : &profile));
+  std::map<int, std::unique_ptr<AgentTrainer>> trainers;
+  for (int i = 0; i < game.agents(); ++i) {
+    result.add_agents();
+    if (task.has_deviator() && task.deviator() != i) continue;
+    trainers[i] = MakeAgentTrainer(config, game, i, profile.agents[i], device);
+    players.policy(i) = PoliciesOf(&profile)[i];
+  }
+  for (Moment moment{task.from().updates(), task.total_updates()};
+       moment.update < task.end_update(); ++moment.update) {
+    if (stop.stop_requested()) return absl::CancelledError("stopped");
+    for (const auto& [agent, trainer] : trainers) {
+      if (replays) players.policy(agent).epsilon = static_cast<float>(Epsilon(config.iql(), moment));
+    }
+    rollouts.Collect(players, config.rollout_steps(), result);
+    if (replays) rollouts.Keep(config.iql().replay_steps() / config.num_envs());
+    bool learned = false;
+    for (const auto& [agent, trainer] : trainers) {
+      const std::optional<Losses> losses = trainer->Update(
+          rollouts, moment, DeriveSeed(task.seed(), "update", moment.update * kMaxAgents + agent));
+      if (!losses) continue;
+      if (!std::isfinite(losses->policy + losses->value)) {
+        return Diverged(config, absl::StrCat("agent ", agent, "'s loss is not finite"));
+      }
+      AddLosses(*losses, *result.mutable_agents(agent));
+      learned = true;
+    }
+    result.set_learning_updates(result.learning_updates() + static_cast<int>(learned));
+    if (!replays) rollouts.Keep(0);
+  }
+  for (const auto& [agent, trainer] : trainers) trainer->Save();
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<TaskOutput> Train(const v1::TemporalTrainTask& task, const Setup& setup,
+                                 std::optional<Profile> model, const std::string& carry,
+                                 const std::string& device, const std::stop_token& stop) {
+  const v1::TemporalConfig& config = task.config();
+  Profile profile = model ? *std::move(model)
+                          : Profile::Untrained(setup.name, setup.game, setup.shape, task.seed());
+  if (task.from().updates() == 0) profile.Restart();
+  Rollouts rollouts(setup.game, task.has_deviator() ? setup.scored : setup.paid, config.num_envs(),
+                    task.seed());
+  if (!carry.empty()) AGON_RETURN_IF_ERROR(rollouts.RestoreCarry(carry));
+
+  v1::TemporalTrainResult result;
+  AGON_RETURN_IF_ERROR(TakeUpdates(task, setup.game, device, stop, profile, rollouts, result));
+  profile.updates = task.end_update();
+  profile.history = {task.trial_seed(), task.end_update() * TrainingBudget(config).steps_per_update,
+                     task.extra_steps()};
+  std::string checkpoint = SerializeProfile(profile, setup.game);
+  if (const absl::Status sound = setup.Parse(checkpoint).status(); !sound.ok()) {
+    return Diverged(config, sound.message());
+  }
+  TaskOutput output;
+  v1::TemporalChain& chain = *result.mutable_chain();
+  chain.set_model(output.AddArtifact(std::move(checkpoint)));
+  chain.set_carry(output.AddArtifact(rollouts.SerializeCarry()));
+  chain.set_updates(task.end_update());
+  output.payload = result.SerializeAsString();
+  return output;
+}
+
+absl::StatusOr<TaskOutput> HandleTraining(const TaskContext& context) {
+  AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TemporalTrainTask>(context.spec().payload()));
+  AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(task.config()));
+  AGON_ASSIGN_OR_RETURN(std::optional<Profile> model, setup.Load(context, task.from().model()));
+  std::string carry;
+  if (!task.from().carry().empty()) {
+    AGON_ASSIGN_OR_RETURN(carry, context.Download(task.from().carry()));
+  }
+  SetTrainingThreads(std::max(1, context.spec().threads()));
+  return Train(task, setup, std::move(model), carry, context.device(), context.stop());
+}
+
+}  // namespace agon::temporal

@@ -1,0 +1,31 @@
+#pragma once
+
+// Exact values of a policy that plays both seats, by walking the whole game tree.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+
+#include "absl/status/statusor.h"
+#include "search/evaluator.h"
+
+namespace agon {
+
+// The unfinished positions in the tree, counting each once for every way to reach it. Empty if there
+// are more than `limit`.
+std::optional<int64_t> TreeSize(const Game& game, int64_t limit);
+
+// Expected returns, by player.
+struct PolicyValues {
+  std::array<double, 2> following{};
+  // When that player alone plays as well as it can against the policy.
+  std::array<double, 2> deviating{};
+};
+
+// The policy is the softmax of the evaluator's logits over the legal actions, or uniform if that is
+// null. Cancelled if a stop is requested.
+absl::StatusOr<PolicyValues> SolvePolicy(const Game& game, Evaluator* policy,
+                                         const std::stop_token& stop = {});
+
+}  // namespace agon

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "worlds/families.h"
+
+namespace agon {
+
+// A named matrix game's own table. Empty for any other world, and for "matrix", which has none.
+std::optional<PayoffTable> DefaultTable(std::string_view name);
+
+bool IsMatrixGame(std::string_view name);
+
+// `table` replaces a matrix game's own.
+absl::StatusOr<std::unique_ptr<World>> LoadWorld(std::string_view name,
+                                                 const std::optional<PayoffTable>& table = {});
+
+std::vector<std::string> WorldNames();
+
+// Names a world's code, whatever its options: "pursuit/1".
+std::string RulesId(const WorldInfo& info);
+
+// The RulesId of every world in this build.
+std::vector<std::string> KnownWorldRules();
+
+}  // namespace agon

@@ -1,0 +1,35 @@
+#include "tools/cli/submission.h"
+
+#include "methods/methods.h"
+#include "tools/cli/model_source.h"
+
+namespace agon {
+
+absl::StatusOr<v1::Config> LoadConfig(const std::string& path,
+                                      const std::vector<std::string>& overrides) {
+  ConfigBuilder builder;
+  builder.ReadFile(path);
+  for (const std::string& assignment : overrides) builder.Override(assignment);
+  return AllMethods().Resolve(std::move(builder));
+}
+
+absl::StatusOr<std::string> ReadModelFor(const Globals& globals, const v1::Config& config,
+                                         const std::optional<std::string>& model) {
+  if (!model) return "";
+  AGON_ASSIGN_OR_RETURN(std::string bytes, ReadModel(globals, *model));
+  AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
+  AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(config, bytes), *model));
+  return bytes;
+}
+
+absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request, const std::string& model) {
+  AGON_RETURN_IF_ERROR(CheckRunId(place.run_id));
+  const auto connection = place.local() ? OpenDirectly(place) : Dial(place.coordinator);
+  request.set_run_id(place.run_id);
+  if (!model.empty()) {
+    AGON_ASSIGN_OR_RETURN(*request.mutable_initial_model(), connection->store().Upload("", model));
+  }
+  return connection->Submit(request);
+}
+
+}  // namespace agon

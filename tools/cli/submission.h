@@ -1,0 +1,27 @@
+#pragma once
+
+// From a command's arguments to a new run.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/cli/connection.h"
+
+namespace agon {
+
+inline constexpr const char* kConfigHelp = "A YAML or JSON file";
+inline constexpr const char* kSetHelp =
+    "KEY=VALUE, with a dotted key and a YAML value; may be repeated";
+
+absl::StatusOr<v1::Config> LoadConfig(const std::string& path,
+                                      const std::vector<std::string>& overrides);
+
+// The bytes of a model that fits `config`; none if no model is named.
+absl::StatusOr<std::string> ReadModelFor(const Globals& globals, const v1::Config& config,
+                                         const std::optional<std::string>& model);
+
+// Uploads `model`, unless it is empty, and creates the run.
+absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request, const std::string& model);
+
+}  // namespace agon
