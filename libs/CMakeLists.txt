@@ -46,9 +46,10 @@ set_source_files_properties(inference/small_network.cc
   PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 agon_library(agon_training
-  SOURCES training/adamw.cc training/device.cc training/flat_parameters.cc
+  SOURCES training/adamw.cc training/device.cc training/feature_rows.cc
+    training/flat_parameters.cc
     training/network_trainer.cc training/ppo_learner.cc training/ppo_math.cc training/q_learner.cc
-    training/torch_tensors.cc
+    training/sparse_rows.cc training/torch_tensors.cc
   PUBLIC agon_inference
   PRIVATE torch)
 

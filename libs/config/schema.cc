@@ -58,13 +58,16 @@ bool SetTable(Message& message, const Field& field, const YamlNode& value) {
       rows.back().add_values(*number);
     }
   }
-  message.GetReflection()->GetMutableRepeatedFieldRef<v1::NumberRow>(&message, &field).CopyFrom(rows);
+  message.GetReflection()
+      ->GetMutableRepeatedFieldRef<v1::NumberRow>(&message, &field)
+      .CopyFrom(rows);
   return true;
 }
 
 std::string TableToYaml(const Message& message, const Field& field) {
   std::vector<std::string> rows;
-  for (const v1::NumberRow& row : message.GetReflection()->GetRepeatedFieldRef<v1::NumberRow>(message, &field)) {
+  for (const v1::NumberRow& row :
+       message.GetReflection()->GetRepeatedFieldRef<v1::NumberRow>(message, &field)) {
     rows.push_back(fmt::format("[{}]", fmt::join(row.values(), ", ")));
   }
   return absl::StrCat("[", absl::StrJoin(rows, ", "), "]");
@@ -151,13 +154,15 @@ bool HasValue(const Message& message, const Field& field) {
 
 std::string DescribeValues(const Field& field) {
   const v1::Key& key = KeyOf(field);
-  if (IsTable(field)) return fmt::format("a list of lists of numbers from {} to {}", key.min(), key.max());
+  if (IsTable(field))
+    return fmt::format("a list of lists of numbers from {} to {}", key.min(), key.max());
   if (field.is_repeated()) return "a list of one or more texts";
   if (!key.choices().empty()) return "one of " + absl::StrJoin(key.choices(), ", ");
   if (field.cpp_type() == Field::CPPTYPE_STRING) return "text";
   if (field.cpp_type() == Field::CPPTYPE_BOOL) return "true or false";
   return fmt::format("a {}number from {} to {}",
-                     field.cpp_type() == Field::CPPTYPE_DOUBLE ? "" : "whole ", key.min(), key.max());
+                     field.cpp_type() == Field::CPPTYPE_DOUBLE ? "" : "whole ", key.min(),
+                     key.max());
 }
 
 absl::Status SetValue(Message& message, const Field& field, const YamlNode& value) {

@@ -23,7 +23,9 @@ std::vector<const Field*> FieldsOf(const google::protobuf::Descriptor& type);
 // "section.name", or "name" at the top.
 std::string JoinKey(std::string_view section, std::string_view name);
 
-inline bool IsSection(const Field& field) { return field.message_type() != nullptr && !field.is_repeated(); }
+inline bool IsSection(const Field& field) {
+  return field.message_type() != nullptr && !field.is_repeated();
+}
 
 bool HasValue(const Message& message, const Field& field);
 

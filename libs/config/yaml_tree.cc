@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/text.h"
@@ -19,6 +20,8 @@ using Kind = YamlNode::Kind;
 // Throws YAML::Exception as soon as a limit is passed.
 class TreeBuilder final : public YAML::EventHandler {
  public:
+  explicit TreeBuilder(std::string_view text) : text_(text) {}
+
   std::shared_ptr<const YamlNode> root() const { return root_; }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -32,8 +35,9 @@ class TreeBuilder final : public YAML::EventHandler {
     Close();
   }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
+    RefuseTag(mark, tag);
     Open(mark, anchor, Kind::kScalar);
     open_.back().node->text = value;
     Count(mark, {.bytes = value.size()});
@@ -47,14 +51,16 @@ class TreeBuilder final : public YAML::EventHandler {
     Attach(found->second);
   }
 
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
+    RefuseTag(mark, tag);
     Open(mark, anchor, Kind::kList);
   }
   void OnSequenceEnd() override { Close(); }
 
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
+    RefuseTag(mark, tag);
     Open(mark, anchor, Kind::kMap);
   }
   void OnMapEnd() override { Close(); }
@@ -73,6 +79,19 @@ class TreeBuilder final : public YAML::EventHandler {
     Size size;
     Size total_before;
   };
+
+  // YAML takes a leading ! for a tag, so a formula would silently lose its negation. yaml-cpp gives
+  // the tag "?" to plain values, and "!" to quoted ones.
+  void RefuseTag(const YAML::Mark& mark, const std::string& tag) const {
+    std::string_view source = text_.substr(std::min<size_t>(mark.pos, text_.size()));
+    if (source.starts_with('&')) {
+      source = absl::StripLeadingAsciiWhitespace(
+          source.substr(std::min(source.find_first_of(" \t\n"), source.size())));
+    }
+    if (tag == "!" ? source.starts_with('!') : tag != "?") {
+      throw YAML::Exception(mark, "a value that starts with ! must be in quotes");
+    }
+  }
 
   void Count(const YAML::Mark& mark, const Size& size) {
     total_.nodes += size.nodes;
@@ -115,6 +134,7 @@ class TreeBuilder final : public YAML::EventHandler {
     }
   }
 
+  const std::string_view text_;
   std::shared_ptr<const YamlNode> root_ = std::make_shared<YamlNode>();
   std::vector<Subtree> open_;
   std::map<YAML::anchor_t, Subtree> anchors_;
@@ -139,7 +159,7 @@ absl::StatusOr<std::shared_ptr<const YamlNode>> ParseYaml(std::string_view text,
         absl::StrCat(source, ": larger than the limit of ", kMaxYamlBytes, " bytes"));
   }
   std::istringstream stream{std::string(text)};
-  TreeBuilder builder;
+  TreeBuilder builder(text);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {

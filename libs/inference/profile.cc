@@ -58,9 +58,9 @@ absl::Status CheckGame(TensorFile& file, std::string_view name, const TemporalGa
   for (int i = 0; i < game.agents(); ++i) {
     const Objective& objective = game.objectives()[i];
     if (file.metadata[AgentKey(i, "monitor")] == objective.monitor.Hash()) continue;
-    return absl::InvalidArgumentError(absl::StrCat(
-        "agent ", i, " was trained with the monitor of ",
-        Quote(file.metadata[AgentKey(i, "objective")]), ", not that of ", Quote(objective.formula)));
+    return absl::InvalidArgumentError(absl::StrCat("agent ", i, " was trained with the monitor of ",
+                                                   Quote(file.metadata[AgentKey(i, "objective")]),
+                                                   ", not that of ", Quote(objective.formula)));
   }
   return absl::OkStatus();
 }
@@ -88,8 +88,9 @@ Profile Profile::Untrained(std::string name, const TemporalGame& game, const Pro
     AgentModel& model = profile.agents.emplace_back(Outline(game, shape, i));
     model.policy = SmallNetwork::Untrained(model.policy.shape, logits ? kLogitGain : 1,
                                            DeriveSeed(seed, "policy", i));
-    model.helper = logits ? SmallNetwork::Untrained(model.helper.shape, 1, DeriveSeed(seed, "critic", i))
-                          : model.policy;
+    model.helper =
+        logits ? SmallNetwork::Untrained(model.helper.shape, 1, DeriveSeed(seed, "critic", i))
+               : model.policy;
   }
   return profile;
 }

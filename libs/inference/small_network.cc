@@ -62,7 +62,8 @@ void ApplyDense(const float*& weights, std::span<const float> inputs, std::span<
 }
 
 // Gram-Schmidt on Gaussian vectors, along the matrix's shorter side.
-void FillOrthogonal(const SmallShape::Layer& layer, double gain, Rng& rng, std::span<float> matrix) {
+void FillOrthogonal(const SmallShape::Layer& layer, double gain, Rng& rng,
+                    std::span<float> matrix) {
   const bool by_columns = layer.outputs <= layer.inputs;
   const int64_t length = std::max(layer.inputs, layer.outputs);
   std::vector<std::vector<double>> basis;
@@ -121,7 +122,9 @@ void SmallNetwork::Forward(std::span<const Feature> inputs, std::span<float> mem
   const size_t size = shape.hidden;
   const std::span first(scratch.data(), size);
   const float* layer = weights.data();
-  Apply(layer, shape.inputs, static_cast<int>(inputs.size()), [&](int i) { return inputs[i]; }, first);
+  Apply(
+      layer, shape.inputs, static_cast<int>(inputs.size()), [&](int i) { return inputs[i]; },
+      first);
   for (float& value : first) value = Tanh(value);
 
   if (!shape.recurrent) {

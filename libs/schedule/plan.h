@@ -91,7 +91,8 @@ class Plan {
 };
 
 // The payload is hashed, so it must hold no map: a map's bytes have no fixed order.
-inline v1::TaskSpec MakeTask(const char* kind, v1::Role role, const google::protobuf::Message& payload) {
+inline v1::TaskSpec MakeTask(const char* kind, v1::Role role,
+                             const google::protobuf::Message& payload) {
   v1::TaskSpec task;
   task.set_kind(kind);
   task.set_role(role);

@@ -87,7 +87,8 @@ absl::Status RunAdmin::Resume(const std::string& run_id, std::span<const std::st
       }
       return absl::InvalidArgumentError(
           absl::StrCat("run ", run_id, " is finished, so ", absl::StrJoin(overrides, ", "),
-                       " would have no effect; also give it more ", method->unit()));
+                       " would have no effect; also give it more ", method->unit(),
+                       ", or start a new run with --init-from"));
     }
     run.set_state(v1::RUN_STATE_RUNNING);
     run.clear_reason();

@@ -12,8 +12,8 @@
 
 namespace agon {
 
-// The unfinished positions in the tree, counting each once for every way to reach it. Empty if there
-// are more than `limit`.
+// The unfinished positions in the tree, counting each once for every way to reach it. Empty if
+// there are more than `limit`.
 std::optional<int64_t> TreeSize(const Game& game, int64_t limit);
 
 // Expected returns, by player.

@@ -143,9 +143,12 @@ int Search::SelectChild(int index) const {
   const Node& node = nodes_[index];
   if (IsPredictable(node)) {
     // Keeps the visits in proportion to the priors.
-    const auto claim = [](const Node& child) { return child.prior / static_cast<float>(2 * child.visits + 1); };
+    const auto claim = [](const Node& child) {
+      return child.prior / static_cast<float>(2 * child.visits + 1);
+    };
     const std::span<const Node> children = Children(node);
-    return node.first_child + static_cast<int>(std::ranges::max_element(children, {}, claim) - children.begin());
+    return node.first_child +
+           static_cast<int>(std::ranges::max_element(children, {}, claim) - children.begin());
   }
   const float unvisited =
       node.sign * node.mean() - (index == 0 ? 0 : options_.first_play_reduction);
@@ -165,8 +168,8 @@ int Search::SelectChild(int index) const {
   return best;
 }
 
-// A node is proven by one winning child, or by all its children being proven. A predictable player's
-// is proven only if they also agree.
+// A node is proven by one winning child, or by all its children being proven. A predictable
+// player's is proven only if they also agree.
 bool Search::ProveFromChildren(Node& node) const {
   const Node* best = nullptr;
   bool all_proven = true;
@@ -179,7 +182,9 @@ bool Search::ProveFromChildren(Node& node) const {
     if (child.proven && (best == nullptr || rank(child) > rank(*best))) best = &child;
   }
   if (best == nullptr || (!all_proven && best->result != node.sign)) return false;
-  const auto agrees = [&](const Node& child) { return child.proven && child.result == best->result; };
+  const auto agrees = [&](const Node& child) {
+    return child.proven && child.result == best->result;
+  };
   if (IsPredictable(node) && !std::ranges::all_of(Children(node), agrees)) return false;
   node.Prove(static_cast<int>(best->result), best->distance + 1);
   return true;

@@ -54,8 +54,8 @@ class Parser {
     const Operator& binary = kBinary[level];
     AGON_ASSIGN_OR_RETURN(int left, Binary(level + 1, depth));
     while (Take(binary.symbol)) {
-      AGON_ASSIGN_OR_RETURN(const int right, binary.rightwards ? Binary(level, depth + 1)
-                                                               : Binary(level + 1, depth));
+      AGON_ASSIGN_OR_RETURN(
+          const int right, binary.rightwards ? Binary(level, depth + 1) : Binary(level + 1, depth));
       left = Add({binary.op, left, right});
     }
     return left;

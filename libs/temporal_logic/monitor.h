@@ -11,9 +11,9 @@ namespace agon {
 
 inline constexpr int kMaxMonitorStates = 256;
 
-// The minimal complete DFA of a formula. Bit i of a letter says whether atoms()[i] holds. States are
-// numbered breadth-first from the initial state 0, taking letters in ascending order, so equivalent
-// formulas over the same atoms have equal monitors.
+// The minimal complete DFA of a formula. Bit i of a letter says whether atoms()[i] holds. States
+// are numbered breadth-first from the initial state 0, taking letters in ascending order, so
+// equivalent formulas over the same atoms have equal monitors.
 class Monitor {
  public:
   static absl::StatusOr<Monitor> Compile(const Formula& formula);
@@ -21,7 +21,9 @@ class Monitor {
   const std::vector<std::string>& atoms() const { return atoms_; }
   int states() const { return static_cast<int>(accepting_.size()); }
 
-  uint8_t Next(int state, uint32_t letter) const { return next_[(state << atoms_.size()) + letter]; }
+  uint8_t Next(int state, uint32_t letter) const {
+    return next_[(state << atoms_.size()) + letter];
+  }
   bool Accepts(int state) const { return accepting_[state] != 0; }
 
   // The SHA-256 of the atoms and the table.

@@ -45,7 +45,8 @@ std::string Objective::ToString() const {
                      bound.threshold, formula);
 }
 
-absl::StatusOr<Objective> ParseObjective(std::string_view text, std::span<const std::string> atoms) {
+absl::StatusOr<Objective> ParseObjective(std::string_view text,
+                                         std::span<const std::string> atoms) {
   Objective objective;
   std::string_view rest = absl::StripAsciiWhitespace(text);
   if (absl::ConsumePrefix(&rest, "P")) {

@@ -15,7 +15,9 @@ struct Bound {
   double threshold = 0.5;
 
   // How far the whole interval is on the right side of the threshold.
-  double Margin(double low, double high) const { return lower ? low - threshold : threshold - high; }
+  double Margin(double low, double high) const {
+    return lower ? low - threshold : threshold - high;
+  }
   bool Passes(double margin) const { return strict ? margin > 0 : margin >= 0; }
 };
 

@@ -47,7 +47,9 @@ int Progression::Normalize(const Formula& formula, int index, bool negated) {
     return found->second;
   }
   const Formula::Node& node = formula.nodes[index];
-  const auto left = [&](bool flip = false) { return Normalize(formula, node.left, negated != flip); };
+  const auto left = [&](bool flip = false) {
+    return Normalize(formula, node.left, negated != flip);
+  };
   const auto right = [&] { return Normalize(formula, node.right, negated); };
   const auto dual = [&](Op plain, Op opposite) { return negated ? opposite : plain; };
   // The operands are added in a fixed order, which a call's arguments do not have.

@@ -14,9 +14,9 @@ namespace agon {
 // Bit i of a letter says whether Formula::atoms[i] holds.
 class Progression {
  public:
-  // What the rest of the trace owes, in disjunctive normal form: sorted clauses, none of which holds
-  // another, of sorted obligations. Obligation 2n says that the rest is not empty and satisfies
-  // node n; 2n + 1, that it is empty or satisfies node n.
+  // What the rest of the trace owes, in disjunctive normal form: sorted clauses, none of which
+  // holds another, of sorted obligations. Obligation 2n says that the rest is not empty and
+  // satisfies node n; 2n + 1, that it is empty or satisfies node n.
   using Clause = std::vector<int>;
   using Debt = std::vector<Clause>;
 

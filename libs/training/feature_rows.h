@@ -1,22 +1,26 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "worlds/world.h"
 
 namespace agon {
 
-// Observations, one after another.
+// Observations, one after another: a sparse matrix.
 struct FeatureRows {
   Features features;
-  // Where each one's features end.
-  std::vector<size_t> ends;
+  // Where each row's features start, and then where the last one's end.
+  std::vector<int> starts = {0};
 
-  void EndRow() { ends.push_back(features.size()); }
-  void Clear() {
-    features.clear();
-    ends.clear();
+  int size() const { return static_cast<int>(starts.size()) - 1; }
+  std::span<const Feature> operator[](int row) const {
+    return std::span(features).subspan(starts[row], starts[row + 1] - starts[row]);
   }
+  void EndRow() { starts.push_back(static_cast<int>(features.size())); }
+
+  FeatureRows Select(std::span<const int> rows) const;
+  FeatureRows Transposed(int columns) const;
 };
 
 }  // namespace agon

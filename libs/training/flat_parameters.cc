@@ -6,7 +6,7 @@
 #include "ATen/ops/_fused_adam.h"
 #include "ATen/ops/empty.h"
 #include "ATen/ops/full.h"
-#include "ATen/ops/zeros.h"
+#include "ATen/ops/rsub.h"
 #include "ATen/ops/zeros_like.h"
 
 namespace agon {
@@ -39,33 +39,18 @@ void ToHost(const at::Tensor& tensor, std::vector<float>& values) {
   values.assign(first, first + plain.numel());
 }
 
-PackedRows::PackedRows(const FeatureRows& rows, int inputs, at::Device device) {
-  std::vector<int64_t> places(inputs, -1);
-  std::vector<int64_t> used;
-  for (const Feature& feature : rows.features) {
-    if (places[feature.index] >= 0) continue;
-    places[feature.index] = std::ssize(used);
-    used.push_back(feature.index);
-  }
-  const at::Tensor dense = at::zeros({std::ssize(rows.ends), std::ssize(used)}, at::kFloat);
-  auto* row = dense.mutable_data_ptr<float>();
-  size_t next = 0;
-  for (const size_t end : rows.ends) {
-    for (; next < end; ++next) row[places[rows.features[next].index]] = rows.features[next].value;
-    row += used.size();
-  }
-  columns = ToDevice(used, device);
-  values = dense.to(device);
-}
-
 std::vector<LayerView> ViewLayers(const at::Tensor& flat, const SmallShape& shape) {
   std::vector<LayerView> views;
   for (const SmallShape::Layer& layer : shape.layers()) {
-    views.push_back({flat.slice(0, layer.offset, layer.biases()).view({layer.inputs, layer.outputs}),
-                     flat.slice(0, layer.biases(), layer.end())});
+    views.push_back(
+        {flat.slice(0, layer.offset, layer.biases()).view({layer.inputs, layer.outputs}),
+         flat.slice(0, layer.biases(), layer.end())});
   }
   return views;
 }
+
+// tanh(x) is 2 sigmoid(2x) - 1. LibTorch's own tanh is MKL's, which is slow on AMD's CPUs.
+at::Tensor Tanh(const at::Tensor& x) { return at::rsub(x.add_(x).sigmoid_(), -1, /*alpha=*/-2); }
 
 FlatParameters::FlatParameters(std::span<const float> weights, const AgentModel& model,
                                at::Device device)

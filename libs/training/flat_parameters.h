@@ -7,7 +7,6 @@
 
 #include "ATen/core/Tensor.h"
 #include "inference/profile.h"
-#include "training/feature_rows.h"
 
 namespace agon {
 
@@ -16,15 +15,6 @@ at::Tensor ToDevice(std::span<const float> values, at::Device device);
 at::Tensor ToDevice(std::span<const int64_t> values, at::Device device);
 void ToHost(const at::Tensor& tensor, std::vector<float>& values);
 
-// Observations as a dense matrix without the columns that are zero in every row. In a large grid,
-// that is nearly all of them.
-struct PackedRows {
-  PackedRows(const FeatureRows& rows, int inputs, at::Device device);
-
-  at::Tensor columns;
-  at::Tensor values;
-};
-
 // Views of one layer in a flat tensor.
 struct LayerView {
   at::Tensor weight;
@@ -32,6 +22,9 @@ struct LayerView {
 };
 
 std::vector<LayerView> ViewLayers(const at::Tensor& flat, const SmallShape& shape);
+
+// May overwrite `x`.
+at::Tensor Tanh(const at::Tensor& x);
 
 // All of an agent's trained weights in one tensor, so that a step of Adam is a few calls however
 // many layers there are. With small networks, calls are most of the cost.

@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "c10/core/InferenceMode.h"
 #include "training/flat_parameters.h"
+#include "training/sparse_rows.h"
 
 namespace agon {
 namespace {
@@ -26,24 +27,24 @@ class Mlp {
     for (const LayerView& layer : layers_) transposed_.push_back(layer.weight.t());
   }
 
-  at::Tensor Forward(const at::Tensor& columns, at::Tensor x) {
-    for (size_t i = 0; i < layers_.size(); ++i) {
-      inputs_[i] = i == 0 ? x : x.tanh_();
-      const at::Tensor& weight = layers_[i].weight;
-      x = at::addmm(layers_[i].bias, x, i == 0 ? weight.index_select(0, columns) : weight);
+  at::Tensor Forward(const SparseRows& rows) {
+    at::Tensor x = rows.Times(layers_[0].weight).add_(layers_[0].bias);
+    for (size_t i = 1; i < layers_.size(); ++i) {
+      inputs_[i] = Tanh(x);
+      x = at::addmm(layers_[i].bias, inputs_[i], layers_[i].weight);
     }
     return x;
   }
 
-  // From the gradient of the last Forward's output. Leaves the rows of other columns as they are.
-  void Backward(const at::Tensor& columns, at::Tensor slope) {
+  // From the gradient of the last Forward's output. `columns` is its input, transposed.
+  void Backward(const SparseRows& columns, at::Tensor slope) {
     for (size_t i = layers_.size() - 1; i > 0; --i) {
       at::sum_out(gradients_[i].bias, slope, 0);
       at::mm_out(gradients_[i].weight, inputs_[i].t(), slope);
       slope = at::tanh_backward(slope.mm(transposed_[i]), inputs_[i]);
     }
     at::sum_out(gradients_[0].bias, slope, 0);
-    gradients_[0].weight.index_copy_(0, columns, inputs_[0].t().mm(slope));
+    gradients_[0].weight.copy_(columns.Times(slope));
   }
 
  private:
@@ -70,10 +71,12 @@ struct PpoLearner::Impl {
         actor(parameters, 0, shape),
         critic(parameters, actor_size, model.helper.shape) {}
 
-  Losses Step(const at::Tensor& columns, const at::Tensor& rows, std::span<const PpoStep> steps,
-                 const PpoOptions& options) {
-    const at::Tensor logits = actor.Forward(columns, rows).cpu();
-    const at::Tensor values = critic.Forward(columns, rows).cpu();
+  Losses Step(const FeatureRows& observations, std::span<const PpoStep> steps,
+              const PpoOptions& options) {
+    const SparseRows rows(observations, device);
+    const SparseRows columns(observations.Transposed(shape.inputs), device);
+    const at::Tensor logits = actor.Forward(rows).cpu();
+    const at::Tensor values = critic.Forward(rows).cpu();
     const auto numbers = [](const at::Tensor& tensor) {
       return std::span(tensor.mutable_data_ptr<float>(), tensor.numel());
     };
@@ -101,18 +104,16 @@ PpoLearner::PpoLearner(const AgentModel& model, const std::string& device) {
 PpoLearner::~PpoLearner() = default;
 
 Losses PpoLearner::Update(const FeatureRows& observations, std::vector<PpoStep> steps,
-                             const PpoOptions& options, uint64_t seed) {
+                          const PpoOptions& options, uint64_t seed) {
   const c10::InferenceMode no_graph;
   const FlushDenormals flush;
-  const PackedRows packed(observations, impl_->shape.inputs, impl_->device);
   std::vector<float> values;
-  ToHost(impl_->critic.Forward(packed.columns, packed.values), values);
+  ToHost(impl_->critic.Forward({observations, impl_->device}), values);
   EstimateAdvantages(values, options.gamma, options.lambda, steps);
-  impl_->parameters.gradients().zero_();
 
   Rng rng(seed);
   const int64_t size = std::ssize(steps);
-  std::vector<int64_t> order(size);
+  std::vector<int> order(size);
   std::iota(order.begin(), order.end(), 0);
   const double share = 1.0 / (options.epochs * options.minibatches);
   Losses mean;
@@ -122,12 +123,11 @@ Losses PpoLearner::Update(const FeatureRows& observations, std::vector<PpoStep> 
       std::swap(order[i], order[other]);
       std::swap(steps[i], steps[other]);
     }
-    const at::Tensor rows = packed.values.index_select(0, ToDevice(order, impl_->device));
     for (int batch = 0; batch < options.minibatches; ++batch) {
       const int64_t first = size * batch / options.minibatches;
       const int64_t count = size * (batch + 1) / options.minibatches - first;
-      const Losses losses = impl_->Step(packed.columns, rows.narrow(0, first, count),
-                                           std::span(steps).subspan(first, count), options);
+      const Losses losses = impl_->Step(observations.Select(std::span(order).subspan(first, count)),
+                                        std::span(steps).subspan(first, count), options);
       mean.policy += share * losses.policy;
       mean.value += share * losses.value;
       mean.entropy += share * losses.entropy;

@@ -30,7 +30,7 @@ class PpoLearner {
   // `steps` run over time and then environments. `observations` are theirs, followed by one for
   // where each environment has got to. Returns the mean losses.
   Losses Update(const FeatureRows& observations, std::vector<PpoStep> steps,
-                   const PpoOptions& options, uint64_t seed);
+                const PpoOptions& options, uint64_t seed);
 
   void SavePolicy(AgentModel& model) const;
   void SaveAll(AgentModel& model) const;

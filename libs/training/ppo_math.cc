@@ -53,7 +53,7 @@ void EstimateAdvantages(std::span<const float> values, float gamma, float lambda
 }
 
 Losses DifferentiatePpo(std::span<const PpoStep> steps, const PpoWeights& weights,
-                           std::span<float> logits, std::span<float> values) {
+                        std::span<float> logits, std::span<float> values) {
   const size_t actions = logits.size() / steps.size();
   const float share = 1 / static_cast<float>(steps.size());
   const auto [mean, deviation] = AdvantageMoments(steps);

@@ -40,6 +40,6 @@ struct Losses {
 // The clipped losses of a minibatch, with advantages normalised within it. Replaces the networks'
 // outputs, `logits` and `values`, with the loss's gradients.
 Losses DifferentiatePpo(std::span<const PpoStep> steps, const PpoWeights& weights,
-                           std::span<float> logits, std::span<float> values);
+                        std::span<float> logits, std::span<float> values);
 
 }  // namespace agon

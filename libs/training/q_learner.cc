@@ -6,6 +6,7 @@
 #include "ATen/ops/zeros_like.h"
 #include "c10/core/GradMode.h"
 #include "training/flat_parameters.h"
+#include "training/sparse_rows.h"
 
 namespace agon {
 namespace {
@@ -45,13 +46,13 @@ at::Tensor Recur(const LayerView& input, const LayerView& recall, const at::Tens
 
 // [time, sequence, action]. `continues` is [time, sequence, 1].
 at::Tensor ActionValues(const std::vector<LayerView>& layers, bool recurrent,
-                        const PackedRows& packed, const at::Tensor& continues, int64_t burn_in) {
-  const auto by_time = [&](const at::Tensor& x) { return x.view({continues.size(0), -1, x.size(1)}); };
-  at::Tensor x =
-      at::addmm(layers[0].bias, packed.values, layers[0].weight.index_select(0, packed.columns))
-          .tanh_();
+                        const SparseRows& rows, const at::Tensor& continues, int64_t burn_in) {
+  const auto by_time = [&](const at::Tensor& x) {
+    return x.view({continues.size(0), -1, x.size(1)});
+  };
+  at::Tensor x = Tanh(rows.Times(layers[0].weight).add(layers[0].bias));
   x = recurrent ? Recur(layers[1], layers[2], by_time(x), continues, burn_in).flatten(0, 1)
-                : at::addmm(layers[1].bias, x, layers[1].weight).tanh_();
+                : Tanh(at::addmm(layers[1].bias, x, layers[1].weight));
   return by_time(at::addmm(layers.back().bias, x, layers.back().weight));
 }
 
@@ -81,13 +82,13 @@ QLearner::~QLearner() = default;
 
 double QLearner::Step(const Sequences& batch, const QOptions& options) {
   const FlushDenormals flush;
-  const PackedRows packed(batch.observations, impl_->shape.inputs, impl_->device);
+  const SparseRows rows(batch.observations, impl_->device);
   const auto by_time = [&](const auto& values) {
     return ToDevice(values, impl_->device).view({-1, batch.count, 1});
   };
   const at::Tensor continues = by_time(batch.continues);
   const auto values_of = [&](const std::vector<LayerView>& layers) {
-    return ActionValues(layers, impl_->shape.recurrent, packed, continues, batch.burn_in);
+    return ActionValues(layers, impl_->shape.recurrent, rows, continues, batch.burn_in);
   };
   const auto now = [&](const at::Tensor& x) { return x.slice(0, batch.burn_in, -1); };
   const auto next = [&](const at::Tensor& x) { return x.slice(0, batch.burn_in + 1); };
@@ -95,7 +96,8 @@ double QLearner::Step(const Sequences& batch, const QOptions& options) {
   const at::Tensor values = values_of(impl_->online);
   const at::Tensor later =
       next(values_of(impl_->target)).gather(2, next(values.detach()).argmax(2, /*keepdim=*/true));
-  const at::Tensor targets = now(by_time(batch.rewards)).addcmul(now(continues), later, options.gamma);
+  const at::Tensor targets =
+      now(by_time(batch.rewards)).addcmul(now(continues), later, options.gamma);
   const at::Tensor loss =
       now(values).gather(2, now(by_time(batch.actions))).sub(targets).square().mean();
   impl_->parameters.gradients().zero_();

@@ -31,15 +31,15 @@ struct ChemistryState {
 class Chemistry final : public WorldOf<ChemistryState> {
  public:
   Chemistry()
-      : WorldOf({.family = "chemistry",
-                 .rules_version = 1,
-                 .actions = std::vector(2, grid::CompassActions({"use"})),
-                 .atoms = {"fed_0", "fed_1", "fused"},
-                 .observation_size = 2 * (grid::Yard::kCells + 2 * kMolecules + kPhases) + 1,
-                 .enumerable = true,
-                 .horizon = 128,
-                 .objectives = {"P >= 0.5 [F (fused & F fed_0)]",
-                                "P >= 0.5 [F (fused & F fed_1)]"}}) {}
+      : WorldOf(
+            {.family = "chemistry",
+             .rules_version = 1,
+             .actions = std::vector(2, grid::CompassActions({"use"})),
+             .atoms = {"fed_0", "fed_1", "fused"},
+             .observation_size = 2 * (grid::Yard::kCells + 2 * kMolecules + kPhases) + 1,
+             .enumerable = true,
+             .horizon = 128,
+             .objectives = {"P >= 0.5 [F (fused & F fed_0)]", "P >= 0.5 [F (fused & F fed_1)]"}}) {}
 
   // An agent cannot both digest and fuse in one step.
   std::pair<double, double> ReturnRange(int horizon) const override {

@@ -12,7 +12,15 @@ constexpr double kGrowthProbability = 0.005;
 
 constexpr int kWindow = 11;
 constexpr int kCellsAhead = 9;
-enum Plane : uint8_t { kWall, kOwnCoin, kOtherCoin, kSelf, kPartner, kFacing, kPlanes = kFacing + 4 };
+enum Plane : uint8_t {
+  kWall,
+  kOwnCoin,
+  kOtherCoin,
+  kSelf,
+  kPartner,
+  kFacing,
+  kPlanes = kFacing + 4
+};
 constexpr int kRobbedFlag = kPlanes * kWindow * kWindow;
 
 // Each is followed by the same atom for agent 1.

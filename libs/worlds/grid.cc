@@ -3,7 +3,8 @@
 namespace agon::grid {
 namespace {
 
-std::vector<std::string> Join(std::vector<std::string> names, const std::vector<std::string>& more) {
+std::vector<std::string> Join(std::vector<std::string> names,
+                              const std::vector<std::string>& more) {
   names.insert(names.end(), more.begin(), more.end());
   return names;
 }

@@ -20,7 +20,7 @@ constexpr uint8_t kStepsAway = 4;
 // By the live apples nearby.
 constexpr std::array kRegrowthProbabilities = {0.0, 0.001, 0.005, 0.025};
 
-enum Plane : uint8_t { kWall, kApple, kAgent, kSelf, kBeam, kFacing, kPlanes = kFacing + 4 };
+enum Plane : uint8_t { kEaten, kAgent, kSelf, kBeam, kFacing, kPlanes = kFacing + 4 };
 // Each is followed by the same atom for the other agents.
 enum Atom : uint8_t { kAte = 0, kZapped = kAgents };
 
@@ -79,7 +79,6 @@ class Harvest final : public WorldOf<HarvestState> {
   Harvest() : WorldOf(Describe()) {
     for (int i = 0; i < kCells; ++i) {
       const Cell cell = Cell::At(i / kColumns, i % kColumns);
-      if (IsWall(cell)) walls_.push_back({kWall * kCells + i});
       if (IsAppleSite(cell)) apples_.push_back(cell);
       if (IsOuterSpawn(cell)) outer_spawns_.push_back(cell);
     }
@@ -164,7 +163,8 @@ class Harvest final : public WorldOf<HarvestState> {
     const std::array<bool, kApples> before = state.eaten;
     for (int apple = 0; apple < kApples; ++apple) {
       if (!before[apple]) continue;
-      const size_t live = std::ranges::count_if(neighbours_[apple], [&](int b) { return !before[b]; });
+      const size_t live =
+          std::ranges::count_if(neighbours_[apple], [&](int b) { return !before[b]; });
       if (live > 0 && chance.Happens(kRegrowthProbabilities[std::min<size_t>(live, 3)])) {
         state.eaten[apple] = false;
       }
@@ -177,9 +177,8 @@ class Harvest final : public WorldOf<HarvestState> {
     const auto mark = [&](int plane, Cell cell) {
       features.push_back({plane * kCells + IndexOf(cell)});
     };
-    features.insert(features.end(), walls_.begin(), walls_.end());
     for (int apple = 0; apple < kApples; ++apple) {
-      if (!state.eaten[apple]) mark(kApple, apples_[apple]);
+      if (state.eaten[apple]) mark(kEaten, apples_[apple]);
     }
     for (int i = 0; i < kAgents; ++i) {
       if (state.steps_away[i] > 0) continue;
@@ -190,7 +189,6 @@ class Harvest final : public WorldOf<HarvestState> {
     state.beams.Encode(kBeam * kCells, features);
   }
 
-  Features walls_;
   std::vector<Cell> apples_;
   std::vector<Cell> outer_spawns_;
   std::array<std::vector<int>, kApples> neighbours_;

@@ -23,7 +23,8 @@ WorldInfo Describe(const PayoffTable& table, std::vector<std::string> objectives
                  .horizon = 20,
                  .objectives = std::move(objectives)};
   for (const int i : {0, 1}) {
-    for (const std::string& name : info.actions[i]) info.atoms.push_back(absl::StrCat(name, "_", i));
+    for (const std::string& name : info.actions[i])
+      info.atoms.push_back(absl::StrCat(name, "_", i));
   }
   info.atoms.emplace_back("mismatch");
   info.observation_size = static_cast<int>(info.atoms.size());

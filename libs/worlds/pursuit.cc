@@ -39,7 +39,7 @@ WorldInfo Describe(PursuitVariant variant, int agents) {
                  .rules_version = 1,
                  .actions = std::vector(agents, grid::CompassActions()),
                  .atoms = {"goal", "collision", "collided", "capture"},
-                 .observation_size = (2 + agents) * kPlane,
+                 .observation_size = agents * kPlane,
                  .enumerable = true,
                  .horizon = 100,
                  .objectives = {absl::StrCat("P >= ", for_guard, " [", guard, "]")},
@@ -51,13 +51,7 @@ WorldInfo Describe(PursuitVariant variant, int agents) {
 class Pursuit final : public WorldOf<PursuitState> {
  public:
   Pursuit(PursuitVariant variant, int agents)
-      : WorldOf(Describe(variant, agents)), variant_(variant), agents_(agents) {
-    for (int i = 0; i < kPlane; ++i) {
-      const Cell cell = Cell::At(i / kSide, i % kSide);
-      if (IsWall(cell)) scenery_.push_back({i});
-      if (IsGoal(cell)) scenery_.push_back({kPlane + i});
-    }
-  }
+      : WorldOf(Describe(variant, agents)), variant_(variant), agents_(agents) {}
 
   std::pair<double, double> ReturnRange(int /*horizon*/) const override { return {-2, 2}; }
 
@@ -113,15 +107,13 @@ class Pursuit final : public WorldOf<PursuitState> {
   }
 
   void Encode(const PursuitState& state, int /*agent*/, Features& features) const override {
-    features.insert(features.end(), scenery_.begin(), scenery_.end());
     for (int i = 0; i < agents_; ++i) {
-      features.push_back({(2 + i) * kPlane + state.cells[i].row * kSide + state.cells[i].column});
+      features.push_back({i * kPlane + state.cells[i].row * kSide + state.cells[i].column});
     }
   }
 
   const PursuitVariant variant_;
   const int agents_;
-  Features scenery_;
 };
 
 }  // namespace

@@ -25,8 +25,7 @@ constexpr int kFloorCell = -1;
 constexpr int kWallCell = -2;
 
 enum Plane : uint8_t {
-  kWall,
-  kResource,
+  kDestroyed,
   kDamaged,
   kOwned,
   kOwnedByRival,
@@ -70,15 +69,16 @@ int IndexOf(Cell cell) { return cell.row * kSide + cell.column; }
 WorldInfo Describe() {
   const std::string first = "!claim_1 U (claim_0 & !claim_1)";
   const std::string second = "!claim_0 U (claim_1 & !claim_0)";
-  return {.family = "territory",
-          .rules_version = 1,
-          .actions = std::vector(2, grid::FacingActions({"zap", "claim"})),
-          .atoms = {"claim_0", "claim_1", "holds_most_0", "holds_most_1"},
-          .observation_size = kPlanes * kCells + 1,
-          .horizon = 256,
-          .objectives = {"P >= 0.25 [" + first + "]", "P >= 0.2 [" + second + "]"},
-          .exclusive = {{first, second},
-                        {"F (holds_most_0 & G holds_most_0)", "F (holds_most_1 & G holds_most_1)"}}};
+  return {
+      .family = "territory",
+      .rules_version = 1,
+      .actions = std::vector(2, grid::FacingActions({"zap", "claim"})),
+      .atoms = {"claim_0", "claim_1", "holds_most_0", "holds_most_1"},
+      .observation_size = kPlanes * kCells + 1,
+      .horizon = 256,
+      .objectives = {"P >= 0.25 [" + first + "]", "P >= 0.2 [" + second + "]"},
+      .exclusive = {{first, second},
+                    {"F (holds_most_0 & G holds_most_0)", "F (holds_most_1 & G holds_most_1)"}}};
 }
 
 class Territory final : public WorldOf<TerritoryState> {
@@ -92,7 +92,6 @@ class Territory final : public WorldOf<TerritoryState> {
       map_[i] = kFloorCell;
       if (on_row_edge && on_column_edge) {
         map_[i] = kWallCell;
-        walls_.push_back({kWall * kCells + i});
       } else if (on_row_edge || on_column_edge) {
         map_[i] = static_cast<int>(resource_cells_.size());
         resource_cells_.push_back(i);
@@ -225,10 +224,9 @@ class Territory final : public WorldOf<TerritoryState> {
 
   void Encode(const TerritoryState& state, int agent, Features& features) const override {
     const auto mark = [&](int plane, int cell) { features.push_back({plane * kCells + cell}); };
-    features.insert(features.end(), walls_.begin(), walls_.end());
     for (int r = 0; r < kResources; ++r) {
       const Resource& resource = state.resources[r];
-      if (resource.health > 0) mark(kResource, resource_cells_[r]);
+      if (resource.health == 0) mark(kDestroyed, resource_cells_[r]);
       if (resource.health == 1) mark(kDamaged, resource_cells_[r]);
       if (resource.owner == kNoOwner) continue;
       mark(resource.owner == agent ? kOwned : kOwnedByRival, resource_cells_[r]);
@@ -250,7 +248,6 @@ class Territory final : public WorldOf<TerritoryState> {
   std::array<int, kCells> map_{};
   std::vector<int> resource_cells_;
   std::vector<Cell> spawns_;
-  Features walls_;
 };
 
 }  // namespace

@@ -16,8 +16,8 @@ inline constexpr size_t kMaxAtoms = 64;
 template <typename T>
 using PerAgent = std::array<T, kMaxAgents>;
 
-// A world's only source of luck. The same rules are then played, by drawing each answer, and solved,
-// by trying every answer in turn.
+// A world's only source of luck. The same rules are then played, by drawing each answer, and
+// solved, by trying every answer in turn.
 class Chance {
  public:
   virtual ~Chance() = default;
@@ -90,7 +90,8 @@ class World {
   // `actions` have been through Slip.
   virtual Effects Step(char* state, std::span<const int> actions, Chance& chance) const = 0;
 
-  // Appends each value that is not 0, once.
+  // Appends each value that is not 0, once. A map that never changes is best left out: to a dense
+  // layer it is only a bias, but one that learns many times too fast and drowns the rest.
   virtual void Observe(const char* state, int agent, Features& features) const = 0;
 
   // The least and the most that any agent's rewards can sum to.

@@ -18,7 +18,8 @@ AgentDaemon::AgentDaemon(const std::string& name, const std::string& description
                "A name of its own. A restart under the same name frees its leases at once");
 }
 
-absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods, const TaskHandlers& handlers) const {
+absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods,
+                               const TaskHandlers& handlers) const {
   self.set_name(ToUtf8(agent_name_.empty()
                            ? absl::StrCat(RoleName(self.role()), "-", HostName(), "-", getpid())
                            : agent_name_));

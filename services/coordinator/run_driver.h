@@ -37,7 +37,8 @@ class RunDriver {
   absl::StatusOr<bool> SettleLearner(v1::RunRecord run);
 
   absl::Status StepTrial(const v1::TrialRecord& trial, Pass& pass);
-  absl::Status LogNewWarnings(const v1::TrialRecord& before, const v1::TrialRecord& after, const Pass& pass) const;
+  absl::Status LogNewWarnings(const v1::TrialRecord& before, const v1::TrialRecord& after,
+                              const Pass& pass) const;
   absl::Status StepClosing(std::span<const v1::TrialRecord> trials, Pass& pass);
   // Whether the stage has all its results. If not, it sees to the tasks that are missing.
   absl::StatusOr<bool> Tend(const v1::TrialRecord& trial, const std::vector<v1::Task>& tasks,

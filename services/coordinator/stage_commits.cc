@@ -100,7 +100,8 @@ absl::StatusOr<v1::CommitStageRequest> StageCommits::Close(v1::TrialRecord trial
     AddTiming(results.results(i), (*trial.mutable_timings())[spec.kind()]);
     NotePlatform(spec.role(), results.results(i).platform(), trial);
   }
-  for (const auto& [activity, spent] : next.timings) (*trial.mutable_activity_seconds())[activity] += spent;
+  for (const auto& [activity, spent] : next.timings)
+    (*trial.mutable_activity_seconds())[activity] += spent;
   trial.set_games(trial.games() + results.games());
   trial.set_seconds(trial.seconds() + seconds);
   if (results.games() > 0 && seconds > 0) {
@@ -140,12 +141,13 @@ absl::StatusOr<v1::UpdateRunRequest> StageCommits::Finish(
   result.update(summary);
   std::map<std::string, double> totals;
   for (const v1::TrialRecord& trial : trials) {
-    const std::map<std::string, double> own(trial.activity_seconds().begin(), trial.activity_seconds().end());
+    const std::map<std::string, double> own(trial.activity_seconds().begin(),
+                                            trial.activity_seconds().end());
     for (const auto& [activity, spent] : own) totals[activity] += spent;
     result["trial_timings"].push_back({{"seed", Trial{run_, trial.index()}.seed()},
-                                 {"seconds", Milliseconds(trial.seconds())},
-                                 {"timings", SecondsToJson(own)},
-                                 {"tasks", TimingsToJson(trial.timings())}});
+                                       {"seconds", Milliseconds(trial.seconds())},
+                                       {"timings", SecondsToJson(own)},
+                                       {"tasks", TimingsToJson(trial.timings())}});
   }
   result["timings"] = SecondsToJson(totals);
   v1::UpdateRunRequest request = NextRevision(run_id_, run_);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "absl/status/status.h"
 
 namespace agon {
@@ -11,5 +13,9 @@ absl::Status BenchmarkInference(int blocks, int channels);
 
 // A real store daemon: commits and queries as a run grows to `games`, and then `stages` stages.
 absl::Status BenchmarkStore(int games, int stages);
+
+// IPPO's agent steps a CPU second, on one thread and with its default settings, as one line of
+// JSON.
+absl::Status BenchmarkIppo(const std::string& game, int steps);
 
 }  // namespace agon

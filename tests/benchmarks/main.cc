@@ -21,6 +21,13 @@ int main(int argc, char** argv) {
   store.Number("--stages", stages, 1000, 1'000'000, "Stages to commit");
   store.OnChosen([&] { status = agon::BenchmarkStore(games, stages); });
 
+  std::string game = "classic_2";
+  int steps = 50'000;
+  agon::Command ippo = command_line.root().Subcommand("ippo", "Training steps a CPU second");
+  ippo.Text("--game", game, "A temporal game");
+  ippo.Number("--steps", steps, 1, 100'000'000, "Joint steps");
+  ippo.OnChosen([&] { status = agon::BenchmarkIppo(game, steps); });
+
   if (const std::optional<int> exit_status = command_line.Parse(argc, argv)) return *exit_status;
   if (!status.ok()) std::cerr << status.message() << '\n';
   return agon::ExitStatus(status);

@@ -53,8 +53,8 @@ std::string CliTest::Output(const Words& words, const std::string& input) const 
   return ended.out;
 }
 
-Words CliTest::Train(const std::string& run_id, const Words& overrides) {
-  Words words = {"train", SourcePath("configs/smoke/connect_four.yaml"), "--run-id", run_id};
+Words CliTest::Train(const std::string& run_id, const Words& overrides, const std::string& config) {
+  Words words = {"train", SourcePath("configs/smoke/" + config + ".yaml"), "--run-id", run_id};
   for (const std::string& assignment : overrides) words.insert(words.end(), {"--set", assignment});
   return words;
 }

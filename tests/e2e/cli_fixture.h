@@ -36,8 +36,9 @@ class CliTest : public testing::Test {
   // The standard output of a command that should succeed.
   std::string Output(const Words& words, const std::string& input = "") const;
 
-  // `agon train` for the Connect Four smoke config.
-  static Words Train(const std::string& run_id, const Words& overrides = {});
+  // `agon train` for a smoke config.
+  static Words Train(const std::string& run_id, const Words& overrides = {},
+                     const std::string& config = "connect_four");
   // The same for a run that would go on for days.
   static Words TrainForever(const std::string& run_id) {
     return Train(run_id, {"alphazero.generations=1e6"});

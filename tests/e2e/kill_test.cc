@@ -34,31 +34,37 @@ class KillTest : public CliTest {
       EXPECT_TRUE(Eventually([&] { return !IsAlive(pid); })) << name << " was left behind";
     }
   }
+
+  // Trains a calm run with one worker, and a stormy one with three, in which every process is
+  // killed `rounds` times. The kills are spread evenly over `share` of the stages.
+  void ExpectKillsToChangeNothing(const std::string& name, const Words& config, int rounds,
+                                  double share);
 };
 
 // --gtest_shuffle --gtest_repeat=N gives other orders and moments.
-TEST_F(KillTest, KillingEveryProcessAtRandomChangesNothing) {
-  constexpr int kRounds = 4;
-  const Words config = {"alphazero.generations=60", "checkpoint_every=7"};
+void KillTest::ExpectKillsToChangeNothing(const std::string& name, const Words& config, int rounds,
+                                          double share) {
   const absl::Time start = SteadyNow();
-  Output(Train("calm", config));
+  Output(Train("calm", config, name));
   const absl::Duration stage_time = (SteadyNow() - start) / Stages("calm");
 
   Rng rng(GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 1);
   Words victims;
-  for (int round = 0; round < kRounds; ++round) {
-    for (const char* name : {"agon", "agon-coordinator", "agon-replay-store",
-                             "agon-self-play-worker", "agon-learner"}) {
-      victims.insert(victims.begin() + static_cast<int>(rng.Below(victims.size() + 1)), name);
+  for (int round = 0; round < rounds; ++round) {
+    for (const char* program : {"agon", "agon-coordinator", "agon-replay-store",
+                                "agon-self-play-worker", "agon-learner"}) {
+      victims.insert(victims.begin() + static_cast<int>(rng.Below(victims.size() + 1)), program);
     }
   }
-  Words train = Train("stormy", config);
+  Words train = Train("stormy", config, name);
   train.emplace_back("--workers=3");
   auto launcher = std::make_unique<Program>(Command(train));
   std::set<std::string> acknowledged;
   for (int i = 0; i < std::ssize(victims); ++i) {
     // Every other kill follows the last at once, and so lands in the recovery.
-    ASSERT_TRUE(WaitForStages("stormy", 1 + i / 2 * 4)) << launcher->err();
+    ASSERT_TRUE(WaitForStages("stormy", 1 + static_cast<int>(share * Stages("calm")) * (i - i % 2) /
+                                                static_cast<int>(victims.size())))
+        << launcher->err();
     absl::SleepFor(stage_time * rng.Uniform());
     if (victims[i] != "agon") {
       ASSERT_NO_FATAL_FAILURE(KillDaemon(*launcher, victims[i], rng));
@@ -74,11 +80,35 @@ TEST_F(KillTest, KillingEveryProcessAtRandomChangesNothing) {
   EXPECT_EQ(Checkpoints("stormy"), Checkpoints("calm"));
   const std::string games = Output({"games", "stormy"});
   EXPECT_TRUE(games == Output({"games", "calm"}));
-  EXPECT_THAT(JsonLines(games), SizeIs(60 * 32));
   EXPECT_TRUE(
       std::ranges::includes(std::set<std::string>(absl::StrSplit(games, '\n')), acknowledged));
   EXPECT_EQ(Stages("stormy"), Stages("calm"));
   Output({"verify", "stormy"});
+  const auto outcome = [&](const char* run_id) {
+    Json result = Json::parse(ReadFile(data_ / run_id / "result.json").value());
+    result.erase("timings");
+    result.erase("trial_timings");
+    return result;
+  };
+  EXPECT_EQ(outcome("stormy"), outcome("calm"));
+}
+
+TEST_F(KillTest, KillingEveryProcessAtRandomChangesNothing) {
+  ExpectKillsToChangeNothing("connect_four", {"alphazero.generations=60", "checkpoint_every=7"}, 4,
+                             0.7);
+  EXPECT_THAT(JsonLines(Output({"games", "stormy"})), SizeIs(60 * 32));
+}
+
+TEST_F(KillTest, NorDoesItInTemporalTrainingItsBestResponsesOrItsRetry) {
+  ExpectKillsToChangeNothing(
+      "classic_2",
+      {"temporal={trainer: iql, total_timesteps: 40960, updates_per_generation: 8}",
+       "temporal.best_response_fraction=0.5", "nashconv={mode: sampled, episodes: 2000}",
+       "nashconv_auto_resume_threshold=0", "nashconv_auto_resume_step_fraction=1.5"},
+      4, 0.85);
+  // The first pass and its measurement, and then the retry and its own.
+  EXPECT_EQ(Stages("stormy"), (20 + 10 + 1) + (30 + 10 + 1) + 1);
+  EXPECT_THAT(JsonLines(Output({"games", "stormy"})), SizeIs(3 * 32));
 }
 
 TEST_F(KillTest, ARunKilledBeforeItsFirstStepResumesWhateverItsMetricsFileHolds) {

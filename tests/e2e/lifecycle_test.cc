@@ -14,18 +14,20 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
   for (const char* folder : {"configs", "configs/smoke"}) {
     for (const Path& config : ListDirectory(SourcePath(folder))) {
       if (config.extension() != ".yaml") continue;
-      Output({"train", config, "--set", "alphazero.generations=2", "--set",
-              "alphazero.self_play.games=8", "--set",
-              "alphazero.evaluation={games: 10, opponent_games: 2}"});
+      const bool temporal = Json::parse(Output({"check", config, "--json"})).contains("temporal");
+      Output({"train", config, "--set", "nashconv={max_exact_states: 2000, episodes: 4}", "--set",
+              temporal ? "temporal={total_timesteps: 1, satisfaction: {episodes: 4}}"
+                       : "alphazero={generations: 2, self_play: {games: 8}, evaluation: {games: "
+                         "10, opponent_games: 2}}"});
       ++configs;
     }
   }
   const Json runs = Json::parse(Output({"runs", "--json"}));
   ASSERT_THAT(runs, SizeIs(configs));
-  EXPECT_EQ(runs[1]["run_id"], "connect_four-2");
+  EXPECT_EQ(runs[1]["run_id"], runs[0]["run_id"].get<std::string>() + "-2");
   for (const Json& run : runs) {
     EXPECT_EQ(run["state"], "finished");
-    EXPECT_EQ(run["method"], "alphazero");
+    EXPECT_THAT(run["method"], testing::AnyOf("alphazero", "temporal"));
     Output({"verify", run["run_id"]});
   }
 }

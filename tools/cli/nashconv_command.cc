@@ -26,7 +26,8 @@ struct NashConvArgs {
   bool json = false;
 };
 
-absl::StatusOr<Json> ReadResult(Store& store, const std::string& run_id, const v1::RunStatus& status) {
+absl::StatusOr<Json> ReadResult(Store& store, const std::string& run_id,
+                                const v1::RunStatus& status) {
   if (status.state() != "finished") {
     return absl::AbortedError(absl::StrCat("the measurement has ", status.state(),
                                            status.reason().empty() ? "" : ": ", status.reason()));
@@ -63,7 +64,9 @@ absl::StatusOr<Json> MeasureOnCluster(const std::string& coordinator, v1::Submit
 }
 
 void PrintMeasurement(const Json& measured) {
-  const auto number = [](const Json& value) { return absl::StrFormat("%.6f", value.get<double>()); };
+  const auto number = [](const Json& value) {
+    return absl::StrFormat("%.6f", value.get<double>());
+  };
   std::vector<std::vector<std::string>> rows = {{"AGENT", "VALUE", "BEST RESPONSE", "GAIN"}};
   for (size_t i = 0; i < measured["gains"].size(); ++i) {
     rows.push_back({absl::StrCat(i), number(measured["values"][i]),

@@ -103,7 +103,8 @@ void AddRecordCommands(Cli& cli) {
   games.Number("--seed", args.seed, "Only this trial's");
   games.Number("--generation", args.generation, "Only this generation's");
   games.Text("--model", args.model, "Only those played by the checkpoint with this SHA-256");
-  games.Text("--outcome", args.outcome, "Only those with this result, such as draw, or 10 for a temporal game");
+  games.Text("--outcome", args.outcome,
+             "Only those with this result, such as draw, or 10 for a temporal game");
   games.Text("--end-reason", args.end_reason, "Only those that ended so");
   games.Choice("--format", args.format, {"jsonl", "text"}, "One line a game");
   games.Flag("--json", args.json, "The same as --format jsonl");

@@ -30,8 +30,9 @@ absl::Status AddRows(const Globals& globals, const std::string& name, Json& rows
   AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(snapshot.run().config()));
   for (int index = 0; index < snapshot.run().config().num_runs(); ++index) {
     const Trial trial{snapshot.run(), index};
-    AGON_ASSIGN_OR_RETURN(const Standing standing,
-                          method->plan().Describe(trial, TrialAt(snapshot, index).record().state()));
+    AGON_ASSIGN_OR_RETURN(
+        const Standing standing,
+        method->plan().Describe(trial, TrialAt(snapshot, index).record().state()));
     rows.push_back({{"run_id", run.id},
                     {"state", status.state()},
                     {"method", status.method()},
@@ -58,7 +59,8 @@ Table Tabulate(const Json& rows, std::string (*cell)(const Json&)) {
   Table table = {ColumnsOf(rows)};
   for (const Json& row : rows) {
     table.emplace_back();
-    for (const std::string& column : table.front()) table.back().push_back(cell(row.value(column, Json())));
+    for (const std::string& column : table.front())
+      table.back().push_back(cell(row.value(column, Json())));
   }
   return table;
 }

@@ -49,7 +49,8 @@ absl::Status Train(const Globals& globals, const TrainArgs& args) {
   AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
   v1::SubmitRunRequest request;
   AGON_ASSIGN_OR_RETURN(*request.mutable_config(), LoadConfig(args.config, args.overrides));
-  AGON_ASSIGN_OR_RETURN(const std::string initial_model, ReadModelFor(globals, request.config(), args.init_from));
+  AGON_ASSIGN_OR_RETURN(const std::string initial_model,
+                        ReadModelFor(globals, request.config(), args.init_from));
   RunPlace place{"", globals.coordinator, globals.data_dir};
   if (place.local()) AGON_RETURN_IF_ERROR(CheckLocalDevice(request.config().device()));
 

@@ -13,25 +13,34 @@
 #include "methods/method_list.h"
 #include "methods/nashconv/retry_plan.h"
 #include "search/match_statistics.h"
+#include "search/policy_values.h"
 
 namespace agon::alphazero {
 namespace {
 
 constexpr int kConformancePlayouts = 30;
 constexpr int kMaxTasksOfAKind = 10'000;
+constexpr int64_t kQuickToCount = 10'000'000;
 
 std::string DescribeShape(const NetworkShape& shape) {
   return absl::StrFormat("blocks: %d, channels: %d, head_channels: %d, hidden_units: %d",
                          shape.blocks, shape.channels, shape.head_channels, shape.hidden_units);
 }
 
-void ValidateGame(const v1::AlphaZeroConfig& config, std::vector<ConfigFault>& faults) {
+void ValidateGame(const v1::Config& whole, std::vector<ConfigFault>& faults) {
+  const v1::AlphaZeroConfig& config = whole.alphazero();
   const auto game = LoadGame(config.game());
   const absl::Status status =
       game.ok() ? CheckConformance(**game, kConformancePlayouts) : game.status();
   if (!status.ok()) {
     faults.push_back({"alphazero.game", absl::StrCat("cannot be used: ", status.message())});
     return;
+  }
+  if (const int64_t limit = whole.nashconv().max_exact_states();
+      whole.nashconv().mode() == "exact" && limit <= kQuickToCount && !TreeSize(**game, limit)) {
+    faults.push_back(
+        {"nashconv.mode",
+         absl::StrCat("cannot be exact: the game's tree has more than ", limit, " positions")});
   }
   size_t weights = 0;
   for (const Layer& layer : NetworkLayers((*game)->info(), ShapeOf(config.network()))) {
@@ -76,7 +85,7 @@ class AlphaZero final : public Method {
   std::vector<ConfigFault> Validate(const v1::Config& whole) const override {
     const v1::AlphaZeroConfig& config = whole.alphazero();
     std::vector<ConfigFault> faults;
-    ValidateGame(config, faults);
+    ValidateGame(whole, faults);
     ValidateEvaluation(config.evaluation(), faults);
     const auto limit_tasks = [&](const char* key, int64_t games, int per_task) {
       if (games / per_task <= kMaxTasksOfAKind) return;

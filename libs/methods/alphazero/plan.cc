@@ -42,8 +42,10 @@ absl::StatusOr<Standing> GenerationPlan::Describe(const Trial& trial,
   for (const std::string* warning : {&now.precision_warning(), &now.collapse_warning()}) {
     if (!warning->empty()) standing.warnings.push_back(*warning);
   }
-  standing.figures = {{"game", trial.config().alphazero().game()}, {"algorithm", "alphazero"},
-                      {"steps", now.games()}, {"best_generation", now.best().generation()}};
+  standing.figures = {{"game", trial.config().alphazero().game()},
+                      {"algorithm", "alphazero"},
+                      {"steps", now.games()},
+                      {"best_generation", now.best().generation()}};
   if (now.has_best())
     standing.summary = absl::StrCat("best is generation ", now.best().generation());
   std::string lead = absl::StrCat("; generation ", now.evaluated(), " scores ");
@@ -86,11 +88,15 @@ absl::Status GenerationPlan::CheckResumable(const Trial& trial, const std::strin
                                                  now.played(), " that have been played"));
 }
 
-nashconv::Budget GenerationPlan::BudgetOf(const v1::Config& config) const {
-  return {config.alphazero().generations(), config.alphazero().self_play().games()};
+absl::StatusOr<nashconv::Budget> GenerationPlan::BudgetOf(const Trial& trial,
+                                                          const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
+  const v1::AlphaZeroConfig& config = trial.config().alphazero();
+  return nashconv::Budget{config.generations(), config.self_play().games(), now.games()};
 }
 
-absl::StatusOr<std::string> GenerationPlan::BeginRetry(const std::string& state, const v1::Retry& retry) const {
+absl::StatusOr<std::string> GenerationPlan::BeginRetry(const std::string& state,
+                                                       const v1::Retry& retry) const {
   AGON_ASSIGN_OR_RETURN(auto now, Unpack<v1::AlphaZeroState>(state));
   *now.mutable_retry() = retry;
   now.set_before_retry(now.latest().artifact());
@@ -104,13 +110,16 @@ std::string GenerationPlan::Adopt(const std::string& model) const {
   return state.SerializeAsString();
 }
 
-absl::StatusOr<v1::NashConvMeasurement> GenerationPlan::Measurement(const Trial& trial, const std::string& state) const {
+absl::StatusOr<v1::NashConvMeasurement> GenerationPlan::Measurement(
+    const Trial& trial, const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
   return nashconv::Current(now.nashconv(), trial.config().nashconv(),
-      absl::StrCat(now.latest().artifact(), trial.config().alphazero().best_response_simulations()));
+                           absl::StrCat(now.latest().artifact(),
+                                        trial.config().alphazero().best_response_simulations()));
 }
 
-absl::StatusOr<std::vector<v1::TaskSpec>> GenerationPlan::MeasurementTasks(const Trial& trial, const std::string& state) const {
+absl::StatusOr<std::vector<v1::TaskSpec>> GenerationPlan::MeasurementTasks(
+    const Trial& trial, const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
   AGON_ASSIGN_OR_RETURN(const v1::NashConvMeasurement measurement, Measurement(trial, state));
   const v1::NashConvConfig& settings = trial.config().nashconv();
@@ -124,7 +133,8 @@ absl::StatusOr<std::vector<v1::TaskSpec>> GenerationPlan::MeasurementTasks(const
   task.set_seed(DeriveSeed(trial.seed(), "nashconv"));
   task.set_simulations(trial.config().alphazero().best_response_simulations());
   std::vector<v1::TaskSpec> tasks;
-  for (const auto& [first, count] : nashconv::SplitEpisodes(settings.episodes(), kEpisodesPerTask)) {
+  for (const auto& [first, count] :
+       nashconv::SplitEpisodes(settings.episodes(), kEpisodesPerTask)) {
     task.set_first_episode(first);
     task.set_episodes(count);
     tasks.push_back(MakeTask(kDeviations, v1::ROLE_WORKER, task));
@@ -132,7 +142,8 @@ absl::StatusOr<std::vector<v1::TaskSpec>> GenerationPlan::MeasurementTasks(const
   return tasks;
 }
 
-absl::StatusOr<Transition> GenerationPlan::AdvanceMeasurement(const Trial& trial, const std::string& state, std::span<const v1::TaskResult> results) const {
+absl::StatusOr<Transition> GenerationPlan::AdvanceMeasurement(
+    const Trial& trial, const std::string& state, std::span<const v1::TaskResult> results) const {
   AGON_ASSIGN_OR_RETURN(auto now, Unpack<v1::AlphaZeroState>(state));
   v1::NashConvMeasurement& measurement = *now.mutable_nashconv();
   AGON_ASSIGN_OR_RETURN(measurement, Measurement(trial, state));

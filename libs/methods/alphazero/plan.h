@@ -16,12 +16,18 @@ class GenerationPlan final : public nashconv::TrainingPlan {
                                  std::span<const v1::TaskResult> results) const override;
   absl::Status CheckResumable(const Trial& trial, const std::string& state) const override;
 
-  nashconv::Budget BudgetOf(const v1::Config& config) const override;
-  absl::StatusOr<std::string> BeginRetry(const std::string& state, const v1::Retry& retry) const override;
+  absl::StatusOr<nashconv::Budget> BudgetOf(const Trial& trial,
+                                            const std::string& state) const override;
+  absl::StatusOr<std::string> BeginRetry(const std::string& state,
+                                         const v1::Retry& retry) const override;
   std::string Adopt(const std::string& model) const override;
-  absl::StatusOr<v1::NashConvMeasurement> Measurement(const Trial& trial, const std::string& state) const override;
-  absl::StatusOr<std::vector<v1::TaskSpec>> MeasurementTasks(const Trial& trial, const std::string& state) const override;
-  absl::StatusOr<Transition> AdvanceMeasurement(const Trial& trial, const std::string& state, std::span<const v1::TaskResult> results) const override;
+  absl::StatusOr<v1::NashConvMeasurement> Measurement(const Trial& trial,
+                                                      const std::string& state) const override;
+  absl::StatusOr<std::vector<v1::TaskSpec>> MeasurementTasks(
+      const Trial& trial, const std::string& state) const override;
+  absl::StatusOr<Transition> AdvanceMeasurement(
+      const Trial& trial, const std::string& state,
+      std::span<const v1::TaskResult> results) const override;
 };
 
 }  // namespace agon::alphazero

@@ -70,7 +70,8 @@ class StageFolder {
     state_.mutable_latest()->set_artifact(model.artifact());
     state_.mutable_latest()->set_generation(generation);
     if (!retrying || generation == TotalGenerations(trial_, before_)) {
-      if (before_.has_latest()) Link("previous", retrying ? before_.before_retry() : before_.latest().artifact());
+      if (before_.has_latest())
+        Link("previous", retrying ? before_.before_retry() : before_.latest().artifact());
       Link("latest", model.artifact());
     }
     if (const int every = trial_.config().checkpoint_every();

@@ -67,10 +67,9 @@ void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
   task.set_end_learning_rate(LearningRate(config, trained + 1, TotalGenerations(trial, state)));
   *task.mutable_training() = training;
   if (state.has_retry()) {
-    const v1::Retry& retry = state.retry();
     task.set_trial_seed(trial.seed());
-    task.set_total_steps(task.generation() * retry.steps_per_update());
-    task.set_extra_steps((task.generation() - retry.original_updates()) * retry.steps_per_update());
+    task.set_total_steps(carry.games());
+    task.set_extra_steps(carry.games() - state.retry().original_steps());
   }
   tasks.push_back(MakeTask(kTrain, v1::ROLE_LEARNER, task));
 }
@@ -82,7 +81,8 @@ void AddSelfPlay(const Trial& trial, const State& state, Tasks& tasks) {
   task.set_model(state.latest().artifact());
   task.set_generation(state.played() + 1);
   task.set_seed(DeriveSeed(trial.seed(), "self_play"));
-  *task.mutable_search() = WithSimulations(config.search(), Simulations(config, task.generation(), TotalGenerations(trial, state)));
+  *task.mutable_search() = WithSimulations(
+      config.search(), Simulations(config, task.generation(), TotalGenerations(trial, state)));
   *task.mutable_self_play() = self_play;
   for (int first = 0; first < self_play.games(); first += self_play.games_per_task()) {
     task.set_first_game(state.games() + first);

@@ -35,7 +35,8 @@ absl::StatusOr<TaskOutput> Exploit(const TaskContext& context) {
   if (!task.model().empty()) {
     AGON_ASSIGN_OR_RETURN(model, LoadModel(context, task.model()));
   }
-  AGON_ASSIGN_OR_RETURN(const auto result, Measure(task, *game, model ? &*model : nullptr, context.stop()));
+  AGON_ASSIGN_OR_RETURN(const auto result,
+                        Measure(task, *game, model ? &*model : nullptr, context.stop()));
   return TaskOutput{.payload = result.SerializeAsString()};
 }
 

@@ -25,7 +25,8 @@ int64_t ShareOf(int64_t count, double fraction) {
 }
 
 Budget Budget::Covering(int64_t steps, int64_t steps_per_update) {
-  return {std::max<int64_t>(1, (steps + steps_per_update - 1) / steps_per_update), steps_per_update};
+  const int64_t updates = std::max<int64_t>(1, (steps + steps_per_update - 1) / steps_per_update);
+  return {updates, steps_per_update, updates * steps_per_update};
 }
 
 }  // namespace agon::nashconv

@@ -12,15 +12,15 @@ int64_t ShareOf(int64_t count, double fraction);
 struct Budget {
   int64_t updates = 0;
   int64_t steps_per_update = 0;
+  // Their product, unless the size of an update has changed along the way.
+  int64_t steps = 0;
 
   // At least one update.
   static Budget Covering(int64_t steps, int64_t steps_per_update);
 
-  int64_t steps() const { return updates * steps_per_update; }
-
   // The whole updates that fit in `fraction` of the steps.
   int64_t UpdatesWithin(double fraction) const {
-    return ShareOf(steps(), fraction) / steps_per_update;
+    return ShareOf(steps, fraction) / steps_per_update;
   }
 };
 

@@ -51,7 +51,9 @@ absl::Status ApplySamples(const v1::NashConvConfig& config, double return_range,
               i < sampled.agents_size() ? *sampled.mutable_agents(i) : *sampled.add_agents());
     }
   }
-  const auto whole = [&](const v1::PairedSums& sums) { return sums.episodes() == config.episodes(); };
+  const auto whole = [&](const v1::PairedSums& sums) {
+    return sums.episodes() == config.episodes();
+  };
   if (!sampled.agents().empty() && std::ranges::all_of(sampled.agents(), whole)) {
     return absl::OkStatus();
   }

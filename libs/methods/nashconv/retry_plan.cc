@@ -1,6 +1,7 @@
 #include "methods/nashconv/retry_plan.h"
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "config/config_builder.h"
 #include "methods/nashconv/estimates.h"
 
@@ -40,6 +41,7 @@ void NoteRetry(const Budget& budget, const v1::Config& config,
   *state.mutable_initial() = measurement;
   v1::Retry& retry = *state.mutable_retry();
   retry.set_original_updates(budget.updates);
+  retry.set_original_steps(budget.steps);
   retry.set_steps_per_update(budget.steps_per_update);
   retry.set_extra_updates(budget.UpdatesWithin(state.step_fraction()));
 }
@@ -54,7 +56,7 @@ absl::StatusOr<Position> Locate(const TrainingPlan& inner, const Trial& trial,
   } else if (bytes.empty()) {
     at.state.set_inner(inner.Adopt(trial.run.initial_model()));
   }
-  if (IsMeasured(trial) || at.retried()) {
+  if (IsMeasured(trial)) {
     AGON_ASSIGN_OR_RETURN(const auto measurement, inner.Measurement(trial, at.state.inner()));
     if (!IsFinished(measurement)) {
       at.phase = Phase::kMeasuring;
@@ -63,7 +65,8 @@ absl::StatusOr<Position> Locate(const TrainingPlan& inner, const Trial& trial,
     }
     if (!at.retried() && MayRetry(trial) &&
         ValueOf(measurement) > trial.config().nashconv_auto_resume_threshold()) {
-      NoteRetry(inner.BudgetOf(trial.config()), trial.config(), measurement, at.state);
+      AGON_ASSIGN_OR_RETURN(const Budget budget, inner.BudgetOf(trial, at.state.inner()));
+      NoteRetry(budget, trial.config(), measurement, at.state);
       if (at.retried()) {
         AGON_ASSIGN_OR_RETURN(*at.state.mutable_inner(),
                               inner.BeginRetry(at.state.inner(), at.state.retry()));
@@ -138,8 +141,8 @@ std::vector<std::string> Warnings(const Trial& trial, const Position& at) {
   return warnings;
 }
 
-Json DescribeEvent(const Trial& trial, const v1::RetryState& state,
-                   const v1::NashConvMeasurement& last) {
+Json DescribeEvent(const Trial& trial, const v1::RetryState& state) {
+  const v1::NashConvMeasurement& last = state.has_outcome() ? state.outcome() : state.initial();
   const v1::Retry& retry = state.retry();
   const v1::Config& config = trial.config();
   return {{"algorithm", config.has_temporal() ? config.temporal().trainer() : MethodName(config)},
@@ -151,11 +154,31 @@ Json DescribeEvent(const Trial& trial, const v1::RetryState& state,
           {"mode", ModeOf(last)},
           {"threshold", state.threshold()},
           {"step_fraction", state.step_fraction()},
-          {"original_steps", retry.original_updates() * retry.steps_per_update()},
+          {"original_steps", retry.original_steps()},
           {"extra_updates", retry.extra_updates()},
           {"extra_steps", retry.extra_updates() * retry.steps_per_update()},
           {"converged", ValueOf(last) <= state.threshold()},
           {"status", retry.extra_updates() > 0 ? "resumed" : "skipped_no_budget"}};
+}
+
+// What the config now says otherwise than when the retry began.
+std::string ChangesSinceRetry(const Trial& trial, const v1::RetryState& state,
+                              const Budget& budget) {
+  const v1::Config& config = trial.config();
+  std::vector<std::string_view> changes;
+  const auto check = [&](bool same, std::string_view what) {
+    if (!same) changes.push_back(what);
+  };
+  check(budget.updates == state.retry().original_updates() &&
+            budget.steps_per_update == state.retry().steps_per_update(),
+        "the amount of training");
+  check(IsMeasured(trial), config.calculate_conv() ? "calculate_conv_quick" : "calculate_conv");
+  check(config.nashconv_auto_resume(), "nashconv_auto_resume");
+  check(config.nashconv_auto_resume_threshold() == state.threshold(),
+        "nashconv_auto_resume_threshold");
+  check(config.nashconv_auto_resume_step_fraction() == state.step_fraction(),
+        "nashconv_auto_resume_step_fraction");
+  return absl::StrJoin(changes, ", ");
 }
 
 absl::StatusOr<std::vector<std::string>> InnerStates(std::span<const std::string> states) {
@@ -178,7 +201,8 @@ absl::StatusOr<std::vector<v1::TaskSpec>> RetryPlan::Tasks(const Trial& trial,
 absl::StatusOr<Transition> RetryPlan::Advance(const Trial& trial, const std::string& state,
                                               std::span<const v1::TaskResult> results) const {
   AGON_ASSIGN_OR_RETURN(Position at, Locate(inner_, trial, state));
-  if (at.tasks.size() != results.size()) return absl::InternalError("results do not match the stage");
+  if (at.tasks.size() != results.size())
+    return absl::InternalError("results do not match the stage");
   const std::string& before = at.state.inner();
   Transition next;
   if (at.phase == Phase::kTraining) {
@@ -189,6 +213,7 @@ absl::StatusOr<Transition> RetryPlan::Advance(const Trial& trial, const std::str
     AGON_ASSIGN_OR_RETURN(next, inner_.AdvanceMeasurement(trial, before, results));
     AGON_ASSIGN_OR_RETURN(const auto measurement, inner_.Measurement(trial, next.state));
     if (IsFinished(measurement)) next.metrics["nashconv"] = ToJson(measurement);
+    if (at.retried() && !IsFinished(at.state.outcome())) *at.state.mutable_outcome() = measurement;
   }
   if (at.retried() && at.phase != Phase::kFinal) next.metrics["auto_resume"] = true;
   AddTimings(at, results, next);
@@ -222,12 +247,13 @@ absl::StatusOr<Standing> RetryPlan::Describe(const Trial& trial, const std::stri
 
 absl::Status RetryPlan::CheckResumable(const Trial& trial, const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::RetryState>(state));
-  const Budget budget = inner_.BudgetOf(trial.config());
-  if (now.has_retry() && (budget.updates != now.retry().original_updates() ||
-                          budget.steps_per_update != now.retry().steps_per_update())) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("seed ", trial.seed(), " has been retried, so the amount of training cannot ",
-                     "change; start a new run from its model, with --init-from"));
+  if (now.has_retry()) {
+    AGON_ASSIGN_OR_RETURN(const Budget budget, inner_.BudgetOf(trial, now.inner()));
+    if (const std::string changes = ChangesSinceRetry(trial, now, budget); !changes.empty()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("seed ", trial.seed(), " has been retried, so ", changes,
+                       " cannot change; start a new run from its model, with --init-from"));
+    }
   }
   return inner_.CheckResumable(trial, now.inner());
 }
@@ -255,7 +281,7 @@ absl::StatusOr<Json> RetryPlan::Summarize(const v1::RunRecord& run,
     if (!at.measurement) continue;
     measured.push_back({{"run_idx", index}, {"run_seed", trial.seed()}});
     measured.back().update(ToJson(*at.measurement));
-    if (at.state.has_retry()) events.push_back(DescribeEvent(trial, at.state, *at.measurement));
+    if (at.state.has_retry()) events.push_back(DescribeEvent(trial, at.state));
   }
   summary.update({{"nash_runs", measured}, {"auto_resume_events", events}});
   return summary;

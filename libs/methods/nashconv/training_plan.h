@@ -14,8 +14,8 @@ namespace agon::nashconv {
 // alone. All else is asked only of a state whose training is complete.
 class TrainingPlan : public Plan {
  public:
-  // The configured training, without any retry.
-  virtual Budget BudgetOf(const v1::Config& config) const = 0;
+  // The configured updates, and the steps that the state has taken.
+  virtual absl::StatusOr<Budget> BudgetOf(const Trial& trial, const std::string& state) const = 0;
 
   // A state that trains on from the same weights and optimiser, with an empty replay, along
   // schedules that now end after the extra updates. Only its last model replaces `latest`, and the

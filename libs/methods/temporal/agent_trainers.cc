@@ -22,30 +22,33 @@ struct Seat {
 
 class PpoTrainer final : public AgentTrainer {
  public:
-  PpoTrainer(const Seat& seat, const std::string& device) : seat_(seat), learner_(seat.model, device) {}
+  PpoTrainer(const Seat& seat, const std::string& device)
+      : seat_(seat), learner_(seat.model, device) {}
 
   std::optional<Losses> Update(const Rollouts& rollouts, Moment moment, uint64_t seed) override {
     const int agent = seat_.agent;
-    observations_.Clear();
+    FeatureRows observations;
     std::vector<PpoStep> steps;
     for (const Experience& step : rollouts.experience()) {
-      seat_.Observe(step.state, observations_);
+      seat_.Observe(step.state, observations);
       steps.push_back({step.choices.actions[agent], step.choices.probabilities[agent],
                        step.rewards[agent], step.last});
     }
-    for (int i = 0; i < rollouts.environments(); ++i) seat_.Observe(rollouts.state(i), observations_);
+    for (int i = 0; i < rollouts.environments(); ++i)
+      seat_.Observe(rollouts.state(i), observations);
 
     const v1::IppoConfig& ippo = seat_.config.ippo();
-    const PpoOptions options{.learning_rate = LearningRate(ippo, moment),
-                             .max_gradient_norm = ippo.max_gradient_norm(),
-                             .epochs = ippo.epochs(),
-                             .minibatches = ippo.minibatches(),
-                             .gamma = static_cast<float>(seat_.config.gamma()),
-                             .lambda = static_cast<float>(ippo.gae_lambda()),
-                             .weights = {.clip = static_cast<float>(ippo.clip()),
-                                         .value = static_cast<float>(ippo.value_weight()),
-                                         .entropy = static_cast<float>(EntropyWeight(ippo, moment))}};
-    const Losses losses = learner_.Update(observations_, std::move(steps), options, seed);
+    const PpoOptions options{
+        .learning_rate = LearningRate(ippo, moment),
+        .max_gradient_norm = ippo.max_gradient_norm(),
+        .epochs = ippo.epochs(),
+        .minibatches = ippo.minibatches(),
+        .gamma = static_cast<float>(seat_.config.gamma()),
+        .lambda = static_cast<float>(ippo.gae_lambda()),
+        .weights = {.clip = static_cast<float>(ippo.clip()),
+                    .value = static_cast<float>(ippo.value_weight()),
+                    .entropy = static_cast<float>(EntropyWeight(ippo, moment))}};
+    const Losses losses = learner_.Update(observations, std::move(steps), options, seed);
     learner_.SavePolicy(seat_.model);
     return losses;
   }
@@ -55,12 +58,12 @@ class PpoTrainer final : public AgentTrainer {
  private:
   Seat seat_;
   PpoLearner learner_;
-  FeatureRows observations_;
 };
 
 class QTrainer final : public AgentTrainer {
  public:
-  QTrainer(const Seat& seat, const std::string& device) : seat_(seat), learner_(seat.model, device) {}
+  QTrainer(const Seat& seat, const std::string& device)
+      : seat_(seat), learner_(seat.model, device) {}
 
   std::optional<Losses> Update(const Rollouts& rollouts, Moment moment, uint64_t seed) override {
     const v1::IqlConfig& iql = seat_.config.iql();
@@ -74,9 +77,10 @@ class QTrainer final : public AgentTrainer {
     Rng rng(seed);
     Losses losses;
     for (int step = 0; step < iql.gradient_steps(); ++step) {
-      losses.value += learner_.Step(Sample(rollouts, starts, rng),
-                                    {iql.learning_rate(), iql.max_gradient_norm(), seat_.config.gamma()}) /
-                      iql.gradient_steps();
+      losses.value +=
+          learner_.Step(Sample(rollouts, starts, rng),
+                        {iql.learning_rate(), iql.max_gradient_norm(), seat_.config.gamma()}) /
+          iql.gradient_steps();
     }
     if (updates % iql.target_every() == 0) learner_.CopyToTarget();
     learner_.SavePolicy(seat_.model);
@@ -91,9 +95,14 @@ class QTrainer final : public AgentTrainer {
     Sequences batch{.count = seat_.config.iql().batch_sequences(), .burn_in = BurnIn(seat_.config)};
     std::vector<size_t> places(batch.count);
     for (size_t& place : places) place = rng.Below(starts);
-    for (int time = 0; time < SequenceLength(seat_.config); ++time) {
+    std::vector<Experience> present(rollouts.environments());
+    for (int i = 0; i < rollouts.environments(); ++i) present[i].state = rollouts.state(i);
+    const std::deque<Experience>& experience = rollouts.experience();
+    for (int time = 0; time <= SequenceLength(seat_.config); ++time) {
       for (size_t& place : places) {
-        const Experience& step = rollouts.experience()[place];
+        // The last time only supplies a target, and may be where an environment has got to.
+        const Experience& step =
+            place < experience.size() ? experience[place] : present[place - experience.size()];
         seat_.Observe(step.state, batch.observations);
         batch.actions.push_back(step.choices.actions[seat_.agent]);
         batch.rewards.push_back(step.rewards[seat_.agent]);

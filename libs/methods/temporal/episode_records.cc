@@ -5,7 +5,8 @@
 namespace agon::temporal {
 namespace {
 
-void RecordStep(std::span<const int> actions, const Players::Ending& so_far, v1::GameRecord& record) {
+void RecordStep(std::span<const int> actions, const Players::Ending& so_far,
+                v1::GameRecord& record) {
   record.mutable_actions()->Add(actions.begin(), actions.end());
   for (size_t i = 0; i < actions.size(); ++i) {
     record.add_scores(static_cast<float>(so_far.shaped_returns[i]));

@@ -103,8 +103,10 @@ absl::StatusOr<TaskOutput> PlaySatisfaction(const v1::TemporalEpisodesTask& task
       const StepResult alone = WithOneFrom(setup, nullptr, profile, i).Play(seed).last_step;
       v1::SatisfactionResult::Agent& sums = *result.mutable_agents(i);
       sums.set_shaped_return(sums.shaped_return() + ending.shaped_returns[i]);
-      sums.set_trained_among_uniform(sums.trained_among_uniform() + static_cast<int>(alone.satisfied[i]));
-      sums.set_uniform_among_uniform(sums.uniform_among_uniform() + static_cast<int>(uniform.satisfied[i]));
+      sums.set_trained_among_uniform(sums.trained_among_uniform() +
+                                     static_cast<int>(alone.satisfied[i]));
+      sums.set_uniform_among_uniform(sums.uniform_among_uniform() +
+                                     static_cast<int>(uniform.satisfied[i]));
     }
     result.set_patterns(pattern, result.patterns(pattern) + 1);
   };

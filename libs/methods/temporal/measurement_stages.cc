@@ -12,8 +12,11 @@ namespace {
 
 constexpr int kStepsPerEpisodesTask = 50'000;
 
+// At least enough to take a gradient step.
 int64_t BestResponseUpdates(const v1::TemporalConfig& config) {
-  return std::max<int64_t>(1, TrainingBudget(config).UpdatesWithin(config.best_response_fraction()));
+  return std::max(
+      nashconv::Budget::Covering(SequenceLength(config), config.rollout_steps()).updates,
+      TrainingBudget(config).UpdatesWithin(config.best_response_fraction()));
 }
 
 // Drops what is left of a measurement of something else.
@@ -33,10 +36,13 @@ Tasks BestResponseTasks(const Trial& trial, const v1::TemporalState& state, int 
   start.set_model(state.latest());
   Tasks tasks;
   for (int i = 0; i < agents; ++i) {
-    v1::TemporalTrainTask task = NextLink(trial, state.deviations().empty() ? start : state.deviations(i),
-                                          BestResponseUpdates(trial.config().temporal()));
+    v1::TemporalTrainTask task =
+        NextLink(trial, state.deviations().empty() ? start : state.deviations(i),
+                 BestResponseUpdates(trial.config().temporal()));
     task.set_seed(DeriveSeed(trial.seed(), "best_response", i));
     task.set_deviator(i);
+    // That wait belongs to the start of a model's life.
+    task.mutable_config()->mutable_iql()->set_learning_starts(0);
     task.set_uniform_opponents(state.latest().empty());
     tasks.push_back(MakeTask(kBestResponse, v1::ROLE_WORKER, task));
   }
@@ -58,7 +64,8 @@ absl::StatusOr<Tasks> EpisodeTasks(const char* kind, const Trial& trial,
   }
   const int horizon = config.has_horizon() ? config.horizon() : world->info().horizon;
   Tasks tasks;
-  for (const auto& [first, count] : nashconv::SplitEpisodes(episodes, kStepsPerEpisodesTask / horizon)) {
+  for (const auto& [first, count] :
+       nashconv::SplitEpisodes(episodes, kStepsPerEpisodesTask / horizon)) {
     task.set_first_episode(first);
     task.set_episodes(count);
     tasks.push_back(MakeTask(kind, v1::ROLE_WORKER, task));
@@ -77,8 +84,9 @@ std::string SatisfactionSubject(const Trial& trial, const v1::TemporalState& sta
 }  // namespace
 
 v1::NashConvMeasurement CurrentMeasurement(const Trial& trial, const v1::TemporalState& state) {
-  return nashconv::Current(state.nashconv(), trial.config().nashconv(),
-                           absl::StrCat(state.latest(), BestResponseUpdates(trial.config().temporal())));
+  return nashconv::Current(
+      state.nashconv(), trial.config().nashconv(),
+      absl::StrCat(state.latest(), BestResponseUpdates(trial.config().temporal())));
 }
 
 absl::StatusOr<Tasks> NashConvTasks(const Trial& trial, v1::TemporalState state) {
@@ -131,7 +139,8 @@ bool HasSatisfaction(const Trial& trial, const v1::TemporalState& state) {
 
 absl::StatusOr<Tasks> SatisfactionTasks(const Trial& trial, const v1::TemporalState& state) {
   if (HasSatisfaction(trial, state)) return Tasks();
-  return EpisodeTasks(kSatisfaction, trial, state, trial.config().temporal().satisfaction().episodes());
+  return EpisodeTasks(kSatisfaction, trial, state,
+                      trial.config().temporal().satisfaction().episodes());
 }
 
 absl::StatusOr<Transition> ApplySatisfaction(const Trial& trial, Results results,
@@ -147,7 +156,8 @@ absl::StatusOr<Transition> ApplySatisfaction(const Trial& trial, Results results
   }
   state.set_satisfaction_subject(SatisfactionSubject(trial, state));
   CountRecords(config.satisfaction().episodes(), state);
-  next.metrics["satisfaction"] = Certify(setup.game, state.satisfaction(), config.satisfaction().delta());
+  next.metrics["satisfaction"] =
+      Certify(setup.game, state.satisfaction(), config.satisfaction().delta());
   state.set_certified(next.metrics["satisfaction"]["jointly_certified"]);
   return next;
 }

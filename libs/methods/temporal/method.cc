@@ -10,8 +10,10 @@
 namespace agon::temporal {
 namespace {
 
-// Of the observations of one rollout or batch, which are held as floats.
+// A batch's memory is about this many floats: for each step, a few for each hidden unit, and its
+// observation.
 constexpr int64_t kMaxBatchValues = int64_t{1} << 29;
+constexpr int kObservationValues = 512;
 
 void ValidateTrainer(const v1::TemporalConfig& config, std::vector<ConfigFault>& faults) {
   if (config.trainer() == "iql") {
@@ -37,10 +39,10 @@ void ValidateSizes(const v1::TemporalConfig& config, const Setup& setup,
   const bool replays = setup.shape.trainer == Trainer::kIql;
   const int64_t rows = replays ? int64_t{SequenceLength(config)} * config.iql().batch_sequences()
                                : TrainingBudget(config).steps_per_update;
-  const int64_t most = kMaxBatchValues / (setup.game.ObservationSize(0) + 8 * setup.shape.hidden_units);
+  const int64_t most = kMaxBatchValues / (kObservationValues + 8 * setup.shape.hidden_units);
   if (rows > most) {
     faults.push_back({replays ? "temporal.iql.batch_sequences" : "temporal.rollout_steps",
-                      absl::StrCat("gives a batch of ", rows, " steps; for this game and network, ",
+                      absl::StrCat("gives a batch of ", rows, " steps; for this network, ",
                                    "the most is ", most)});
   }
 }

@@ -42,7 +42,8 @@ absl::StatusOr<Transition> TemporalPlan::Advance(const Trial& trial, const std::
   return Apply(ApplyTraining, trial, state, results);
 }
 
-absl::StatusOr<Standing> TemporalPlan::Describe(const Trial& trial, const std::string& state) const {
+absl::StatusOr<Standing> TemporalPlan::Describe(const Trial& trial,
+                                                const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
   const v1::TemporalConfig& config = trial.config().temporal();
   Standing standing{.done = StepsOf(trial, now.training().updates()),
@@ -53,12 +54,16 @@ absl::StatusOr<Standing> TemporalPlan::Describe(const Trial& trial, const std::s
     standing.keep.insert(standing.keep.end(), {chain.model(), chain.carry()});
   }
   std::erase(standing.keep, "");
-  standing.figures = {{"game", config.game()}, {"algorithm", config.trainer()}, {"steps", standing.done}};
+  standing.figures = {
+      {"game", config.game()}, {"algorithm", config.trainer()}, {"steps", standing.done}};
+  // Its objectives only stand in for real ones.
+  if (config.game() == "matrix" && config.objectives().empty()) return standing;
   if (standing.done == standing.total && HasSatisfaction(trial, now)) {
     const std::vector<double> shares = SatisfiedShares(now.satisfaction());
     standing.summary = absl::StrCat("satisfaction ", Percentages(shares),
                                     now.certified() ? ", certified" : ", not certified");
-    for (size_t i = 0; i < shares.size(); ++i) standing.figures[absl::StrCat("satisfaction_", i)] = shares[i];
+    for (size_t i = 0; i < shares.size(); ++i)
+      standing.figures[absl::StrCat("satisfaction_", i)] = shares[i];
     standing.figures["certified"] = now.certified();
   } else if (!now.recent_satisfaction().empty()) {
     standing.summary = "satisfaction in training " + Percentages(now.recent_satisfaction());
@@ -85,11 +90,11 @@ absl::StatusOr<Json> TemporalPlan::Summarize(const v1::RunRecord& run,
     AGON_ASSIGN_OR_RETURN(const State state, Unpack<State>(states[index]));
     const Trial trial{run, index};
     certified += static_cast<int>(state.certified());
-    trials.push_back(
-        {{"seed", trial.seed()},
-         {"steps", StepsOf(trial, state.training().updates())},
-         {"latest", {{"generation", state.generation()}, {"hash", state.latest()}}},
-         {"satisfaction", Certify(setup.game, state.satisfaction(), config.satisfaction().delta())}});
+    trials.push_back({{"seed", trial.seed()},
+                      {"steps", StepsOf(trial, state.training().updates())},
+                      {"latest", {{"generation", state.generation()}, {"hash", state.latest()}}},
+                      {"satisfaction",
+                       Certify(setup.game, state.satisfaction(), config.satisfaction().delta())}});
   }
   return Json{{"game", config.game()},     {"horizon", setup.game.horizon()},
               {"reward", config.reward()}, {"trainer", config.trainer()},
@@ -97,8 +102,9 @@ absl::StatusOr<Json> TemporalPlan::Summarize(const v1::RunRecord& run,
               {"num_runs", states.size()}};
 }
 
-nashconv::Budget TemporalPlan::BudgetOf(const v1::Config& config) const {
-  return TrainingBudget(config.temporal());
+absl::StatusOr<nashconv::Budget> TemporalPlan::BudgetOf(const Trial& trial,
+                                                        const std::string& /*state*/) const {
+  return TrainingBudget(trial.config().temporal());
 }
 
 absl::StatusOr<std::string> TemporalPlan::BeginRetry(const std::string& state,

@@ -18,7 +18,8 @@ class TemporalPlan final : public nashconv::TrainingPlan {
   absl::StatusOr<Json> Summarize(const v1::RunRecord& run, std::span<const std::string> states,
                                  Results results) const override;
 
-  nashconv::Budget BudgetOf(const v1::Config& config) const override;
+  absl::StatusOr<nashconv::Budget> BudgetOf(const Trial& trial,
+                                            const std::string& state) const override;
   absl::StatusOr<std::string> BeginRetry(const std::string& state,
                                          const v1::Retry& retry) const override;
   std::string Adopt(const std::string& model) const override;

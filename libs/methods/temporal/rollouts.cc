@@ -10,10 +10,12 @@ namespace {
 
 constexpr int kCarryFormatVersion = 1;
 
-absl::Status CheckCarry(const v1::TemporalCarry& carry, const TemporalGame& game, int environments) {
+absl::Status CheckCarry(const v1::TemporalCarry& carry, const TemporalGame& game,
+                        int environments) {
   if (carry.format_version() > kCarryFormatVersion) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "carry format version ", carry.format_version(), " is newer than this build's; upgrade Agon"));
+    return absl::FailedPreconditionError(absl::StrCat("carry format version ",
+                                                      carry.format_version(),
+                                                      " is newer than this build's; upgrade Agon"));
   }
   const auto is_environment = [&](const v1::TemporalCarry::Environment& environment) {
     return environment.state().size() == game.state_size() &&
@@ -86,7 +88,8 @@ std::string Rollouts::SerializeCarry() const {
   for (const Experience& step : experience_) {
     v1::TemporalCarry::Step& saved = *carry.add_replay();
     saved.set_state(step.state);
-    saved.mutable_actions()->Add(step.choices.actions.begin(), step.choices.actions.begin() + agents);
+    saved.mutable_actions()->Add(step.choices.actions.begin(),
+                                 step.choices.actions.begin() + agents);
     saved.mutable_rewards()->Add(step.rewards.begin(), step.rewards.begin() + agents);
     saved.set_last(step.last);
   }

@@ -33,7 +33,9 @@ class Rollouts {
   // Over time and then environments.
   const std::deque<Experience>& experience() const { return experience_; }
   int environments() const { return static_cast<int>(environments_.size()); }
-  const std::string& state(int environment) const { return environments_[environment].episode.state; }
+  const std::string& state(int environment) const {
+    return environments_[environment].episode.state;
+  }
 
   // The probabilities of the experience's actions are not kept.
   std::string SerializeCarry() const;

@@ -46,7 +46,8 @@ absl::Status AddSatisfaction(const v1::SatisfactionResult& part, int agents,
     sum = part;
     return absl::OkStatus();
   }
-  for (int i = 0; i < part.patterns_size(); ++i) sum.set_patterns(i, sum.patterns(i) + part.patterns(i));
+  for (int i = 0; i < part.patterns_size(); ++i)
+    sum.set_patterns(i, sum.patterns(i) + part.patterns(i));
   for (int i = 0; i < agents; ++i) {
     const v1::SatisfactionResult::Agent& more = part.agents(i);
     v1::SatisfactionResult::Agent& agent = *sum.mutable_agents(i);
@@ -59,7 +60,8 @@ absl::Status AddSatisfaction(const v1::SatisfactionResult& part, int agents,
 
 std::vector<double> SatisfiedShares(const v1::SatisfactionResult& result) {
   std::vector<double> shares(result.agents_size());
-  for (int i = 0; i < result.agents_size(); ++i) shares[i] = PerEpisode(Satisfying(result, 1 << i), result);
+  for (int i = 0; i < result.agents_size(); ++i)
+    shares[i] = PerEpisode(Satisfying(result, 1 << i), result);
   return shares;
 }
 
@@ -74,10 +76,11 @@ Json Certify(const TemporalGame& game, const v1::SatisfactionResult& result, dou
     all_certified = all_certified && joint["certified"];
     Json agent = {{"objective", objective.ToString()}};
     agent.update(Verdict(objective.bound, Estimate(satisfied, result, delta)));
-    agent.update({{"joint", joint},
-                  {"shaped_return", PerEpisode(sums.shaped_return(), result)},
-                  {"trained_among_uniform", Estimate(sums.trained_among_uniform(), result, delta)},
-                  {"uniform_among_uniform", Estimate(sums.uniform_among_uniform(), result, delta)}});
+    agent.update(
+        {{"joint", joint},
+         {"shaped_return", PerEpisode(sums.shaped_return(), result)},
+         {"trained_among_uniform", Estimate(sums.trained_among_uniform(), result, delta)},
+         {"uniform_among_uniform", Estimate(sums.uniform_among_uniform(), result, delta)}});
     agents.push_back(std::move(agent));
   }
   Json patterns = Json::object();
@@ -89,9 +92,12 @@ Json Certify(const TemporalGame& game, const v1::SatisfactionResult& result, dou
     const int64_t both = Satisfying(result, 1 << a | 1 << b);
     if (both > 0) inconsistencies.push_back({{"agents", {a, b}}, {"episodes", both}});
   }
-  return {{"episodes", Satisfying(result, 0)}, {"delta", delta},
-          {"agents", agents},                  {"jointly_certified", all_certified},
-          {"patterns", patterns},              {"inconsistencies", inconsistencies}};
+  return {{"episodes", Satisfying(result, 0)},
+          {"delta", delta},
+          {"agents", agents},
+          {"jointly_certified", all_certified},
+          {"patterns", patterns},
+          {"inconsistencies", inconsistencies}};
 }
 
 }  // namespace agon::temporal

@@ -7,7 +7,8 @@ namespace agon::temporal {
 namespace {
 
 double Progress(int64_t update, int64_t length) {
-  return std::min(1.0, static_cast<double>(update) / static_cast<double>(std::max<int64_t>(1, length)));
+  return std::min(1.0,
+                  static_cast<double>(update) / static_cast<double>(std::max<int64_t>(1, length)));
 }
 
 }  // namespace

@@ -19,10 +19,10 @@ double LearningRate(const v1::IppoConfig& config, Moment moment);
 double EntropyWeight(const v1::IppoConfig& config, Moment moment);
 double Epsilon(const v1::IqlConfig& config, Moment moment);
 
-// The steps of one of IQL's sequences: burn-in, a rollout, and one more for the last target.
+// The steps of one of IQL's sequences: burn-in, and then a rollout.
 int BurnIn(const v1::TemporalConfig& config);
 inline int SequenceLength(const v1::TemporalConfig& config) {
-  return BurnIn(config) + config.rollout_steps() + 1;
+  return BurnIn(config) + config.rollout_steps();
 }
 
 }  // namespace agon::temporal

@@ -9,7 +9,8 @@ namespace {
 
 PayoffTable::Matrix MatrixOf(const google::protobuf::RepeatedPtrField<v1::NumberRow>& rows) {
   PayoffTable::Matrix matrix;
-  for (const v1::NumberRow& row : rows) matrix.emplace_back(row.values().begin(), row.values().end());
+  for (const v1::NumberRow& row : rows)
+    matrix.emplace_back(row.values().begin(), row.values().end());
   return matrix;
 }
 
@@ -17,7 +18,8 @@ PayoffTable::Matrix Transposed(const PayoffTable::Matrix& matrix) {
   PayoffTable::Matrix transposed;
   for (const std::vector<double>& row : matrix) {
     transposed.resize(std::max(transposed.size(), row.size()));
-    for (size_t column = 0; column < row.size(); ++column) transposed[column].push_back(row[column]);
+    for (size_t column = 0; column < row.size(); ++column)
+      transposed[column].push_back(row[column]);
   }
   return transposed;
 }
@@ -35,8 +37,9 @@ std::optional<PayoffTable> TableOf(const v1::TemporalConfig& config) {
     table.column_actions = {given.column_actions().begin(), given.column_actions().end()};
   }
   if (!given.row_payoffs().empty()) {
+    const bool symmetric = table.column_payoffs == Transposed(table.row_payoffs);
     table.row_payoffs = MatrixOf(given.row_payoffs());
-    table.column_payoffs = Transposed(table.row_payoffs);
+    if (symmetric) table.column_payoffs = Transposed(table.row_payoffs);
   }
   if (!given.column_payoffs().empty()) table.column_payoffs = MatrixOf(given.column_payoffs());
   return table;
@@ -106,15 +109,16 @@ std::optional<Setup> MakeSetup(const v1::TemporalConfig& config, std::vector<Con
 
   std::string name = config.game();
   if (HasTable(config)) {
-    absl::StrAppend(&name, "(table=", Sha256::Of(config.matrix().SerializeAsString()).substr(0, 12), ")");
+    absl::StrAppend(&name, "(table=", Sha256::Of(config.matrix().SerializeAsString()).substr(0, 12),
+                    ")");
   }
-  return Setup{
-      .name = name,
-      .game = {*world, config.has_horizon() ? config.horizon() : info.horizon, std::move(objectives)},
-      .shape = {config.trainer() == "iql" ? Trainer::kIql : Trainer::kIppo,
-                config.network().hidden_units(), config.network().recurrent()},
-      .paid = config.reward() == "objective" ? Payment::kObjective : Payment::kShaped,
-      .scored = config.reward() == "payoff" ? Payment::kShaped : Payment::kObjective};
+  return Setup{.name = name,
+               .game = {*world, config.has_horizon() ? config.horizon() : info.horizon,
+                        std::move(objectives)},
+               .shape = {config.trainer() == "iql" ? Trainer::kIql : Trainer::kIppo,
+                         config.network().hidden_units(), config.network().recurrent()},
+               .paid = config.reward() == "objective" ? Payment::kObjective : Payment::kShaped,
+               .scored = config.reward() == "payoff" ? Payment::kShaped : Payment::kObjective};
 }
 
 absl::StatusOr<Setup> MakeSetup(const v1::TemporalConfig& config) {

@@ -40,7 +40,8 @@ absl::Status TakeUpdates(const v1::TemporalTrainTask& task, const TemporalGame& 
        moment.update < task.end_update(); ++moment.update) {
     if (stop.stop_requested()) return absl::CancelledError("stopped");
     for (const auto& [agent, trainer] : trainers) {
-      if (replays) players.policy(agent).epsilon = static_cast<float>(Epsilon(config.iql(), moment));
+      if (replays)
+        players.policy(agent).epsilon = static_cast<float>(Epsilon(config.iql(), moment));
     }
     rollouts.Collect(players, config.rollout_steps(), result);
     if (replays) rollouts.Keep(config.iql().replay_steps() / config.num_envs());

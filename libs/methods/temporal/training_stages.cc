@@ -14,7 +14,8 @@ Json TrainingRow(const v1::TemporalConfig& config, const v1::TemporalTrainResult
   const auto means = [&](auto field, int64_t count) {
     Json values;
     for (int i = 0; count > 0 && i < result.agents_size(); ++i) {
-      values.push_back(static_cast<double>((result.agents(i).*field)()) / static_cast<double>(count));
+      values.push_back(static_cast<double>((result.agents(i).*field)()) /
+                       static_cast<double>(count));
     }
     return values;
   };

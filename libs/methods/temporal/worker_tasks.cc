@@ -17,7 +17,8 @@ absl::StatusOr<TaskOutput> Exact(const TaskContext& context) {
 }
 
 absl::StatusOr<TaskOutput> Episodes(const TaskContext& context) {
-  AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TemporalEpisodesTask>(context.spec().payload()));
+  AGON_ASSIGN_OR_RETURN(const auto task,
+                        Unpack<v1::TemporalEpisodesTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(task.config()));
   AGON_ASSIGN_OR_RETURN(const std::optional<Profile> model, setup.Load(context, task.model()));
   const Profile* profile = model ? &*model : nullptr;

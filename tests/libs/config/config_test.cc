@@ -96,6 +96,23 @@ TEST(Config, RefusesNumbersThatAreAmbiguousOrOutOfRange) {
   }
 }
 
+TEST(Config, ALeadingExclamationMarkIsNeverDropped) {
+  const auto parse = [](const std::string& formula) {
+    return ParseConfig(
+        "\xef\xbb\xbf# \xc3\xa9\r\ntemporal:\r\n  game: stag_hunt\r\n  objectives:\r\n  - "
+        "default\r\n  - " +
+        formula);
+  };
+  for (const char* formula : {"!F mismatch", "! mismatch", "!mismatch", "!!F mismatch",
+                              "&a ! mismatch", "!(mismatch) U hare_0", "! [a]"}) {
+    EXPECT_THAT(parse(formula), IsRefused("mine.yaml:6")) << formula;
+  }
+  EXPECT_THAT(parse("! mismatch"), IsRefused("must be in quotes"));
+  for (const char* formula : {"'!mismatch'", "&a \"!mismatch\"", "|-\n    !mismatch"}) {
+    EXPECT_EQ(parse(formula).value().temporal().objectives(1), "!mismatch");
+  }
+}
+
 TEST(Config, ReportsEveryFaultWithItsLine) {
   EXPECT_EQ(
       ParseConfig("seed: 1\n"

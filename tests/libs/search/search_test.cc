@@ -8,6 +8,7 @@
 #include "board_games/registry.h"
 #include "search/batched_play.h"
 #include "search/caching_evaluator.h"
+#include "search/policy_values.h"
 #include "search/rollout_evaluator.h"
 #include "tests/support/matchers.h"
 #include "tests/support/toy_games.h"
@@ -185,6 +186,43 @@ TEST(BatchedPlay, StopsWhenAsked) {
   stop.request_stop();
   EXPECT_THAT(PlayGames(TakeGame(5, 5), std::array{GameSetup()}, 1, stop.get_token()),
               Fails(Code::kCancelled, ""));
+}
+
+TEST(PolicyValues, AgainstPerfectPlayNobodyGainsEvenWithExtraTurns) {
+  for (const int pile : {4, 5, 6}) {
+    const TakeGame game(pile, 6);
+    FakeEvaluator perfect([](const State& state, std::span<float> outputs) {
+      std::vector<Action> actions;
+      state.LegalActions(actions);
+      for (const Action action : actions) {
+        const std::unique_ptr<State> next = state.Clone();
+        next->Play(action);
+        outputs[action] = static_cast<float>((state.mover() == 0 ? 1000 : -1000) * Solve(*next));
+      }
+    });
+    const PolicyValues values = SolvePolicy(game, &perfect).value();
+    const int result = Solve(*game.NewState());
+    const auto expected =
+        ElementsAre(testing::DoubleNear(result, 1e-9), testing::DoubleNear(-result, 1e-9));
+    EXPECT_THAT(values.following, expected);
+    EXPECT_THAT(values.deviating, expected);
+  }
+  const auto game = LoadGame("tic_tac_toe").value();
+  EXPECT_EQ(TreeSize(*game, 294'778), 549'946 - 255'168);
+  EXPECT_EQ(TreeSize(*game, 294'777), std::nullopt);
+}
+
+TEST(Search, ExploitsAPredictableOpponentAsWellAsTheExactBestResponse) {
+  const auto game = LoadGame("tic_tac_toe").value();
+  FakeEvaluator uniform(
+      [](const State&, std::span<float> outputs) { std::ranges::fill(outputs, 0.0F); });
+  const auto value = [&](Player predictable) {
+    return SearchAlone(*game, *game->NewState(), uniform,
+                       {.simulations = 100'000, .predictable = predictable})
+        .value;
+  };
+  EXPECT_NEAR(value(1), SolvePolicy(*game, nullptr).value().deviating[0], 0.05);
+  EXPECT_NEAR(value(kNobody), 0, 0.05);
 }
 
 }  // namespace

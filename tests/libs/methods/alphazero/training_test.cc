@@ -1,37 +1,21 @@
-// Whole runs with the real plan and handlers, in this process.
-
 #include "board_games/moves.h"
 #include "inference/cpu_network.h"
-#include "methods/tasks.h"
 #include "search/search.h"
-#include "tests/support/configs.h"
-#include "tests/support/matchers.h"
-#include "tests/support/test_cluster.h"
+#include "tests/support/training_fixture.h"
 
 namespace agon {
 namespace {
 
-class TrainingTest : public testing::Test {
+class AlphaZeroTest : public TrainingTest {
  protected:
-  v1::RunStatus Train(const std::string& run_id, const v1::Config& config) {
-    EXPECT_OK(cluster_.Submit(run_id, config));
-    return cluster_.WaitForEnd(run_id);
-  }
-
-  std::string Bytes(const std::string& run_id, const std::string& name) {
-    return cluster_.store().ReadView(run_id, "checkpoints/" + name + ".safetensors").value();
-  }
-
   // The first and last results against `random`.
   std::pair<Json, Json> Progress(const std::string& run_id) {
     const std::vector<Json> rows = cluster_.Metrics(run_id);
     const auto score = [](const Json& row) { return row["evaluation"]["opponents"]["random"]; };
-    return {score(rows[1]), score(rows.back())};
+    const auto last = std::find_if(rows.rbegin(), rows.rend(),
+                                   [](const Json& row) { return row.contains("evaluation"); });
+    return {score(rows[1]), score(*last)};
   }
-
-  TestCluster cluster_{AllMethods()};
-  std::unique_ptr<Agent> learner_ = cluster_.AddAgent(v1::ROLE_LEARNER, LearnerTasks());
-  std::unique_ptr<Agent> worker_ = cluster_.AddAgent(v1::ROLE_WORKER, WorkerTasks(), 2);
 };
 
 // Over every sequence of the opponent's moves.
@@ -50,10 +34,12 @@ int CountLosses(const Game& game, const State& state, Player seat, Evaluator& ne
   return losses;
 }
 
-TEST_F(TrainingTest, TheTicTacToePresetLearnsTheGame) {
+TEST_F(AlphaZeroTest, TheTicTacToePresetLearnsTheGame) {
   ASSERT_EQ(Train("run", ShippedConfig("tic_tac_toe")).state(), "finished");
   const auto [before, after] = Progress("run");
   EXPECT_GT(after["low"], before["high"]);
+  // Uniform play has 1.92.
+  EXPECT_LT(Result("run")["nash_runs"][0]["nashconv"], 0.5);
 
   const Checkpoint best = ParseCheckpoint(Bytes("run", "best")).value();
   const Game& game = *best.game;
@@ -74,7 +60,7 @@ TEST_F(TrainingTest, TheTicTacToePresetLearnsTheGame) {
   }
 }
 
-TEST_F(TrainingTest, WithALearningRateOfZeroThereIsNoProgress) {
+TEST_F(AlphaZeroTest, WithALearningRateOfZeroThereIsNoProgress) {
   ASSERT_EQ(Train("run", ShippedConfig("tic_tac_toe", {"alphazero.generations=2",
                                                        "alphazero.training.learning_rate=0"}))
                 .state(),
@@ -85,7 +71,7 @@ TEST_F(TrainingTest, WithALearningRateOfZeroThereIsNoProgress) {
             ParseCheckpoint(Bytes("run", "generation-0")).value().weights.at("output.weight"));
 }
 
-TEST_F(TrainingTest, ADivergedModelIsNeverPublishedAndTheRunCanGoOn) {
+TEST_F(AlphaZeroTest, ADivergedModelIsNeverPublishedAndTheRunCanGoOn) {
   const v1::RunStatus status =
       Train("run", ShippedConfig("smoke/connect_four", {"alphazero.training.learning_rate=1e6"}));
   EXPECT_EQ(status.state(), "failed");
@@ -98,14 +84,14 @@ TEST_F(TrainingTest, ADivergedModelIsNeverPublishedAndTheRunCanGoOn) {
   EXPECT_TRUE(Bytes("run", "latest") == Bytes("sound", "latest"));
 }
 
-TEST_F(TrainingTest, DivergenceIsCaughtWhileTheNumbersAreStillFinite) {
+TEST_F(AlphaZeroTest, DivergenceIsCaughtWhileTheNumbersAreStillFinite) {
   EXPECT_THAT(
       Train("run", ShippedConfig("smoke/tic_tac_toe", {"alphazero.training.learning_rate=100"}))
           .reason(),
       HasSubstr("training diverged (the policy loss is"));
 }
 
-TEST_F(TrainingTest, WhereTheChainOfTrainingTasksIsCutChangesNothing) {
+TEST_F(AlphaZeroTest, WhereTheChainOfTrainingTasksIsCutChangesNothing) {
   Train("whole", ShippedConfig("smoke/tic_tac_toe"));
   Train("cut", ShippedConfig("smoke/tic_tac_toe", {"alphazero.training.steps_per_task=3"}));
   EXPECT_GT(cluster_.Metrics("cut").size(), cluster_.Metrics("whole").size() + 3);
@@ -114,7 +100,7 @@ TEST_F(TrainingTest, WhereTheChainOfTrainingTasksIsCutChangesNothing) {
   }
 }
 
-TEST_F(TrainingTest, ALearnerNeverTrainsARestoredRunOnGamesFromBeforeTheRestore) {
+TEST_F(AlphaZeroTest, ALearnerNeverTrainsARestoredRunOnGamesFromBeforeTheRestore) {
   const auto extend = [&](const std::string& run_id, const std::string& change) {
     ASSERT_OK(cluster_.admin().Resume(run_id, Words{"alphazero.generations=4", change}));
     ASSERT_EQ(cluster_.WaitForEnd(run_id).state(), "finished");
@@ -130,7 +116,7 @@ TEST_F(TrainingTest, ALearnerNeverTrainsARestoredRunOnGamesFromBeforeTheRestore)
   EXPECT_TRUE(Bytes("run", "latest") == Bytes("control", "latest"));
 }
 
-TEST_F(TrainingTest, SelfPlayWithoutRandomnessRaisesAWarning) {
+TEST_F(AlphaZeroTest, SelfPlayWithoutRandomnessRaisesAWarning) {
   const Words greedy = {
       "alphazero.self_play={max_opening_moves: 0, noise_weight: 0, temperature: 0, "
       "final_temperature: 0}"};
@@ -138,13 +124,13 @@ TEST_F(TrainingTest, SelfPlayWithoutRandomnessRaisesAWarning) {
               Contains(HasSubstr("self-play has collapsed")));
 }
 
-TEST_F(TrainingTest, TrainingOnSeveralThreadsIsReproducible) {
+TEST_F(AlphaZeroTest, TrainingOnSeveralThreadsIsReproducible) {
   const v1::Config config = ShippedConfig("smoke/connect_four", {"learner_threads=2"});
   for (const char* run_id : {"first", "second"}) Train(run_id, config);
   EXPECT_TRUE(Bytes("first", "latest") == Bytes("second", "latest"));
 }
 
-TEST_F(TrainingTest, TrialKIsTheRunWithSeedPlusK) {
+TEST_F(AlphaZeroTest, TrialKIsTheRunWithSeedPlusK) {
   Train("both", ShippedConfig("smoke/tic_tac_toe", {"num_runs=2"}));
   Train("second", ShippedConfig("smoke/tic_tac_toe", {"seed=43"}));
   EXPECT_TRUE(Bytes("both", "seed-43/latest") == Bytes("second", "latest"));
@@ -162,6 +148,7 @@ const std::map<std::string, std::string>& Changes() {
       {"network.hidden_units", "8"},
       {"search.simulations", "9"},
       {"search.initial_simulations", "4"},
+      {"best_response_simulations", "32"},
       {"search.c_puct", "0.5"},
       {"search.first_play_reduction", "0"},
       {"self_play.games", "9"},
@@ -195,31 +182,60 @@ const std::map<std::string, std::string>& Changes() {
   return kChanges;
 }
 
-TEST_F(TrainingTest, EveryKeyOfTheMethodChangesTheRun) {
-  Words keys;
-  for (const Field* field : FieldsOf(*v1::AlphaZeroConfig::descriptor())) {
-    if (!IsSection(*field)) keys.emplace_back(field->name());
-    for (const Field* inner :
-         IsSection(*field) ? FieldsOf(*field->message_type()) : std::vector<const Field*>()) {
-      keys.push_back(JoinKey(field->name(), inner->name()));
-    }
+TEST_F(AlphaZeroTest, ARetryTrainsOnItsOwnGamesAndReplacesTheCheckpointOnce) {
+  Train("plain", ShippedConfig("smoke/tic_tac_toe", {"calculate_conv=true", "nashconv.mode=sampled",
+                                                     "nashconv.episodes=1000"}));
+  Train("run",
+        ShippedConfig("smoke/tic_tac_toe", {"calculate_conv=true", "nashconv_auto_resume=true",
+                                            "nashconv_auto_resume_step_fraction=0.7",
+                                            "alphazero.training.window_growth=1"}));
+  const Json event = Result("run")["auto_resume_events"][0];
+  EXPECT_EQ(event["algorithm"], "alphazero");
+  EXPECT_EQ(event["original_steps"], 96);
+  EXPECT_EQ(event["extra_steps"], 64);
+  EXPECT_EQ(event["mode"], "exact");
+  const Json sampled = Result("plain")["nash_runs"][0];
+  EXPECT_GT(sampled["nashconv"], 1.5);
+
+  EXPECT_EQ(ParseCheckpoint(Bytes("run", "previous")).value().generation, 3);
+  const Checkpoint latest = ParseCheckpoint(Bytes("run", "latest")).value();
+  EXPECT_EQ(latest.generation, 5);
+  EXPECT_EQ(std::tuple(latest.history.seed, latest.history.total_steps, latest.history.extra_steps),
+            std::tuple(42, 160, 64));
+  std::vector<int> windows;
+  for (const Json& row : cluster_.Metrics("run")) {
+    if (row.contains("training")) windows.push_back(row["training"]["window_games"]);
   }
+  EXPECT_THAT(windows, ElementsAre(32, 64, 96, 32, 64));
+
+  ASSERT_OK(cluster_.admin().Resume("plain", Words{"nashconv.mode=exact"}));
+  cluster_.WaitForEnd("plain");
+  EXPECT_LE(sampled["low"], Result("plain")["nash_runs"][0]["nashconv"]);
+
+  // The budget counts the games that were played, not those that the config would now give.
+  ASSERT_OK(cluster_.admin().Resume(
+      "plain",
+      Words{"alphazero={generations: 4, self_play: {games: 8}}", "nashconv_auto_resume=true"}));
+  cluster_.WaitForEnd("plain");
+  EXPECT_EQ(Result("plain")["auto_resume_events"][0]["original_steps"], 104);
+  EXPECT_EQ(ParseCheckpoint(Bytes("plain", "latest")).value().history.total_steps, 104 + 24);
+}
+
+TEST_F(AlphaZeroTest, EveryKeyOfTheMethodChangesTheRun) {
   const auto history = [&](const std::string& run_id, const std::string& change) {
     // Five pairs rarely promote at the default error rate, but can at a looser one.
     const Words overrides = {"alphazero.self_play={games: 16, games_per_task: 16}",
-                             "alphazero.training.window_games=16", "alphazero.evaluation.games=10",
+                             "alphazero.training.window_games=16",
+                             "alphazero.evaluation.games=10",
+                             "calculate_conv=true",
+                             "nashconv={mode: sampled, episodes: 8}",
+                             "alphazero.best_response_simulations=1",
                              change};
-    EXPECT_EQ(Train(run_id, ShippedConfig("smoke/connect_four", overrides)).state(), "finished");
-    std::vector<Json> rows = cluster_.Metrics(run_id);
-    for (Json& row : rows) {
-      row.erase("seconds");
-      for (Json& timing : row["timings"]) timing = Json(timing["tasks"]);
-    }
-    return Dump(rows);
+    return History(run_id, ShippedConfig("smoke/connect_four", overrides));
   };
   const std::string plain = history("plain", "seed=42");
   ASSERT_EQ(history("again", "seed=42"), plain);
-  for (const std::string& key : keys) {
+  for (const std::string& key : KeysOf(*v1::AlphaZeroConfig::descriptor())) {
     ASSERT_TRUE(Changes().contains(key)) << key;
     EXPECT_TRUE(history(key, absl::StrCat("alphazero.", key, "=", Changes().at(key))) != plain)
         << key;

@@ -1,0 +1,21 @@
+# A payoff table of your own. This one is Chicken.
+seed: 42
+calculate_conv: true
+nashconv_auto_resume: true
+
+temporal:
+  game: matrix
+  matrix:
+    actions: [swerve, straight]
+    row_payoffs: [[0, -1], [1, -10]]
+  reward: payoff
+  total_timesteps: 200_000
+  num_envs: 32
+  rollout_steps: 64
+  gamma: 0.5
+  updates_per_generation: 25
+  ippo:
+    learning_rate: 0.001
+    anneal_learning_rate: true
+    epochs: 2
+    entropy_weight: 0.01

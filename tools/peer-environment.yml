@@ -1,0 +1,12 @@
+# The programs that tools/bench compares Agon with.
+name: agon-peers
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pytorch=2.10.0=cpu_mkl*
+  - stable-baselines3=2
+  - pip
+  - pip:
+      - open_spiel>=1.6,<3
