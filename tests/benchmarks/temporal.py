@@ -76,7 +76,8 @@ def report(preset: str, results: list[Result]) -> None:
     apart = [sum(map(beats_uniform, seeds)) for seeds in zip(*map(agents_of, results), strict=True)]
     print(
         f"  among uniform opponents: trained {by_agent(results, 'trained_among_uniform')};",
-        f"uniform {by_agent(results, 'uniform_among_uniform')}; seeds with intervals apart: {apart}",
+        f"uniform {by_agent(results, 'uniform_among_uniform')};",
+        f"seeds with intervals apart: {apart}",
         flush=True,
     )
 
