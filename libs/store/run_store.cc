@@ -233,11 +233,12 @@ absl::Status RunStore::WriteArtifact(const std::string& hash, const ChunkSource&
     uploads_[hash] = SteadyNow();
   };
   // Collection must spare the file from the moment that it appears.
-  AGON_RETURN_IF_ERROR(artifacts_.Write(hash, [&](const ChunkSink& sink) {
-    AGON_RETURN_IF_ERROR(source(sink));
-    spare();
-    return absl::OkStatus();
-  }));
+  const auto sparing_source = [&](const ChunkSink& sink) {
+    absl::Status status = source(sink);
+    if (status.ok()) spare();
+    return status;
+  };
+  AGON_RETURN_IF_ERROR(artifacts_.Write(hash, sparing_source));
   spare();
   return absl::OkStatus();
 }

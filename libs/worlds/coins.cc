@@ -12,15 +12,8 @@ constexpr double kGrowthProbability = 0.005;
 
 constexpr int kWindow = 11;
 constexpr int kCellsAhead = 9;
-enum Plane : uint8_t {
-  kWall,
-  kOwnCoin,
-  kOtherCoin,
-  kSelf,
-  kPartner,
-  kFacing,
-  kPlanes = kFacing + 4
-};
+enum Plane : uint8_t { kWall, kOwnCoin, kOtherCoin, kSelf, kPartner, kFacing };
+constexpr int kPlanes = kFacing + 4;
 constexpr int kRobbedFlag = kPlanes * kWindow * kWindow;
 
 // Each is followed by the same atom for agent 1.
@@ -28,8 +21,8 @@ enum Atom : uint8_t { kOwn = 0, kOther = 2 };
 
 struct CoinsState {
   // Of the interior, whose first cell is (1, 1).
-  uint8_t height = 0;
-  uint8_t width = 0;
+  int8_t height = 0;
+  int8_t width = 0;
   std::array<Cell, 2> cells;
   std::array<uint8_t, 2> facings{};
   // Whether the partner has just taken this agent's colour.
@@ -59,8 +52,8 @@ class Coins final : public WorldOf<CoinsState> {
  private:
   CoinsState Start(Chance& chance) const override {
     CoinsState state;
-    for (uint8_t* side : {&state.height, &state.width}) {
-      *side = static_cast<uint8_t>(kShortestSide + chance.Pick(kLongestSide - kShortestSide + 1));
+    for (int8_t* side : {&state.height, &state.width}) {
+      *side = static_cast<int8_t>(kShortestSide + chance.Pick(kLongestSide - kShortestSide + 1));
     }
     state.cells = state.Spawns();
     if (chance.Pick(2) == 1) std::swap(state.cells[0], state.cells[1]);

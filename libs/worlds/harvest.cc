@@ -20,7 +20,8 @@ constexpr uint8_t kStepsAway = 4;
 // By the live apples nearby.
 constexpr std::array kRegrowthProbabilities = {0.0, 0.001, 0.005, 0.025};
 
-enum Plane : uint8_t { kEaten, kAgent, kSelf, kBeam, kFacing, kPlanes = kFacing + 4 };
+enum Plane : uint8_t { kEaten, kAgent, kSelf, kBeam, kFacing };
+constexpr int kPlanes = kFacing + 4;
 // Each is followed by the same atom for the other agents.
 enum Atom : uint8_t { kAte = 0, kZapped = kAgents };
 
@@ -128,7 +129,8 @@ class Harvest final : public WorldOf<HarvestState> {
 
   void Respawn(HarvestState& state, Chance& chance) const {
     for (int i = 0; i < kAgents; ++i) {
-      if (state.steps_away[i] == 0 || --state.steps_away[i] > 0) continue;
+      if (state.steps_away[i] == 0) continue;
+      if (--state.steps_away[i] > 0) continue;
       std::vector<Cell> free = outer_spawns_;
       std::erase_if(free, [&](Cell cell) { return grid::AgentAt(state.cells, cell).has_value(); });
       state.cells[i] = grid::DrawSpawn(free, chance);

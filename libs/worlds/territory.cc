@@ -35,9 +35,9 @@ enum Plane : uint8_t {
   kMarked,
   kZapBeam,
   kClaimBeam,
-  kFacing,
-  kPlanes = kFacing + 4,
+  kFacing
 };
+constexpr int kPlanes = kFacing + 4;
 // Each is followed by the same atom for agent 1.
 enum Atom : uint8_t { kClaimed = 0, kHoldsMost = 2 };
 
@@ -170,7 +170,7 @@ class Territory final : public WorldOf<TerritoryState> {
     if (std::exchange(state.sanctions[victim], kMarkedSteps + 1) == 0) return;
     state.cells[victim] = grid::kNowhere;
     for (Resource& resource : state.resources) {
-      if (resource.owner == victim) resource.owner = kNoOwner;
+      if (std::cmp_equal(resource.owner, victim)) resource.owner = kNoOwner;
     }
   }
 
@@ -229,7 +229,7 @@ class Territory final : public WorldOf<TerritoryState> {
       if (resource.health == 0) mark(kDestroyed, resource_cells_[r]);
       if (resource.health == 1) mark(kDamaged, resource_cells_[r]);
       if (resource.owner == kNoOwner) continue;
-      mark(resource.owner == agent ? kOwned : kOwnedByRival, resource_cells_[r]);
+      mark(std::cmp_equal(resource.owner, agent) ? kOwned : kOwnedByRival, resource_cells_[r]);
     }
     for (const int i : {0, 1}) {
       if (!state.Present(i)) continue;

@@ -75,6 +75,10 @@ TEST_F(ClusterTest, DaemonsStartInAnyOrderAnswerProbesAndStopCleanly) {
                              Words{"prune", "second", "--yes"}, Words{"rm", "second", "--yes"}}) {
     EXPECT_THAT(RunProgram(Remote(words)), Exits(0, "")) << words[0];
   }
+  const Words measure = {"nashconv", SourcePath("configs/stag_hunt.yaml"), "--policy=uniform"};
+  EXPECT_THAT(RunProgram(Remote(measure)).out, HasSubstr("NashConv 0.318182 (exact"));
+  EXPECT_THAT(Json::parse(RunProgram(Remote({"runs", "--json"})).out), SizeIs(1));
+  EXPECT_THAT(RunProgram(Remote({"results", "first"})).out, HasSubstr("connect_four"));
   const std::string games = RunProgram(Remote({"games", "first"})).out;
   for (const auto& daemon : daemons) {
     daemon->process().Signal(SIGTERM);

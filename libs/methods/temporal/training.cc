@@ -11,6 +11,9 @@
 namespace agon::temporal {
 namespace {
 
+// By agent.
+using Trainers = std::map<int, std::unique_ptr<AgentTrainer>>;
+
 absl::Status Diverged(const v1::TemporalConfig& config, std::string_view sign) {
   return absl::OutOfRangeError(absl::StrCat("training diverged (", sign,
                                             "); resume with a lower temporal.", config.trainer(),
@@ -23,13 +26,31 @@ void AddLosses(const Losses& losses, v1::TemporalTrainResult::Agent& sums) {
   sums.set_entropy(sums.entropy() + losses.entropy);
 }
 
+absl::Status UpdateAgents(const v1::TemporalTrainTask& task, const Trainers& trainers,
+                          const Rollouts& rollouts, Moment moment,
+                          v1::TemporalTrainResult& result) {
+  bool learned = false;
+  for (const auto& [agent, trainer] : trainers) {
+    const std::optional<Losses> losses = trainer->Update(
+        rollouts, moment, DeriveSeed(task.seed(), "update", moment.update * kMaxAgents + agent));
+    if (!losses) continue;
+    if (!std::isfinite(losses->policy + losses->value)) {
+      return Diverged(task.config(), absl::StrCat("agent ", agent, "'s loss is not finite"));
+    }
+    AddLosses(*losses, *result.mutable_agents(agent));
+    learned = true;
+  }
+  result.set_learning_updates(result.learning_updates() + static_cast<int>(learned));
+  return absl::OkStatus();
+}
+
 absl::Status TakeUpdates(const v1::TemporalTrainTask& task, const TemporalGame& game,
                          const std::string& device, const std::stop_token& stop, Profile& profile,
                          Rollouts& rollouts, v1::TemporalTrainResult& result) {
   const v1::TemporalConfig& config = task.config();
   const bool replays = profile.shape.trainer == Trainer::kIql;
   Players players(game, PoliciesOf(task.uniform_opponents() ? nullptr : &profile));
-  std::map<int, std::unique_ptr<AgentTrainer>> trainers;
+  Trainers trainers;
   for (int i = 0; i < game.agents(); ++i) {
     result.add_agents();
     if (task.has_deviator() && task.deviator() != i) continue;
@@ -45,18 +66,7 @@ absl::Status TakeUpdates(const v1::TemporalTrainTask& task, const TemporalGame& 
     }
     rollouts.Collect(players, config.rollout_steps(), result);
     if (replays) rollouts.Keep(config.iql().replay_steps() / config.num_envs());
-    bool learned = false;
-    for (const auto& [agent, trainer] : trainers) {
-      const std::optional<Losses> losses = trainer->Update(
-          rollouts, moment, DeriveSeed(task.seed(), "update", moment.update * kMaxAgents + agent));
-      if (!losses) continue;
-      if (!std::isfinite(losses->policy + losses->value)) {
-        return Diverged(config, absl::StrCat("agent ", agent, "'s loss is not finite"));
-      }
-      AddLosses(*losses, *result.mutable_agents(agent));
-      learned = true;
-    }
-    result.set_learning_updates(result.learning_updates() + static_cast<int>(learned));
+    AGON_RETURN_IF_ERROR(UpdateAgents(task, trainers, rollouts, moment, result));
     if (!replays) rollouts.Keep(0);
   }
   for (const auto& [agent, trainer] : trainers) trainer->Save();

@@ -31,7 +31,7 @@ TEST(Exact, UniformPlayHasTheKnownValues) {
     std::vector<double> best_responses;
     double nashconv;
   };
-  for (const Row& row : {Row{"stag_hunt", {.090909, .090909}, {.25, .25}, .318182},
+  for (const Row& row : {Row{"stag_hunt", {.090909, .090909}, {.25, .25}, 7.0 / 22},
                          Row{"classic_2", {.533015, .435514}, {.991261, .999985}, 1.022717},
                          Row{"capture_2", {.251458, .748542}, {.998302, .999985}, .998287}}) {
     const auto [values, best] = Solve(MakeTemporalGame(row.game), Payment::kObjective);

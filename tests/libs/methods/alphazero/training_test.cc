@@ -10,11 +10,10 @@ class AlphaZeroTest : public TrainingTest {
  protected:
   // The first and last results against `random`.
   std::pair<Json, Json> Progress(const std::string& run_id) {
-    const std::vector<Json> rows = cluster_.Metrics(run_id);
+    std::vector<Json> rows = cluster_.Metrics(run_id);
+    std::erase_if(rows, [](const Json& row) { return !row.contains("evaluation"); });
     const auto score = [](const Json& row) { return row["evaluation"]["opponents"]["random"]; };
-    const auto last = std::find_if(rows.rbegin(), rows.rend(),
-                                   [](const Json& row) { return row.contains("evaluation"); });
-    return {score(rows[1]), score(*last)};
+    return {score(rows.front()), score(rows.back())};
   }
 };
 
