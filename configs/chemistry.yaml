@@ -8,15 +8,15 @@ temporal:
   objectives:
     - P >= 0.9 [F (fused & F fed_0)]
     - P >= 0.9 [F (fused & F fed_1)]
-  total_timesteps: 1_000_000
+  total_timesteps: 1_500_000
   num_envs: 32
   rollout_steps: 64
   gamma: 0.99
   updates_per_generation: 100
   ippo:
-    learning_rate: 0.005
+    learning_rate: 0.003
     anneal_learning_rate: true
     epochs: 2
-    gae_lambda: 0.8
-    entropy_weight: 0.05
+    gae_lambda: 0.95
+    entropy_weight: 0.1
     final_entropy_weight: 0
