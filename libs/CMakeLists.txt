@@ -22,6 +22,9 @@ agon_library(agon_worlds
     worlds/territory.cc
   PUBLIC agon_temporal_logic
   PRIVATE absl::flat_hash_map)
+# With these checks on, GCC cannot compile Abseil's hash maps.
+set_source_files_properties(worlds/markov_model.cc
+  PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
 
 agon_library(agon_board_games
   SOURCES board_games/conformance.cc board_games/connect_four.cc board_games/game.cc
