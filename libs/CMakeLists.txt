@@ -18,9 +18,9 @@ agon_library(agon_temporal_logic
 agon_library(agon_worlds
   SOURCES worlds/backward_induction.cc worlds/chemistry.cc worlds/coins.cc
     worlds/gift_refinements.cc worlds/grid.cc worlds/harvest.cc worlds/markov_model.cc
-    worlds/matrix_game.cc worlds/pursuit.cc worlds/registry.cc worlds/temporal_game.cc
-    worlds/territory.cc
-  PUBLIC agon_temporal_logic
+    worlds/matrix_game.cc worlds/predator_prey/arena.cc worlds/predator_prey/senses.cc
+    worlds/pursuit.cc worlds/registry.cc worlds/temporal_game.cc worlds/territory.cc
+  PUBLIC absl::function_ref agon_temporal_logic
   PRIVATE absl::flat_hash_map)
 # With these checks on, GCC cannot compile Abseil's hash maps.
 set_source_files_properties(worlds/markov_model.cc
@@ -39,21 +39,31 @@ agon_library(agon_search
   PUBLIC agon_board_games)
 
 agon_library(agon_inference
-  SOURCES inference/calibration.cc inference/checkpoint.cc inference/cpu_network.cc
+  SOURCES inference/arena_play.cc inference/brain.cc inference/brain_file.cc
+    inference/calibration.cc inference/checkpoint.cc inference/cpu_network.cc inference/dense.cc
     inference/folding.cc inference/model_file.cc inference/network.cc inference/players.cc
-    inference/positions.cc inference/profile.cc inference/safetensors.cc inference/small_network.cc
+    inference/positions.cc inference/profile.cc inference/safetensors.cc inference/simd.cc
+    inference/small_network.cc
   PUBLIC agon_search agon_worlds
   PRIVATE DNNL::dnnl ${AGON_OPENMP_LIBRARY})
-# These let its loops be vectorised, and change no result.
-set_source_files_properties(inference/small_network.cc
-  PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+
+# Learning that needs no LibTorch.
+agon_library(agon_plain_training
+  SOURCES training/evolution/brain_trainer.cc training/evolution/imitation.cc
+    training/evolution/lifetime_ppo.cc training/evolution/sep_cma.cc training/ppo_math.cc
+  PUBLIC agon_inference)
+
+# These let loops be vectorised, with fused multiply-adds where a function's target has them.
+set(AGON_VECTOR_OPTIONS -O3 -fno-trapping-math -fno-math-errno -ffp-contract=fast)
+set_source_files_properties(inference/brain.cc inference/dense.cc inference/small_network.cc
+  training/evolution/brain_trainer.cc worlds/predator_prey/senses.cc
+  PROPERTIES COMPILE_OPTIONS "${AGON_VECTOR_OPTIONS}")
 
 agon_library(agon_training
   SOURCES training/adamw.cc training/device.cc training/feature_rows.cc
-    training/flat_parameters.cc
-    training/network_trainer.cc training/ppo_learner.cc training/ppo_math.cc training/q_learner.cc
-    training/sparse_rows.cc training/torch_tensors.cc
-  PUBLIC agon_inference
+    training/flat_parameters.cc training/network_trainer.cc training/ppo_learner.cc
+    training/q_learner.cc training/sparse_rows.cc training/torch_tensors.cc
+  PUBLIC agon_plain_training
   PRIVATE torch)
 
 agon_library(agon_config PCH agon_proto_pch
@@ -95,4 +105,5 @@ agon_library(agon_learner_tasks PCH agon_proto_pch
   SOURCES methods/learner_tasks.cc PUBLIC agon_schedule)
 add_subdirectory(methods/nashconv)
 add_subdirectory(methods/alphazero)
+add_subdirectory(methods/coevolution)
 add_subdirectory(methods/temporal)

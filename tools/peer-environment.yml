@@ -9,4 +9,5 @@ dependencies:
   - stable-baselines3=2
   - pip
   - pip:
+      - cmaes>=0.11,<1
       - open_spiel>=1.6,<3

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace agon {
 
@@ -41,6 +42,12 @@ class Rng {
 
   // An index drawn in proportion to `weights`, of which at least one must be positive.
   size_t Weighted(std::span<const float> weights);
+
+  template <typename T>
+  void Shuffle(std::span<T> items) {
+    for (size_t left = items.size(); left > 1; --left)
+      std::swap(items[left - 1], items[Below(left)]);
+  }
 
  private:
   uint64_t state_;

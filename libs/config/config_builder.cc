@@ -23,7 +23,9 @@ const google::protobuf::OneofDescriptor& MethodChoice() {
 void ConfigBuilder::ReadFile(const Path& path) {
   const absl::StatusOr<std::string> bytes = agon::ReadFile(path, kMaxYamlBytes);
   if (bytes.ok()) {
+    folder_ = path.parent_path();
     ReadText(*bytes, path.string());
+    folder_.clear();
   } else {
     faults_.emplace_back(bytes.status().message());
     unreadable_ = true;
@@ -129,6 +131,14 @@ void ConfigBuilder::ReadKey(const YamlNode& value, Message& message, const Field
     ReadSection(value, *message.GetReflection()->MutableMessage(&message, &field), key, locate);
   } else if (const absl::Status status = SetValue(message, field, value); !status.ok()) {
     Fault(key, status.message());
+  } else if (KeyOf(field).path() && value.text.empty()) {
+    Fault(key, "must be a path, not empty");
+  } else if (KeyOf(field).path()) {
+    std::error_code error;
+    const Path whole = std::filesystem::absolute(folder_ / value.text, error);
+    const Path resolved = std::filesystem::weakly_canonical(whole, error);
+    message.GetReflection()->SetString(&message, &field,
+                                       ToUtf8((error ? whole : resolved).native()));
   }
 }
 

@@ -50,6 +50,7 @@ class ConfigBuilder {
   void Fault(const std::string& key, std::string_view message);
 
   v1::Config config_;
+  Path folder_;  // Where the relative paths being read start; empty for the working directory.
   std::map<std::string, std::string> places_;  // By key; the whole config's is under "".
   std::vector<std::string> faults_;
   bool unreadable_ = false;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "absl/log/absl_check.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
@@ -147,6 +148,19 @@ std::string JoinKey(std::string_view section, std::string_view name) {
   return section.empty() ? std::string(name) : absl::StrCat(section, ".", name);
 }
 
+void SetDefaults(Message& section) {
+  for (const Field* field : FieldsOf(*section.GetDescriptor())) {
+    if (!KeyOf(*field).has_preset()) continue;
+    ABSL_CHECK_OK(SetValue(section, *field, KeyOf(*field).preset()));
+  }
+}
+
+bool IsDefault(const Message& section, const Field& field) {
+  const std::unique_ptr<Message> defaults(section.New());
+  SetDefaults(*defaults);
+  return ValueToYaml(section, field) == ValueToYaml(*defaults, field);
+}
+
 bool HasValue(const Message& message, const Field& field) {
   return field.is_repeated() ? message.GetReflection()->FieldSize(message, &field) > 0
                              : message.GetReflection()->HasField(message, &field);
@@ -158,7 +172,7 @@ std::string DescribeValues(const Field& field) {
     return fmt::format("a list of lists of numbers from {} to {}", key.min(), key.max());
   if (field.is_repeated()) return "a list of one or more texts";
   if (!key.choices().empty()) return "one of " + absl::StrJoin(key.choices(), ", ");
-  if (field.cpp_type() == Field::CPPTYPE_STRING) return "text";
+  if (field.cpp_type() == Field::CPPTYPE_STRING) return key.path() ? "a path" : "text";
   if (field.cpp_type() == Field::CPPTYPE_BOOL) return "true or false";
   return fmt::format("a {}number from {} to {}",
                      field.cpp_type() == Field::CPPTYPE_DOUBLE ? "" : "whole ", key.min(),

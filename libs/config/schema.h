@@ -27,6 +27,11 @@ inline bool IsSection(const Field& field) {
   return field.message_type() != nullptr && !field.is_repeated();
 }
 
+// Gives the section's own keys their defaults.
+void SetDefaults(Message& section);
+
+bool IsDefault(const Message& section, const Field& field);
+
 bool HasValue(const Message& message, const Field& field);
 
 // Such as "a whole number from 1 to 64".

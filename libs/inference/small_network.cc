@@ -2,32 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <numbers>
-#include <numeric>
 
-#include "base/random.h"
+#include "inference/dense.h"
 
 namespace agon {
 namespace {
 
 constexpr int kGates = 3;
-
-// Lambert's continued fraction, which unlike std::tanh is vectorised. Within 1e-6.
-inline float Tanh(float x) {
-  x = std::min(8.0F, std::max(-8.0F, x));
-  float numerator = 1;
-  float denominator = 29;
-#pragma GCC unroll 16
-  for (int odd = 27; odd > 0; odd -= 2) {
-    const float next = static_cast<float>(odd) * denominator + x * x * numerator;
-    numerator = denominator;
-    denominator = next;
-  }
-  return x * numerator / denominator;
-}
-
-inline float Sigmoid(float x) { return 0.5F + 0.5F * Tanh(0.5F * x); }
 
 // Applies the layer at `weights`, whose matrix has `rows` rows, and moves `weights` past it.
 // `input(i)` gives a Feature for each i below `count`.
@@ -61,32 +43,6 @@ void ApplyDense(const float*& weights, std::span<const float> inputs, std::span<
   Apply(weights, count, count, [&](int i) { return Feature{i, inputs[i]}; }, outputs);
 }
 
-// Gram-Schmidt on Gaussian vectors, along the matrix's shorter side.
-void FillOrthogonal(const SmallShape::Layer& layer, double gain, Rng& rng,
-                    std::span<float> matrix) {
-  const bool by_columns = layer.outputs <= layer.inputs;
-  const int64_t length = std::max(layer.inputs, layer.outputs);
-  std::vector<std::vector<double>> basis;
-  for (int64_t k = 0; k < std::min(layer.inputs, layer.outputs); ++k) {
-    std::vector<double> vector(length);
-    for (double& value : vector) value = rng.Normal();
-    const auto dot = [&](const std::vector<double>& other) {
-      return std::inner_product(vector.begin(), vector.end(), other.begin(), 0.0);
-    };
-    for (const std::vector<double>& earlier : basis) {
-      const double overlap = dot(earlier);
-      for (int64_t i = 0; i < length; ++i) vector[i] -= overlap * earlier[i];
-    }
-    const double norm = std::sqrt(dot(vector));
-    for (int64_t i = 0; i < length; ++i) {
-      vector[i] /= norm;
-      matrix[by_columns ? i * layer.outputs + k : k * layer.outputs + i] =
-          static_cast<float>(gain * vector[i]);
-    }
-    basis.push_back(std::move(vector));
-  }
-}
-
 }  // namespace
 
 std::vector<SmallShape::Layer> SmallShape::layers() const {
@@ -110,8 +66,8 @@ SmallNetwork SmallNetwork::Untrained(const SmallShape& shape, double output_gain
   Rng rng(seed);
   for (const SmallShape::Layer& layer : layers) {
     const double inner_gain = layer.name.starts_with("gru") ? 1 : std::numbers::sqrt2;
-    FillOrthogonal(layer, layer.name == "output" ? output_gain : inner_gain, rng,
-                   std::span(network.weights).subspan(layer.offset));
+    FillOrthogonal(std::span(network.weights).subspan(layer.offset), layer.inputs, layer.outputs,
+                   layer.outputs, layer.name == "output" ? output_gain : inner_gain, rng);
   }
   return network;
 }

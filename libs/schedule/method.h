@@ -36,6 +36,16 @@ class Method {
   // Whether `checkpoint` loads, and fits the config.
   virtual absl::Status CheckModel(const v1::Config& config, std::string_view checkpoint) const = 0;
 
+  // The files that the config names, as one artifact that travels with the run. Empty if it names
+  // none.
+  virtual absl::StatusOr<std::string> PackFiles(const v1::Config& /*config*/) const { return ""; }
+
+  // Whether `packed` is what PackFiles could give for the config.
+  virtual absl::Status CheckFiles(const v1::Config& /*config*/, std::string_view packed) const {
+    return packed.empty() ? absl::OkStatus()
+                          : absl::InvalidArgumentError("the config names no files");
+  }
+
   virtual absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const = 0;
 };
 

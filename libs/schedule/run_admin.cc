@@ -1,7 +1,10 @@
 #include "schedule/run_admin.h"
 
+#include <set>
+
 #include "absl/strings/str_join.h"
 #include "base/random.h"
+#include "base/retry.h"
 #include "config/render.h"
 #include "schedule/run_status.h"
 
@@ -49,6 +52,29 @@ absl::StatusOr<bool> HasWork(const Method& method, const v1::RunRecord& run,
   return work;
 }
 
+int64_t RevisionOf(const v1::StoredTrial& trial) { return trial.record().revision(); }
+
+// Reads all that the trials will need, so that a loss shows before any work is done.
+absl::Status CheckArtifacts(Store& store, const std::string& run_id,
+                            const v1::GetRunResponse& snapshot) {
+  std::set<std::string> hashes;
+  for (const std::string& hash : InputsOf(snapshot.run())) hashes.insert(hash);
+  for (const v1::StoredTrial& trial : snapshot.trials()) {
+    hashes.insert(trial.record().keep().begin(), trial.record().keep().end());
+  }
+  std::vector<std::string> faults;
+  auto request = ForRun<v1::ReadRequest>(run_id);
+  for (const std::string& hash : hashes) {
+    request.set_artifact(hash);
+    absl::Status status = store.Read(request, [](std::string_view) { return absl::OkStatus(); });
+    if (IsTransient(status)) return status;
+    if (!status.ok()) faults.emplace_back(status.message());
+  }
+  if (faults.empty()) return absl::OkStatus();
+  return absl::DataLossError(absl::StrCat("run ", run_id, " cannot go on until these are restored:",
+                                          "\n  ", absl::StrJoin(faults, "\n  ")));
+}
+
 }  // namespace
 
 absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
@@ -62,6 +88,12 @@ absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
     AGON_ASSIGN_OR_RETURN(const std::string model, store_.Download("", request.initial_model()));
     AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(run.config(), model), "the initial model"));
   }
+  std::string files;
+  if (!request.packed_files().empty()) {
+    AGON_ASSIGN_OR_RETURN(files, store_.Download("", request.packed_files()));
+  }
+  AGON_RETURN_IF_ERROR(method->CheckFiles(run.config(), files));
+  run.set_packed_files(request.packed_files());
   run.set_initial_model(request.initial_model());
   run.set_measure_only(request.measure_only());
   run.set_uid(UniqueId());
@@ -89,6 +121,13 @@ absl::Status RunAdmin::Resume(const std::string& run_id, std::span<const std::st
           absl::StrCat("run ", run_id, " is finished, so ", absl::StrJoin(overrides, ", "),
                        " would have no effect; also give it more ", method->unit(),
                        ", or start a new run with --init-from"));
+    }
+    if (absl::Status status = CheckArtifacts(store_, run_id, snapshot); !status.ok()) {
+      // A live run may have finished with one meanwhile.
+      AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse later, store_.GetRun(run_id));
+      if (std::ranges::equal(snapshot.trials(), later.trials(), {}, RevisionOf, RevisionOf)) {
+        return status;
+      }
     }
     run.set_state(v1::RUN_STATE_RUNNING);
     run.clear_reason();

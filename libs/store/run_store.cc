@@ -48,9 +48,9 @@ absl::Status RunStore::Create(const Path& directory, const v1::CreateRunRequest&
                               const ArtifactFolder& uploads, const MemoryBudget& budget) {
   AGON_RETURN_IF_ERROR(CreateDirectories(directory / "artifacts"));
   const ArtifactFolder artifacts(directory / "artifacts");
-  if (const std::string& model = request.run().initial_model(); !model.empty()) {
+  for (const std::string& hash : InputsOf(request.run())) {
     AGON_RETURN_IF_ERROR(
-        artifacts.Write(model, [&](const ChunkSink& sink) { return uploads.Read(model, sink); }));
+        artifacts.Write(hash, [&](const ChunkSink& sink) { return uploads.Read(hash, sink); }));
   }
   AGON_ASSIGN_OR_RETURN(const auto db,
                         Database::Open(directory / "store", OpenMode::kCreate, budget));

@@ -90,7 +90,7 @@ absl::Status RunStore::Maintain(absl::Time now) {
 
 std::set<std::string> RunStore::ReferencedArtifacts() const {
   std::set<std::string> hashes;
-  if (!run_.initial_model().empty()) hashes.insert(run_.initial_model());
+  for (const std::string& hash : InputsOf(run_)) hashes.insert(hash);
   for (const auto& [path, hash] : views_.Links()) hashes.insert(hash);
   for (const auto& [index, trial] : trials_) {
     hashes.insert(trial.record.keep().begin(), trial.record.keep().end());

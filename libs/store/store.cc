@@ -68,6 +68,12 @@ absl::Status CheckRunId(std::string_view run_id) {
   return absl::OkStatus();
 }
 
+std::vector<std::string> InputsOf(const v1::RunRecord& run) {
+  std::vector<std::string> hashes = {run.initial_model(), run.packed_files()};
+  std::erase(hashes, "");
+  return hashes;
+}
+
 v1::ViewStep AppendView(const std::string& path, const std::string& content) {
   v1::ViewStep step;
   step.set_path(path);

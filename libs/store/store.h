@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "agon/v1/replay_store.pb.h"
 #include "base/files.h"
@@ -59,6 +60,9 @@ Request ForRun(const std::string& run_id) {
   request.set_run_id(run_id);
   return request;
 }
+
+// The artifacts that came with the run when it was submitted.
+std::vector<std::string> InputsOf(const v1::RunRecord& run);
 
 v1::ViewStep AppendView(const std::string& path, const std::string& content);
 v1::ViewStep ReplaceView(const std::string& path, const std::string& content);

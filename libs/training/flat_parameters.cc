@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ATen/Context.h"
 #include "ATen/ops/_fused_adam.h"
 #include "ATen/ops/empty.h"
 #include "ATen/ops/full.h"
@@ -77,8 +76,5 @@ void FlatParameters::SaveOptimizer(AgentModel& model) const {
   ToHost(first_moments_, model.first_moments);
   ToHost(second_moments_, model.second_moments);
 }
-
-FlushDenormals::FlushDenormals() { at::Context::setFlushDenormal(true); }
-FlushDenormals::~FlushDenormals() { at::Context::setFlushDenormal(false); }
 
 }  // namespace agon

@@ -50,14 +50,4 @@ class FlatParameters {
   int64_t steps_;
 };
 
-// While it lives, this thread takes denormal numbers for 0. The moments of inputs that are rarely
-// seen decay to such numbers, on which many CPUs are a hundred times slower.
-class FlushDenormals {
- public:
-  FlushDenormals();
-  FlushDenormals(const FlushDenormals&) = delete;
-  FlushDenormals& operator=(const FlushDenormals&) = delete;
-  ~FlushDenormals();
-};
-
 }  // namespace agon

@@ -8,6 +8,7 @@
 #include "ATen/ops/tanh_backward.h"
 #include "base/random.h"
 #include "c10/core/InferenceMode.h"
+#include "inference/simd.h"
 #include "training/flat_parameters.h"
 #include "training/sparse_rows.h"
 

@@ -19,25 +19,30 @@ Term ClippedSurrogate(float ratio, float advantage, float clip) {
   return free >= clipped ? Term{free, free} : Term{clipped, 0};
 }
 
-Term ClippedValueLoss(float value, const PpoStep& step, float clip) {
+Term ValueTerm(float value, const PpoStep& step, const PpoWeights& weights) {
   const float change = value - step.value;
   const float free = change - step.advantage;
-  const float clipped = std::clamp(change, -clip, clip) - step.advantage;
-  return std::abs(free) >= std::abs(clipped) ? Term{free * free / 2, free}
-                                             : Term{clipped * clipped / 2, 0};
+  if (weights.value_loss == ValueLoss::kHuber && std::abs(free) > 1) {
+    return {std::abs(free) - 0.5F, std::copysign(1.0F, free)};
+  }
+  const float clipped = std::clamp(change, -weights.clip, weights.clip) - step.advantage;
+  if (weights.value_loss == ValueLoss::kClipped && std::abs(clipped) > std::abs(free)) {
+    return {clipped * clipped / 2, 0};
+  }
+  return {free * free / 2, free};
 }
 
-// The mean and the standard deviation.
-std::pair<float, float> AdvantageMoments(std::span<const PpoStep> steps) {
+}  // namespace
+
+Moments AdvantageMoments(std::span<const PpoStep> steps) {
   double sum = 0;
   double squares = 0;
   for (const PpoStep& step : steps) sum += step.advantage;
   const double mean = sum / static_cast<double>(steps.size());
   for (const PpoStep& step : steps) squares += (step.advantage - mean) * (step.advantage - mean);
-  return {mean, std::sqrt(squares / static_cast<double>(steps.size())) + 1e-8};
+  return {static_cast<float>(mean),
+          static_cast<float>(std::sqrt(squares / static_cast<double>(steps.size())) + 1e-8)};
 }
-
-}  // namespace
 
 void EstimateAdvantages(std::span<const float> values, float gamma, float lambda,
                         std::span<PpoStep> steps) {
@@ -56,7 +61,7 @@ Losses DifferentiatePpo(std::span<const PpoStep> steps, const PpoWeights& weight
                         std::span<float> logits, std::span<float> values) {
   const size_t actions = logits.size() / steps.size();
   const float share = 1 / static_cast<float>(steps.size());
-  const auto [mean, deviation] = AdvantageMoments(steps);
+  const auto [mean, deviation] = weights.advantages ? *weights.advantages : AdvantageMoments(steps);
   std::vector<float> probabilities(actions);
   Losses losses;
   for (size_t i = 0; i < steps.size(); ++i) {
@@ -79,7 +84,7 @@ Losses DifferentiatePpo(std::span<const PpoStep> steps, const PpoWeights& weight
     }
     row[step.action] += share * policy.slope;
 
-    const Term value = ClippedValueLoss(values[i], step, weights.clip);
+    const Term value = ValueTerm(values[i], step, weights);
     values[i] = share * weights.value * value.slope;
     losses.policy += share * policy.loss;
     losses.value += share * value.loss;

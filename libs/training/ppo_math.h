@@ -2,6 +2,8 @@
 
 // PPO's formulas, as pure functions.
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,10 +26,23 @@ struct PpoStep {
 void EstimateAdvantages(std::span<const float> values, float gamma, float lambda,
                         std::span<PpoStep> steps);
 
+// Each is half the squared error while that is small.
+enum class ValueLoss : uint8_t { kClipped, kSquared, kHuber };
+
+struct Moments {
+  float mean = 0;
+  float deviation = 1;
+};
+
+Moments AdvantageMoments(std::span<const PpoStep> steps);
+
 struct PpoWeights {
   float clip = 0;
   float value = 0;
   float entropy = 0;
+  ValueLoss value_loss = ValueLoss::kClipped;
+  // By which advantages are normalised. If unset, the minibatch's own.
+  std::optional<Moments> advantages;
 };
 
 // Means over a minibatch. PPO's loss is policy + weights.value * value - weights.entropy * entropy.
@@ -37,8 +52,8 @@ struct Losses {
   double entropy = 0;
 };
 
-// The clipped losses of a minibatch, with advantages normalised within it. Replaces the networks'
-// outputs, `logits` and `values`, with the loss's gradients.
+// The clipped losses of a minibatch. Replaces the networks' outputs, `logits` and `values`, with
+// the loss's gradients.
 Losses DifferentiatePpo(std::span<const PpoStep> steps, const PpoWeights& weights,
                         std::span<float> logits, std::span<float> values);
 

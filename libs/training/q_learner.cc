@@ -5,6 +5,7 @@
 #include "ATen/ops/stack.h"
 #include "ATen/ops/zeros_like.h"
 #include "c10/core/GradMode.h"
+#include "inference/simd.h"
 #include "training/flat_parameters.h"
 #include "training/sparse_rows.h"
 

@@ -50,6 +50,7 @@ void AddRecordCommands(Cli& cli);
 void AddModelCommands(Cli& cli);
 void AddNashConvCommand(Cli& cli);
 void AddResultsCommand(Cli& cli);
+void AddBundleCommand(Cli& cli);
 void AddRulesCommand(Cli& cli);
 
 }  // namespace agon

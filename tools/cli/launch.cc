@@ -10,6 +10,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "base/stop.h"
+#include "schedule/run_status.h"
 #include "spdlog/spdlog.h"
 #include "tools/cli/local_cluster.h"
 #include "tools/cli/output.h"
@@ -126,6 +127,13 @@ absl::Status ReportEnd(const RunPlace& place, const v1::RunStatus& status) {
   for (const v1::TrialStatus& trial : status.trials()) {
     std::cout << "seed " << trial.seed() << ": " << trial.summary() << '\n';
   }
+  // The run has finished whether or not its result can be read just now.
+  const absl::StatusOr<std::string> text =
+      place.local() ? ReadFile(place.directory() / kResultView)
+                    : Dial(place.coordinator)->store().ReadView(place.run_id, kResultView);
+  Json result = Json::parse(text.value_or(""), nullptr, /*allow_exceptions=*/false);
+  if (!result.is_object()) return absl::OkStatus();
+  for (const Json& line : result["conclusions"]) std::cout << line.get<std::string>() << '\n';
   return absl::OkStatus();
 }
 

@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
   agon::AddModelCommands(cli);
   agon::AddNashConvCommand(cli);
   agon::AddResultsCommand(cli);
+  agon::AddBundleCommand(cli);
   agon::AddRulesCommand(cli);
   return cli.Main(argc, argv);
 }

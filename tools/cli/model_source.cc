@@ -13,6 +13,7 @@ namespace {
 struct ModelName {
   std::string run;
   std::optional<int64_t> seed;
+  std::string folder;  // That of one side.
   std::string checkpoint = "best";
 };
 
@@ -25,6 +26,10 @@ absl::StatusOr<ModelName> ParseModelName(const std::string& model) {
   int64_t number = 0;
   if (parts[0].starts_with("seed-") && absl::SimpleAtoi(parts[0].substr(5), &number)) {
     name.seed = number;
+    parts.erase(parts.begin());
+  }
+  if (!parts.empty() && (parts[0] == "prey" || parts[0] == "predator")) {
+    name.folder = parts[0] + "/";
     parts.erase(parts.begin());
   }
   if (parts.empty()) return name;
@@ -50,7 +55,7 @@ absl::StatusOr<std::string> ReadFromRun(const Globals& globals, const ModelName&
                                                    first));
   }
   const Trial trial{snapshot.run(), static_cast<int>(seed - first)};
-  return run.store().ReadView(run.id, trial.CheckpointPath(name.checkpoint));
+  return run.store().ReadView(run.id, trial.CheckpointPath(name.folder + name.checkpoint));
 }
 
 }  // namespace

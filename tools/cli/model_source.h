@@ -8,7 +8,7 @@
 namespace agon {
 
 inline constexpr const char* kModelHelp =
-    "A checkpoint file, or RUN[:seed-N][:latest|previous|best|GENERATION]";
+    "A checkpoint file, or RUN[:seed-N][:prey|predator][:latest|previous|best|GENERATION]";
 
 // The bytes of the checkpoint that `model` names.
 absl::StatusOr<std::string> ReadModel(const Globals& globals, const std::string& model);

@@ -92,7 +92,7 @@ absl::Status NashConv(const Globals& globals, const NashConvArgs& args) {
   v1::Config& config = *request.mutable_config();
   AGON_ASSIGN_OR_RETURN(config, LoadConfig(args.config, overrides));
   config.set_num_runs(1);
-  // No learner takes part, so none need settle these.
+  // The measurement must not wait for a learner to settle these.
   config.set_device("cpu");
   config.set_learner_threads(1);
   AGON_ASSIGN_OR_RETURN(

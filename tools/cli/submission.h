@@ -21,7 +21,7 @@ absl::StatusOr<v1::Config> LoadConfig(const std::string& path,
 absl::StatusOr<std::string> ReadModelFor(const Globals& globals, const v1::Config& config,
                                          const std::optional<std::string>& model);
 
-// Uploads `model`, unless it is empty, and creates the run.
+// Uploads `model`, unless it is empty, and the files that the config names, and creates the run.
 absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request, const std::string& model);
 
 }  // namespace agon

@@ -115,6 +115,7 @@ absl::Status Check(const Globals& /*globals*/, const CheckArgs& args) {
   v1::RunRecord run;
   *run.mutable_config() = config;
   AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
+  AGON_RETURN_IF_ERROR(method->PackFiles(config).status());
   AGON_ASSIGN_OR_RETURN(const Standing start, method->plan().Describe({run, 0}, ""));
   for (const std::string& warning : start.warnings) std::cerr << "warning: " << warning << '\n';
   if (args.json) {

@@ -41,18 +41,24 @@ absl::Status ApplyExact(const v1::NashConvConfig& config, const v1::TaskResult& 
 absl::Status ApplySamples(const v1::NashConvConfig& config, double return_range,
                           std::span<const v1::TaskResult> results,
                           v1::NashConvMeasurement& measurement) {
-  v1::SampledResult& sampled = *measurement.mutable_sampled();
-  sampled.set_return_range(return_range);
-  sampled.set_delta(config.delta());
+  v1::DeviationResult all;
   for (const v1::TaskResult& result : results) {
     AGON_ASSIGN_OR_RETURN(const auto part, Unpack<v1::DeviationResult>(result.payload()));
     for (int i = 0; i < part.agents_size(); ++i) {
-      AddSums(part.agents(i),
-              i < sampled.agents_size() ? *sampled.mutable_agents(i) : *sampled.add_agents());
+      AddSums(part.agents(i), i < all.agents_size() ? *all.mutable_agents(i) : *all.add_agents());
     }
   }
-  const auto whole = [&](const v1::PairedSums& sums) {
-    return sums.episodes() == config.episodes();
+  return ApplySums(config, return_range, all, measurement);
+}
+
+absl::Status ApplySums(const v1::NashConvConfig& config, double return_range,
+                       const v1::DeviationResult& sums, v1::NashConvMeasurement& measurement) {
+  v1::SampledResult& sampled = *measurement.mutable_sampled();
+  sampled.set_return_range(return_range);
+  sampled.set_delta(config.delta());
+  *sampled.mutable_agents() = sums.agents();
+  const auto whole = [&](const v1::PairedSums& agent) {
+    return agent.episodes() == config.episodes();
   };
   if (!sampled.agents().empty() && std::ranges::all_of(sampled.agents(), whole)) {
     return absl::OkStatus();

@@ -33,6 +33,10 @@ absl::Status ApplySamples(const v1::NashConvConfig& config, double return_range,
                           std::span<const v1::TaskResult> results,
                           v1::NashConvMeasurement& measurement);
 
+// The same, from sums that cover all the episodes.
+absl::Status ApplySums(const v1::NashConvConfig& config, double return_range,
+                       const v1::DeviationResult& sums, v1::NashConvMeasurement& measurement);
+
 // The first episode and the count for each task. A task has more than `per_task` only if there
 // would be very many.
 std::vector<std::pair<int, int>> SplitEpisodes(int episodes, int per_task);

@@ -1,0 +1,10 @@
+# Prey alone against the heuristic predator: the source of the shipped bundle.
+seed: 42
+num_runs: 8
+checkpoint_every: 0
+
+coevolution:
+  k_per_block: 10
+  generation_pairs: 2
+  prey: {population: 8}
+  predator: {brain: heuristic}

@@ -1,0 +1,32 @@
+#pragma once
+
+// How handlers read what their tasks name. An artifact that is missing is an error, never a fresh
+// start.
+
+#include <functional>
+
+#include "methods/coevolution/settings.h"
+#include "schedule/plan.h"
+#include "schedule/task_handler.h"
+#include "training/evolution/sep_cma.h"
+
+namespace agon::coevolution {
+
+inline constexpr int kHistoryVersion = 1;
+
+using Fetch = std::function<absl::StatusOr<std::string>(const std::string& artifact)>;
+
+inline Fetch FetchFor(const TaskContext& context) {
+  return [&context](const std::string& artifact) { return context.Download(artifact); };
+}
+
+absl::StatusOr<LearnedState> LoadBrain(const Fetch& fetch, const std::string& artifact,
+                                       const BrainShape& shape);
+
+absl::StatusOr<SepCma> LoadSearch(const Fetch& fetch, const v1::SearchPoint& point,
+                                  const BrainShape& shape);
+
+// An empty one for no artifact.
+absl::StatusOr<v1::CoevolutionHistory> LoadHistory(const Fetch& fetch, const std::string& artifact);
+
+}  // namespace agon::coevolution

@@ -1,0 +1,82 @@
+#include "methods/coevolution/candidate.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace agon::coevolution {
+
+LifetimeSettings LearningSettings(const Config& config, Side side) {
+  const v1::LifetimePpoConfig& ppo = config.ppo();
+  LifetimeSettings settings = {.gamma = static_cast<float>(ppo.gamma()),
+                               .gae_lambda = static_cast<float>(ppo.gae_lambda()),
+                               .clip = static_cast<float>(ppo.clip()),
+                               .value_weight = static_cast<float>(ppo.value_weight()),
+                               .max_gradient_norm = ppo.max_gradient_norm(),
+                               .epochs = ppo.epochs(),
+                               .chunk_steps = ppo.chunk_steps(),
+                               .rollout_steps = ppo.rollout_steps()};
+  if (side == kPredator) {
+    const v1::PredatorConfig& predator = config.predator();
+    settings.value_loss = ValueLoss::kSquared;
+    settings.minibatches = predator.minibatches();
+    settings.learning_rate = settings.least_learning_rate = predator.learning_rate();
+    settings.entropy_weight = settings.final_entropy_weight = predator.entropy_weight();
+    return settings;
+  }
+  const v1::PreyConfig& prey = config.prey();
+  settings.minibatches = prey.minibatches();
+  settings.learning_rate = prey.learning_rate();
+  settings.least_learning_rate = prey.least_learning_rate();
+  settings.warmup_episodes = prey.warmup_episodes();
+  settings.decay_episodes = prey.decay_episodes();
+  settings.entropy_weight = prey.entropy_weight();
+  settings.final_entropy_weight = prey.final_entropy_weight();
+  settings.entropy_episodes = prey.entropy_episodes();
+  return settings;
+}
+
+LearnedState Inherit(const Brain& sample, LearnedState parent, const Brain& parent_sample) {
+  Floats& weights = parent.brain.weights;
+  for (size_t i = 0; i < weights.size(); ++i) {
+    weights[i] = sample.weights[i] + (weights[i] - parent_sample.weights[i]);
+  }
+  return parent;
+}
+
+absl::StatusOr<TaskOutput> LiveCandidate(const v1::CandidateTask& task, const Fetch& fetch,
+                                         const std::stop_token& stop) {
+  const Side side = SideAt(task.side());
+  AGON_ASSIGN_OR_RETURN(const BrainShape* shape, ShapeOf(task.config(), side));
+  AGON_ASSIGN_OR_RETURN(const SepCma search, LoadSearch(fetch, task.search(), *shape));
+  const Brain sample{shape, search.Sample(task.sample_seed())};
+  LearnedState state{sample};
+  if (task.has_parent()) {
+    AGON_ASSIGN_OR_RETURN(LearnedState parent, LoadBrain(fetch, task.parent().learned(), *shape));
+    AGON_ASSIGN_OR_RETURN(const LearnedState parent_sample,
+                          LoadBrain(fetch, task.parent().search_vector(), *shape));
+    state = Inherit(sample, std::move(parent), parent_sample.brain);
+  }
+
+  v1::CandidateResult result;
+  LifetimePpo ppo(state, LearningSettings(task.config(), side),
+                  DeriveSeed(task.learning().seed(), "minibatches"));
+  AGON_ASSIGN_OR_RETURN(*result.mutable_learning(),
+                        PlaySeries(fetch, task.learning(), side, [&] { return ppo.NewMind(); },
+                                   {.rewards = RewardsOf(task.config().rewards()),
+                                    .after_episode = [&](bool last) { ppo.EndEpisode(last); },
+                                    .stop = stop}));
+  if (!std::ranges::all_of(state.brain.weights, [](float x) { return std::isfinite(x); })) {
+    return absl::OutOfRangeError(
+        absl::StrCat("a ", NameOf(side), "'s weights diverged; lower its learning_rate or sigma"));
+  }
+  AGON_ASSIGN_OR_RETURN(*result.mutable_scoring(),
+                        PlaySeries(fetch, task.scoring(), side,
+                                   [&] { return FrozenMind(state.brain); }, {.stop = stop}));
+  TaskOutput output;
+  result.set_search_vector(output.AddArtifact(SerializeBrain({sample})));
+  result.set_learned(output.AddArtifact(SerializeBrain(state)));
+  output.payload = result.SerializeAsString();
+  return output;
+}
+
+}  // namespace agon::coevolution

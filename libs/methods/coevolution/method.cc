@@ -1,0 +1,65 @@
+#include "schedule/method.h"
+
+#include "methods/coevolution/bundle.h"
+#include "methods/coevolution/episode_records.h"
+#include "methods/coevolution/plan.h"
+#include "methods/method_list.h"
+#include "methods/nashconv/retry_plan.h"
+
+namespace agon::coevolution {
+namespace {
+
+class Coevolution final : public Method {
+ public:
+  const Plan& plan() const override { return plan_; }
+  std::string_view unit() const override { return "generations"; }
+
+  std::vector<ConfigFault> Validate(const v1::Config& config) const override {
+    return FindFaults(config);
+  }
+
+  absl::StatusOr<std::string> Rules(const v1::Config& /*config*/) const override {
+    return KnownRules()[0];
+  }
+
+  std::vector<std::string> KnownRules() const override {
+    return {absl::StrCat(kPredatorPreyGame, "/", predator_prey::kRulesVersion)};
+  }
+
+  absl::Status CheckModel(const v1::Config& config, std::string_view bytes) const override {
+    AGON_ASSIGN_OR_RETURN(const BrainFile file, BrainFile::Parse(bytes));
+    return CheckFits(config.coevolution(), file);
+  }
+
+  absl::StatusOr<std::string> PackFiles(const v1::Config& config) const override {
+    if (!config.coevolution().has_bundle()) return "";
+    AGON_ASSIGN_OR_RETURN(const v1::Bundle bundle, ReadBundle(config.coevolution().bundle()));
+    AGON_RETURN_IF_ERROR(CheckServes(bundle, config));
+    return bundle.SerializeAsString();
+  }
+
+  absl::Status CheckFiles(const v1::Config& config, std::string_view packed) const override {
+    if (!config.coevolution().has_bundle()) return Method::CheckFiles(config, packed);
+    AGON_ASSIGN_OR_RETURN(const v1::Bundle bundle, UnpackBundle(packed));
+    return CheckServes(bundle, config);
+  }
+
+  absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {
+    return [rules = RulesOf(config.coevolution().world())](const v1::GameRecord& record) {
+      return DescribeRecord(rules, record);
+    };
+  }
+
+ private:
+  CoevolutionPlan training_;
+  nashconv::RetryPlan plan_{training_};
+};
+
+}  // namespace
+
+const Method& GetMethod() {
+  static const Coevolution kMethod;
+  return kMethod;
+}
+
+}  // namespace agon::coevolution

@@ -1,0 +1,193 @@
+#include "methods/coevolution/plan.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "methods/coevolution/campaign.h"
+#include "methods/coevolution/generation.h"
+#include "methods/coevolution/statistics.h"
+
+namespace agon::coevolution {
+namespace {
+
+absl::StatusOr<Transition> Apply(decltype(ApplyBlock) apply, const Trial& trial,
+                                 const std::string& state, Results results) {
+  AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
+  AGON_ASSIGN_OR_RETURN(Transition next, apply(trial, results, now));
+  next.state = now.SerializeAsString();
+  return next;
+}
+
+absl::StatusOr<std::vector<State>> UnpackAll(std::span<const std::string> states) {
+  std::vector<State> all;
+  for (const std::string& state : states) {
+    AGON_ASSIGN_OR_RETURN(all.emplace_back(), Unpack<State>(state));
+  }
+  return all;
+}
+
+std::vector<std::string> Needed(const State& state) {
+  std::vector<std::string> keep = {state.history(), state.champions()};
+  keep.insert(keep.end(), state.held_out().begin(), state.held_out().end());
+  for (const v1::CoevolutionSide& side : state.sides()) {
+    keep.push_back(side.start());
+    Keep(side.evolution(), keep);
+    Keep(side.champion(), keep);
+    for (const v1::Candidate& entry : side.hall()) Keep(entry, keep);
+  }
+  for (const v1::Candidate& contender : state.contenders()) Keep(contender, keep);
+  for (const v1::Evolution& response : state.deviations().responses()) Keep(response, keep);
+  std::ranges::sort(keep);
+  keep.erase(std::ranges::unique(keep).begin(), keep.end());
+  std::erase(keep, "");
+  return keep;
+}
+
+std::vector<std::string> Warnings(const Config& config, const State& state) {
+  std::vector<std::string> warnings;
+  for (int i = 0; i < state.sides_size(); ++i) {
+    const auto& ranked = state.sides(i).evolution().last_generation();
+    if (ranked.empty() || ranked[0].fitness() != ranked.rbegin()->fitness()) continue;
+    warnings.push_back(absl::StrFormat(
+        "flat fitness: every %s of the last generation scored %g, so only tie-breaks select",
+        NameOf(SideAt(i)), ranked[0].fitness()));
+  }
+  if (!state.held_out().empty() && state.held_out_size() < config.probe().held_out()) {
+    warnings.push_back(
+        absl::StrFormat("the bundle has only %d of the %d held-out prey to probe with",
+                        state.held_out_size(), config.probe().held_out()));
+  }
+  return warnings;
+}
+
+void DescribeScores(const Trial& trial, const State& state, Standing& standing) {
+  std::vector<std::string> parts;
+  const auto add = [&](const std::string& key, std::string_view label, double value) {
+    standing.figures[key] = value;
+    if (!label.empty()) parts.push_back(absl::StrFormat("%s %.3f", label, value));
+  };
+  for (int i = 0; i < state.sides_size(); ++i) {
+    const auto& ranked = state.sides(i).evolution().last_generation();
+    if (ranked.empty()) continue;
+    const std::string name(NameOf(SideAt(i)));
+    std::vector<double> fitness;
+    for (const v1::Candidate& candidate : ranked) fitness.push_back(candidate.fitness());
+    add(name + "_fitness", name + " fitness", Mean(fitness));
+  }
+  if (!state.sides().empty() && state.sides(kPrey).has_last_probe()) {
+    add("held_out_start", "", Mean(state.sides(kPrey).start_probe().scores()));
+    add("held_out_success", "held-out success", Mean(state.sides(kPrey).last_probe().scores()));
+  }
+  if (Json assessment = CurrentAssessment(trial, state); assessment["arms_race"].is_boolean()) {
+    for (const Side side : kSides) {
+      add(absl::StrCat(NameOf(side), "_progress"), "",
+          assessment["progress"][NameOf(side)]["mean"]);
+    }
+    standing.figures["arms_race"] = assessment["arms_race"];
+    parts.emplace_back(assessment["arms_race"] == true ? "an arms race" : "no arms race");
+  }
+  standing.summary = absl::StrJoin(parts, ", ");
+}
+
+}  // namespace
+
+CoevolutionPlan::Specs CoevolutionPlan::Tasks(const Trial& trial, const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  return BlockTasks(trial, now);
+}
+
+absl::StatusOr<Transition> CoevolutionPlan::Advance(const Trial& trial, const std::string& state,
+                                                    Results results) const {
+  return Apply(ApplyBlock, trial, state, results);
+}
+
+absl::StatusOr<Standing> CoevolutionPlan::Describe(const Trial& trial,
+                                                   const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  const Config& config = trial.config().coevolution();
+  Standing standing{.done = GenerationsDone(now),
+                    .total = TotalPairs(trial, now) * GenerationsPerPair(config),
+                    .warnings = Warnings(config, now),
+                    .keep = Needed(now),
+                    .first_needed_game = now.games()};
+  standing.figures = {
+      {"game", kPredatorPreyGame}, {"algorithm", "coevolution"}, {"steps", standing.done}};
+  DescribeScores(trial, now, standing);
+  return standing;
+}
+
+absl::Status CoevolutionPlan::CheckResumable(const Trial& trial, const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  const int64_t per_pair = GenerationsPerPair(trial.config().coevolution());
+  const int64_t begun = (GenerationsDone(now) + per_pair - 1) / per_pair;
+  if (TotalPairs(trial, now) >= begun) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("coevolution.generation_pairs cannot go below the ", begun, " that have begun"));
+}
+
+CoevolutionPlan::Specs CoevolutionPlan::ClosingTasks(const v1::RunRecord& run,
+                                                     std::span<const std::string> states) const {
+  AGON_ASSIGN_OR_RETURN(const std::vector<State> all, UnpackAll(states));
+  return CrossPlayTasks(run, all);
+}
+
+absl::StatusOr<Json> CoevolutionPlan::Summarize(const v1::RunRecord& run,
+                                                std::span<const std::string> states,
+                                                Results results) const {
+  AGON_ASSIGN_OR_RETURN(const std::vector<State> all, UnpackAll(states));
+  return SummarizeCampaign(run, all, results);
+}
+
+absl::StatusOr<nashconv::Budget> CoevolutionPlan::BudgetOf(const Trial& trial,
+                                                           const std::string& /*state*/) const {
+  const Config& config = trial.config().coevolution();
+  const int64_t per_pair = GenerationsPerPair(config);
+  return nashconv::Budget::Covering(config.generation_pairs() * per_pair, per_pair);
+}
+
+absl::StatusOr<std::string> CoevolutionPlan::BeginRetry(const std::string& state,
+                                                        const v1::Retry& retry) const {
+  AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
+  *now.mutable_retry() = retry;
+  return now.SerializeAsString();
+}
+
+// The first stage of the measurement reads the model from the run.
+std::string CoevolutionPlan::Adopt(const std::string& /*model*/) const {
+  State state;
+  state.set_adopted(true);
+  return state.SerializeAsString();
+}
+
+absl::StatusOr<v1::NashConvMeasurement> CoevolutionPlan::Measurement(
+    const Trial& trial, const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  return CurrentMeasurement(trial, now);
+}
+
+CoevolutionPlan::Specs CoevolutionPlan::MeasurementTasks(const Trial& trial,
+                                                         const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
+  return DeviationTasks(trial, std::move(now));
+}
+
+absl::StatusOr<Transition> CoevolutionPlan::AdvanceMeasurement(const Trial& trial,
+                                                               const std::string& state,
+                                                               Results results) const {
+  return Apply(ApplyDeviations, trial, state, results);
+}
+
+CoevolutionPlan::Specs CoevolutionPlan::FinalTasks(const Trial& trial,
+                                                   const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  return AssessmentTasks(trial, now);
+}
+
+absl::StatusOr<Transition> CoevolutionPlan::AdvanceFinal(const Trial& trial,
+                                                         const std::string& state,
+                                                         Results results) const {
+  return Apply(ApplyAssessment, trial, state, results);
+}
+
+}  // namespace agon::coevolution

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <vector>
+
+#include "inference/arena_play.h"
+#include "methods/coevolution/artifacts.h"
+
+namespace agon::coevolution {
+
+// Gives a mind for one slot of one episode; a null one for the heuristic.
+using Policy = std::function<std::unique_ptr<Mind>()>;
+
+// The process keeps the brains that it used last, since a generation's tasks share their opponents.
+absl::StatusOr<Policy> LoadPolicy(const Fetch& fetch, const v1::PolicyName& name, Side side,
+                                  const v1::CoevolutionHistory& history);
+
+struct SeriesOptions {
+  predator_prey::Rewards rewards;
+  // Names the champions.
+  v1::CoevolutionHistory history;
+  std::function<void(bool last)> after_episode;
+  // Gets each episode, without its id.
+  std::vector<v1::GameRecord>* records = nullptr;
+  std::stop_token stop;
+};
+
+// `own` fills every slot of `side`.
+absl::StatusOr<v1::Tally> PlaySeries(const Fetch& fetch, const v1::Series& series, Side side,
+                                     const Policy& own, const SeriesOptions& options = {});
+
+}  // namespace agon::coevolution

@@ -1,0 +1,109 @@
+#include "methods/coevolution/starting_points.h"
+
+#include "absl/strings/str_format.h"
+#include "methods/coevolution/bundle.h"
+#include "spdlog/spdlog.h"
+#include "training/evolution/imitation.h"
+
+namespace agon::coevolution {
+namespace {
+
+struct Start {
+  Brain brain;
+  std::string origin;
+  // The search starts from zeros, and `brain` only stands in as an opponent.
+  bool cold = false;
+};
+
+struct Sources {
+  BrainFile model;
+  v1::Bundle bundle;
+};
+
+absl::StatusOr<Sources> ReadSources(const v1::CoevolutionStartTask& task, const Fetch& fetch) {
+  Sources sources;
+  if (!task.bundle().empty()) {
+    AGON_ASSIGN_OR_RETURN(const std::string packed, fetch(task.bundle()));
+    AGON_ASSIGN_OR_RETURN(sources.bundle, UnpackBundle(packed));
+  }
+  if (task.initial_model().empty()) return sources;
+  AGON_ASSIGN_OR_RETURN(const std::string bytes, fetch(task.initial_model()));
+  AGON_ASSIGN_OR_RETURN(sources.model, BrainFile::Parse(bytes));
+  AGON_RETURN_IF_ERROR(CheckFits(task.config(), sources.model));
+  for (const Side side : Players(task.config())) {
+    if (sources.model.sides[side] || !task.whole_model()) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("the model holds no ", NameOf(side), "; name a run without a side"));
+  }
+  return sources;
+}
+
+absl::StatusOr<Start> StartOf(Side side, const v1::CoevolutionStartTask& task,
+                              const Sources& sources, v1::CoevolutionStartResult& result,
+                              const std::stop_token& stop) {
+  if (const auto& given = sources.model.sides[side]) return Start{given->brain, "initial model"};
+  if (side == kPrey && !sources.bundle.anchors().empty()) {
+    const v1::Bundle::Entry& anchor = AnchorFor(sources.bundle, task.trial_seed());
+    AGON_ASSIGN_OR_RETURN(const LearnedState state, ParseBrain(anchor.checkpoint(), kPrey));
+    return Start{state.brain, "anchor " + anchor.id()};
+  }
+  AGON_ASSIGN_OR_RETURN(const BrainShape* shape, ShapeOf(task.config(), side));
+  const uint64_t seed = DeriveSeed(task.trial_seed(), "start", side);
+  const v1::PredatorConfig& predator = task.config().predator();
+  if (side == kPrey || predator.start() == "cold_start") {
+    return Start{Brain::Untrained(*shape, seed), "random", /*cold=*/side == kPredator};
+  }
+  const Imitation imitation =
+      ImitateHeuristic(*shape, RulesOf(task.config().world()), predator.pretrain_agreement(),
+                       predator.pretrain_max_batches(), seed, stop);
+  if (stop.stop_requested()) return absl::CancelledError("stopped");
+  if (imitation.agreement < predator.pretrain_agreement()) {
+    return absl::OutOfRangeError(absl::StrFormat(
+        "after %d batches, the predator agrees with the heuristic in only %.3f of states; raise "
+        "coevolution.predator.pretrain_max_batches, or lower pretrain_agreement",
+        imitation.batches, imitation.agreement));
+  }
+  result.set_batches(imitation.batches);
+  result.set_agreement(imitation.agreement);
+  return Start{imitation.brain, "imitation"};
+}
+
+// Those that the predators' probe uses. The prey's own start is never one of them.
+absl::Status AddHeldOut(const Config& config, const v1::Bundle& bundle, TaskOutput& output,
+                        v1::CoevolutionStartResult& result) {
+  if (!config.probe().predator() || config.probe().every() == 0 || Players(config).size() == 1) {
+    return absl::OkStatus();
+  }
+  for (const v1::Bundle::Entry& entry : bundle.held_out()) {
+    if (result.held_out_size() == config.probe().held_out()) break;
+    AGON_ASSIGN_OR_RETURN(const LearnedState state, ParseBrain(entry.checkpoint(), kPrey));
+    const std::string artifact = output.AddArtifact(SerializeBrain({state.brain}));
+    if (artifact != result.sides(kPrey).start()) result.add_held_out(artifact);
+  }
+  if (result.held_out_size() > 0 || bundle.held_out().empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError("the only held-out prey is the one that the run starts from");
+}
+
+}  // namespace
+
+absl::StatusOr<TaskOutput> MakeStartingPoints(const v1::CoevolutionStartTask& task,
+                                              const Fetch& fetch, const std::stop_token& stop) {
+  AGON_ASSIGN_OR_RETURN(const Sources sources, ReadSources(task, fetch));
+  TaskOutput output;
+  v1::CoevolutionStartResult result;
+  for (const Side side : Players(task.config())) {
+    AGON_ASSIGN_OR_RETURN(const Start start, StartOf(side, task, sources, result, stop));
+    v1::CoevolutionSide& own = *result.add_sides();
+    own.set_origin(start.origin);
+    own.set_start(output.AddArtifact(SerializeBrain({start.brain})));
+    if (!start.cold) own.mutable_evolution()->mutable_search()->set_mean(own.start());
+    spdlog::info("seed {}: until it has a generation, the {} side plays as: {}", task.trial_seed(),
+                 NameOf(side), start.origin);
+  }
+  if (result.sides_size() == 1) result.add_sides()->set_origin("heuristic");
+  AGON_RETURN_IF_ERROR(AddHeldOut(task.config(), sources.bundle, output, result));
+  output.payload = result.SerializeAsString();
+  return output;
+}
+
+}  // namespace agon::coevolution

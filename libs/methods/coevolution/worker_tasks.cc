@@ -1,0 +1,51 @@
+#include "methods/coevolution/candidate.h"
+#include "methods/coevolution/red_queen.h"
+#include "methods/coevolution/task_kinds.h"
+#include "methods/method_list.h"
+
+namespace agon::coevolution {
+namespace {
+
+absl::StatusOr<TaskOutput> Candidate(const TaskContext& context) {
+  AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::CandidateTask>(context.spec().payload()));
+  return LiveCandidate(task, FetchFor(context), context.stop());
+}
+
+absl::StatusOr<TaskOutput> Series(const TaskContext& context) {
+  AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::SeriesTask>(context.spec().payload()));
+  const Fetch fetch = FetchFor(context);
+  const Side side = SideAt(task.side());
+  TaskOutput output;
+  SeriesOptions options{.records = task.has_first_game() ? &output.games : nullptr,
+                        .stop = context.stop()};
+  AGON_ASSIGN_OR_RETURN(options.history, LoadHistory(fetch, task.history()));
+  AGON_ASSIGN_OR_RETURN(const Policy own, LoadPolicy(fetch, task.policy(), side, options.history));
+  v1::SeriesResult result;
+  for (const v1::Series& series : task.series()) {
+    AGON_ASSIGN_OR_RETURN(*result.add_tallies(), PlaySeries(fetch, series, side, own, options));
+  }
+  int64_t id = task.first_game();
+  for (v1::GameRecord& game : output.games) {
+    game.set_id(id++);
+    game.set_generation(task.generation());
+    game.set_model(task.policy().artifact());
+  }
+  output.payload = result.SerializeAsString();
+  return output;
+}
+
+absl::StatusOr<TaskOutput> Dynamics(const TaskContext& context) {
+  AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::DynamicsTask>(context.spec().payload()));
+  AGON_ASSIGN_OR_RETURN(const auto history, LoadHistory(FetchFor(context), task.history()));
+  return TaskOutput{.payload = Dump(RedQueenMetrics(history, task.seed()))};
+}
+
+}  // namespace
+
+void AddWorkerTasks(TaskHandlers& handlers) {
+  handlers[kCandidate] = Candidate;
+  handlers[kSeries] = Series;
+  handlers[kDynamics] = Dynamics;
+}
+
+}  // namespace agon::coevolution

@@ -1,0 +1,92 @@
+// bundle.
+
+#include <iostream>
+
+#include "absl/strings/str_format.h"
+#include "methods/coevolution/bundle.h"
+#include "methods/coevolution/tables.h"
+#include "tools/cli/connection.h"
+#include "tools/cli/output.h"
+
+namespace agon {
+namespace {
+
+using Entry = v1::Bundle::Entry;
+
+struct BundleArgs {
+  std::vector<std::string> runs;
+  std::optional<std::string> out;
+  std::optional<int64_t> held_out;
+};
+
+// A block's champion is its fittest candidate, so the fittest of those is the lineage's. Of equals,
+// the latest has learned the longest.
+absl::StatusOr<Entry> EliteOf(const OpenedRun& run, const Trial& trial) {
+  const absl::StatusOr<std::string> text =
+      run.store().ReadView(run.id, trial.folder() + coevolution::kChampionHistoryView);
+  if (!text.ok() && !absl::IsNotFound(text.status())) return text.status();
+  Json history = Json::parse(text.value_or("{}"));
+  Json elite;
+  for (const Json& champion : history["champions"]) {
+    if (champion.at("side") != NameOf(kPrey)) continue;
+    if (elite.is_null() || champion.at("fitness") >= elite["fitness"]) elite = champion;
+  }
+  if (elite.is_null()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("seed ", trial.seed(), " of run ", run.id, " has no prey champion"));
+  }
+  Entry entry;
+  entry.set_id(absl::StrCat("seed-", trial.seed(), "-", elite["id"].get<std::string>()));
+  entry.set_source_seed(trial.seed());
+  entry.set_generation(elite["generation"]);
+  entry.set_fitness(elite["fitness"]);
+  AGON_ASSIGN_OR_RETURN(*entry.mutable_checkpoint(),
+                        run.store().Download(run.id, elite["learned"]));
+  return entry;
+}
+
+absl::Status Bundle(const Globals& globals, const BundleArgs& args) {
+  if (args.runs.empty()) return absl::InvalidArgumentError("name at least one run");
+  if (args.out.value_or("").empty()) return absl::InvalidArgumentError("--out must name a folder");
+  std::vector<Entry> elites;
+  for (const std::string& name : args.runs) {
+    AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, name, Access::kRead));
+    AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, run.store().GetRun(run.id));
+    if (!snapshot.run().config().has_coevolution()) {
+      return absl::InvalidArgumentError(absl::StrCat("run ", run.id, " is not a coevolution run"));
+    }
+    for (int index = 0; index < snapshot.run().config().num_runs(); ++index) {
+      AGON_ASSIGN_OR_RETURN(elites.emplace_back(), EliteOf(run, {snapshot.run(), index}));
+    }
+  }
+  const int64_t held_out = args.held_out.value_or(elites.size() / 2);
+  if (held_out < 0 || held_out >= std::ssize(elites)) {
+    return absl::InvalidArgumentError(absl::StrCat("--held-out must be from 0 to ",
+                                                   elites.size() - 1, ", which leaves one anchor"));
+  }
+  AGON_ASSIGN_OR_RETURN(const v1::Bundle bundle,
+                        coevolution::Curate(std::move(elites), static_cast<int>(held_out)));
+  AGON_RETURN_IF_ERROR(coevolution::WriteBundle(bundle, args.out.value_or("")));
+  std::vector<std::vector<std::string>> rows = {{"ID", "ROLE", "FITNESS"}};
+  for (const auto& [role, entries] :
+       {std::pair("anchor", &bundle.anchors()), std::pair("held_out", &bundle.held_out())}) {
+    for (const Entry& entry : *entries) {
+      rows.push_back({entry.id(), role, absl::StrFormat("%.6f", entry.fitness())});
+    }
+  }
+  PrintTable(rows);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddBundleCommand(Cli& cli) {
+  auto [command, args] =
+      cli.Add("bundle", "Gather each seed's fittest prey into a warm-start bundle", Bundle);
+  command.Repeated("RUN", args.runs, "Run ids, or run directories");
+  command.Text("--out", args.out, "The folder to make");
+  command.Number("--held-out", args.held_out,
+                 "Hold out this many, from the highest seeds; half if not given");
+}
+
+}  // namespace agon
