@@ -7,8 +7,8 @@ target_compile_definitions(agon_test_programs PUBLIC
   AGON_SOURCE_DIR="${PROJECT_SOURCE_DIR}" AGON_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 agon_program(agon-benchmarks PCH agon_grpc_pch
-  SOURCES benchmarks/inference_benchmark.cc benchmarks/main.cc benchmarks/preset.cc
-    benchmarks/store_benchmark.cc benchmarks/temporal_benchmark.cc
+  SOURCES benchmarks/coevolution_benchmark.cc benchmarks/inference_benchmark.cc benchmarks/main.cc
+    benchmarks/preset.cc benchmarks/store_benchmark.cc benchmarks/temporal_benchmark.cc
   PRIVATE agon_learner_tasks agon_methods agon_remote_store agon_test_programs agon_worker_tasks)
 add_dependencies(agon-benchmarks agon_programs)
 
@@ -19,34 +19,48 @@ agon_pch(agon_test_pch HEADERS ${AGON_COMMON_HEADERS} <gmock/gmock.h> <grpcpp/gr
 
 add_custom_target(agon_tests DEPENDS agon-benchmarks)
 
-function(agon_test name)
-  agon_program(${name} PCH agon_test_pch ${ARGN} agon_test_programs GTest::gmock_main)
-  add_dependencies(${name} agon_programs)
+function(agon_discover name)
   add_dependencies(agon_tests ${name})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
 endfunction()
 
+function(agon_test name)
+  agon_program(${name} PCH agon_test_pch ${ARGN} agon_test_programs GTest::gmock_main)
+  add_dependencies(${name} agon_programs)
+  agon_discover(${name})
+endfunction()
+
 agon_test(agon-unit-tests
   SOURCES libs/base/base_test.cc libs/board_games/conformance_test.cc
-    libs/board_games/rules_test.cc libs/config/config_test.cc libs/inference/checkpoint_test.cc
-    libs/inference/cpu_network_test.cc libs/inference/profile_test.cc
-    libs/methods/alphazero/games_test.cc libs/methods/alphazero/plan_test.cc
-    libs/methods/nashconv/retry_plan_test.cc libs/methods/temporal/setup_test.cc
-    libs/rpc/peer_test.cc libs/schedule/lease_table_test.cc
+    libs/board_games/rules_test.cc libs/config/config_test.cc libs/inference/brain_test.cc
+    libs/inference/checkpoint_test.cc libs/inference/cpu_network_test.cc
+    libs/inference/profile_test.cc libs/methods/alphazero/games_test.cc
+    libs/methods/alphazero/plan_test.cc libs/methods/coevolution/bundle_test.cc
+    libs/methods/coevolution/candidate_test.cc libs/methods/coevolution/metrics_test.cc
+    libs/methods/coevolution/plan_test.cc libs/methods/nashconv/retry_plan_test.cc
+    libs/methods/temporal/setup_test.cc libs/rpc/peer_test.cc libs/schedule/lease_table_test.cc
     libs/search/match_statistics_test.cc libs/search/search_test.cc libs/store/recovery_test.cc
-    libs/store/store_test.cc libs/temporal_logic/monitor_test.cc libs/worlds/exact_test.cc
-    libs/worlds/rules_test.cc services/coordinator_test.cc support/test_cluster.cc
-  PRIVATE agon_agent agon_alphazero_worker agon_coordinator agon_local_store agon_methods)
+    libs/store/store_test.cc libs/temporal_logic/monitor_test.cc libs/training/evolution_test.cc
+    libs/worlds/exact_test.cc libs/worlds/predator_prey_test.cc libs/worlds/rules_test.cc
+    services/coordinator_test.cc support/test_cluster.cc
+  PRIVATE agon_agent agon_alphazero_worker agon_coevolution_learner agon_coevolution_worker
+    agon_coordinator agon_local_store agon_methods)
 
 # Apart, since loading LibTorch would slow every other test's start.
 agon_test(agon-training-tests
-  SOURCES libs/methods/alphazero/training_test.cc libs/methods/temporal/training_test.cc
-    libs/training/network_trainer_test.cc libs/training/small_learners_test.cc
-    support/test_cluster.cc
+  SOURCES libs/methods/alphazero/training_test.cc libs/methods/coevolution/training_test.cc
+    libs/methods/temporal/training_test.cc libs/training/network_trainer_test.cc
+    libs/training/small_learners_test.cc support/test_cluster.cc
   PRIVATE agon_agent agon_coordinator agon_learner_tasks agon_local_store agon_methods
     agon_worker_tasks)
 
+# It calls LibTorch itself, and so cannot share the precompiled header.
+agon_program(agon-gradient-tests SOURCES libs/training/brain_trainer_test.cc
+  PRIVATE agon_training GTest::gmock_main torch)
+agon_discover(agon-gradient-tests)
+
 agon_test(agon-e2e-tests
-  SOURCES e2e/cli_fixture.cc e2e/cluster_test.cc e2e/full_disk_test.cc e2e/kill_test.cc
-    e2e/lifecycle_test.cc e2e/models_test.cc e2e/nashconv_test.cc e2e/toolchain_test.cc
+  SOURCES e2e/cli_fixture.cc e2e/cluster_test.cc e2e/coevolution_test.cc e2e/full_disk_test.cc
+    e2e/kill_test.cc e2e/lifecycle_test.cc e2e/models_test.cc e2e/nashconv_test.cc
+    e2e/toolchain_test.cc
   PRIVATE agon_inference agon_rpc)

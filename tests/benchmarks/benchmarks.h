@@ -18,4 +18,7 @@ absl::Status BenchmarkStore(int games, int stages);
 // JSON.
 absl::Status BenchmarkIppo(const std::string& game, int steps);
 
+// Learning and frozen prey steps a CPU second on the screen preset, at each vector width.
+absl::Status BenchmarkCoevolution();
+
 }  // namespace agon

@@ -2,6 +2,7 @@
 
 #include "base/command_line.h"
 #include "tests/benchmarks/benchmarks.h"
+#include "tests/support/quadratics.h"
 
 int main(int argc, char** argv) {
   agon::CommandLine command_line("agon-benchmarks", "Measures Agon's parts. See tools/bench.");
@@ -27,6 +28,21 @@ int main(int argc, char** argv) {
   ippo.Text("--game", game, "A temporal game");
   ippo.Number("--steps", steps, 1, 100'000'000, "Joint steps");
   ippo.OnChosen([&] { status = agon::BenchmarkIppo(game, steps); });
+
+  command_line.root().Subcommand("coevolution", "Prey steps a CPU second").OnChosen([&] {
+    status = agon::BenchmarkCoevolution();
+  });
+
+  int dimensions = 40;
+  int condition = 1;
+  int seed = 0;
+  agon::Command cma = command_line.root().Subcommand("cma", "Evaluations to solve a quadratic");
+  cma.Number("--dimensions", dimensions, 2, 10'000, "Its variables");
+  cma.Number("--condition", condition, 1, 1'000'000'000, "Its condition number");
+  cma.Number("--seed", seed, 0, 1'000'000, "The search's seed");
+  cma.OnChosen([&] {
+    std::cout << agon::EvaluationsToSolve(dimensions, condition, seed, 1'000'000) << '\n';
+  });
 
   if (const std::optional<int> exit_status = command_line.Parse(argc, argv)) return *exit_status;
   if (!status.ok()) std::cerr << status.message() << '\n';

@@ -66,8 +66,11 @@ int CliTest::Stages(const std::string& run_id) const {
 
 std::map<std::string, std::string> CliTest::Checkpoints(const std::string& run_id) const {
   std::map<std::string, std::string> hashes;
-  for (const Path& file : ListDirectory(data_ / run_id / "checkpoints")) {
-    hashes[file.filename()] = Sha256::Of(ReadFile(file).value());
+  const Path folder = data_ / run_id / "checkpoints";
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    const Path& file = entry.path();
+    if (is_directory(file)) continue;
+    hashes[file.lexically_relative(folder)] = Sha256::Of(ReadFile(file).value());
   }
   EXPECT_THAT(hashes, Not(IsEmpty()));
   return hashes;

@@ -51,7 +51,7 @@ class CliTest : public testing::Test {
   bool WaitForStages(const std::string& run_id, int stages) const {
     return Eventually([&] { return Stages(run_id) >= stages; });
   }
-  // Hashes by file name.
+  // Hashes by path, from the checkpoints' folder.
   std::map<std::string, std::string> Checkpoints(const std::string& run_id) const;
 
   TempDir data_;

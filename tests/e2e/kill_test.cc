@@ -111,6 +111,24 @@ TEST_F(KillTest, NorDoesItInTemporalTrainingItsBestResponsesOrItsRetry) {
   EXPECT_THAT(JsonLines(Output({"games", "stormy"})), SizeIs(3 * 32));
 }
 
+TEST_F(KillTest, NorInCoevolutionsBlocksItsBestResponsesOrItsRetry) {
+  ExpectKillsToChangeNothing(
+      "coevolution",
+      {"coevolution={generation_pairs: 6, hall_of_fame: {size: 2, panel_episodes: 5}}",
+       "coevolution={probe: {predator: true}, predator: {learn_episodes: 1}}",
+       "coevolution.predator.start=null",
+       "coevolution.bundle=" + SourcePath("configs/bundles/prey").string(), "calculate_conv=true",
+       "nashconv.episodes=20", "nashconv_auto_resume=true", "nashconv_auto_resume_threshold=0",
+       "nashconv_auto_resume_step_fraction=0.5"},
+      4, 0.85);
+  for (const char* file :
+       {"prey/lineage.csv", "predator/lineage.csv", "champion_history.json", "probes.csv"}) {
+    EXPECT_EQ(ReadFile(data_ / "stormy" / file).value(), ReadFile(data_ / "calm" / file).value());
+  }
+  const std::string lineage = ReadFile(data_ / "stormy/prey/lineage.csv").value();
+  EXPECT_EQ(std::ranges::count(lineage, '\n'), 1 + (6 + 3) * 2 * 4);
+}
+
 TEST_F(KillTest, ARunKilledBeforeItsFirstStepResumesWhateverItsMetricsFileHolds) {
   Output(Train("calm"));
   Program launcher(Command(Train("early")));

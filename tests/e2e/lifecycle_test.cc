@@ -10,15 +10,23 @@ namespace {
 using LifecycleTest = CliTest;
 
 TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
+  const std::map<std::string, std::string> budgets = {
+      {"alphazero",
+       "{generations: 2, self_play: {games: 8}, evaluation: {games: 10, opponent_games: 2}}"},
+      {"coevolution",
+       "{k_per_block: 1, generation_pairs: 1, matrix_episodes: 2, prey: {population: 2, "
+       "learn_episodes: 1, episodes: 1}}"},
+      {"temporal", "{total_timesteps: 1, satisfaction: {episodes: 4}}"}};
   int configs = 0;
   for (const char* folder : {"configs", "configs/smoke"}) {
     for (const Path& config : ListDirectory(SourcePath(folder))) {
       if (config.extension() != ".yaml") continue;
-      const bool temporal = Json::parse(Output({"check", config, "--json"})).contains("temporal");
-      Output({"train", config, "--set", "nashconv={max_exact_states: 2000, episodes: 4}", "--set",
-              temporal ? "temporal={total_timesteps: 1, satisfaction: {episodes: 4}}"
-                       : "alphazero={generations: 2, self_play: {games: 8}, evaluation: {games: "
-                         "10, opponent_games: 2}}"});
+      const Json resolved = Json::parse(Output({"check", config, "--json"}));
+      for (const auto& [method, budget] : budgets) {
+        if (!resolved.contains(method)) continue;
+        Output({"train", config, "--set", "nashconv={max_exact_states: 2000, episodes: 4}", "--set",
+                absl::StrCat(method, "=", budget)});
+      }
       ++configs;
     }
   }
@@ -27,7 +35,7 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
   EXPECT_EQ(runs[1]["run_id"], runs[0]["run_id"].get<std::string>() + "-2");
   for (const Json& run : runs) {
     EXPECT_EQ(run["state"], "finished");
-    EXPECT_THAT(run["method"], testing::AnyOf("alphazero", "temporal"));
+    EXPECT_THAT(run["method"], testing::AnyOf("alphazero", "coevolution", "temporal"));
     Output({"verify", run["run_id"]});
   }
 }

@@ -17,7 +17,10 @@ inline absl::StatusOr<v1::Config> ParseConfig(std::string_view text, const Words
 
 // A shipped config, such as "smoke/connect_four".
 inline v1::Config ShippedConfig(const std::string& name, const Words& overrides = {}) {
-  return ParseConfig(ReadFile(SourcePath("configs/" + name + ".yaml")).value(), overrides).value();
+  ConfigBuilder builder;
+  builder.ReadFile(SourcePath("configs/" + name + ".yaml"));
+  for (const std::string& assignment : overrides) builder.Override(assignment);
+  return AllMethods().Resolve(std::move(builder)).value();
 }
 
 }  // namespace agon

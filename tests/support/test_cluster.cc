@@ -49,6 +49,11 @@ void TestCluster::RestartCoordinator() {
 absl::Status TestCluster::Submit(const std::string& run_id, const v1::Config& config) const {
   auto request = ForRun<v1::SubmitRunRequest>(run_id);
   *request.mutable_config() = config;
+  AGON_ASSIGN_OR_RETURN(const Method* method, methods_.For(config));
+  AGON_ASSIGN_OR_RETURN(const std::string files, method->PackFiles(config));
+  if (!files.empty()) {
+    AGON_ASSIGN_OR_RETURN(*request.mutable_packed_files(), coordinator_->store.Upload("", files));
+  }
   return Dial().Call(&Stub::SubmitRun, request).status();
 }
 

@@ -1,0 +1,168 @@
+#include <set>
+
+#include "inference/safetensors.h"
+#include "tests/support/training_fixture.h"
+
+namespace agon {
+namespace {
+
+using CoevolutionTest = TrainingTest;
+
+// A crowded world, in which everything that can happen does.
+v1::Config Small(const std::string& keys, Words overrides = {}) {
+  overrides.insert(overrides.begin(), "coevolution={" + keys + "}");
+  return ParseConfig(R"(
+      nashconv: {episodes: 10}
+      coevolution:
+        {k_per_block: 2, generation_pairs: 1, matrix_episodes: 4, best_response_generations: 2,
+         prey: {brain: mlp, population: 4, learn_episodes: 6, episodes: 4, warmup_episodes: 3},
+         predator: {population: 4, learn_episodes: 3, episodes: 2, prey_per_episode: 3,
+                    pretrain_agreement: 0.5},
+         ppo: {chunk_steps: 4}, probe: {every: 2, episodes: 1, predator: false},
+         world: {size: 6, max_steps: 30, foods_to_win: 5, food_spacing: 1, food_distance: 1,
+                 satiety: 8, satiety_per_food: 4, predator_distance: 2, detection_radius: 3}})",
+                     overrides)
+      .value();
+}
+
+// A change, and what else the run needs for it to matter.
+struct Variant {
+  std::string key;
+  std::string value;
+  std::string setting;
+};
+
+std::vector<Variant> Variants() {
+  const std::string bundle =
+      "bundle: " + SourcePath("configs/bundles/prey").string() + ", prey: {brain: recurrent}";
+  const std::string probed = bundle + ", probe: {predator: true}";
+  const std::string longer = "generation_pairs: 2";
+  const std::string full_hall = longer + ", hall_of_fame: {size: 1}";
+  std::vector<Variant> variants = {
+      {"k_per_block", "1"},
+      {"generation_pairs", "2"},
+      {"bundle", "null", bundle},
+      {"frozen_side", "prey"},
+      {"persist_cma_across_kblocks", "true", longer},
+      {"tie_episodes", "7", "prey: {fitness: success_rate, episodes: 1}"},
+      {"matrix_episodes", "5", longer},
+      {"best_response_generations", "1"},
+      {"prey.brain", "recurrent"},
+      {"prey.fitness", "survival_rate"},
+      {"predator.brain", "recurrent"},
+      {"predator.start", "cold_start", "predator: {pretrain_agreement: 0.9}"},
+      {"predator.pretrain_agreement", "0.9"},
+      {"predator.pretrain_max_batches", "75", "predator: {pretrain_agreement: 0.99}"},
+      {"predator.cold_sigma", "1", "predator: {start: cold_start, pretrain_agreement: 0.9}"},
+      {"predator.prey_per_episode", "2"},
+      {"hall_of_fame.size", "2", full_hall},
+      {"hall_of_fame.share", "0.9"},
+      {"hall_of_fame.panel_episodes", "7", full_hall},
+      {"probe.every", "3"},
+      {"probe.episodes", "9", bundle},
+      {"probe.predator", "false", probed},
+      {"probe.held_out", "2", probed}};
+  const auto add = [&](const std::string& section, const Words& keys, const std::string& value) {
+    for (const std::string& key : keys) variants.push_back({JoinKey(section, key), value});
+  };
+  for (const std::string side : {"prey", "predator"}) {
+    add(side, {"population", "learn_episodes", "episodes"}, "5");
+    add(side, {"sigma", "learning_rate", "entropy_weight"}, "0.01");
+    add(side, {"elite_count", "minibatches"}, "3");
+    add(side, {"inheritance"}, "false");
+  }
+  add("prey", {"least_learning_rate", "final_entropy_weight"}, "0.001");
+  add("prey", {"warmup_episodes", "decay_episodes", "entropy_episodes"}, "5");
+  add("ppo", {"gamma", "gae_lambda", "clip", "value_weight", "max_gradient_norm"}, "0.001");
+  add("ppo", {"epochs", "chunk_steps", "rollout_steps"}, "3");
+  add("world", {"size", "max_steps", "foods", "satiety", "detection_radius", "damage"}, "5");
+  add("world", {"food_spacing", "food_distance", "predators", "predator_distance"}, "3");
+  add("world",
+      {"foods_to_win", "satiety_per_step", "satiety_per_food", "health", "predator_speed",
+       "damage_radius"},
+      "1");
+  add("world", {"health_per_food"}, "0");
+  for (const Field* field : FieldsOf(*v1::RewardsConfig::descriptor())) {
+    add("rewards", {std::string(field->name())}, "3");
+  }
+  return variants;
+}
+
+TEST_F(CoevolutionTest, EveryKeyChangesTheRun) {
+  Words covered;
+  std::map<std::string, std::string> bases;
+  const auto history = [&](const Variant& variant, Words overrides) {
+    if (variant.key == "best_response_generations") overrides.emplace_back("calculate_conv=true");
+    const v1::Config config = Small(variant.setting, overrides);
+    const auto [entry, fresh] = bases.try_emplace(config.SerializeAsString());
+    const std::string id = absl::StrCat("run", bases.size());
+    if (fresh)
+      entry->second = variant.key == "predator.pretrain_max_batches" ? Train(id, config).reason()
+                                                                     : History(id, config);
+    return entry->second;
+  };
+  for (const Variant& variant : Variants()) {
+    covered.push_back(variant.key);
+    EXPECT_TRUE(history(variant, {}) !=
+                history(variant, {absl::StrCat("coevolution.", variant.key, "=", variant.value)}))
+        << variant.key;
+  }
+  EXPECT_THAT(covered,
+              testing::UnorderedElementsAreArray(KeysOf(*v1::CoevolutionConfig::descriptor())));
+}
+
+TEST_F(CoevolutionTest, PreyAloneLearnToForage) {
+  Train("alone", ShippedConfig("coevolution_anchors",
+                               {"num_runs=1", "coevolution={k_per_block: 4, generation_pairs: 1}",
+                                "coevolution={prey: {population: 2}, probe: {every: 4}}"}));
+  const Json held_out = Result("alone")["held_out"]["prey_damage_radius_0"];
+  EXPECT_LT(held_out["start"]["mean"], 0.05);
+  EXPECT_GT(held_out["final"]["mean"], 0.3);
+  EXPECT_EQ(Result("alone")["verdict"], "INCONCLUSIVE");
+}
+
+TEST_F(CoevolutionTest, NeitherProbesNorAnExtensionNorOtherTrialsChangeTraining) {
+  Train("plain", Small("generation_pairs: 2, probe: {every: 0, episodes: 25}", {"seed=43"}));
+  Train("other", Small("", {"num_runs=2"}));
+  const auto resume = [&](const std::string& change) {
+    return cluster_.admin().Resume("other", Words{"coevolution." + change});
+  };
+  EXPECT_THAT(resume("world.size=7"), IsRefused("coevolution.world.size cannot change"));
+  ASSERT_OK(resume("generation_pairs=2"));
+  cluster_.WaitForEnd("other");
+  EXPECT_THAT(resume("generation_pairs=1"), IsRefused("cannot go below the 2"));
+  EXPECT_TRUE(Bytes("plain", "best") == Bytes("other", "seed-43/best"));
+  EXPECT_THAT(Result("other")["cross_play"]["prey_success"], AllOf(SizeIs(2), Each(SizeIs(2))));
+}
+
+TEST_F(CoevolutionTest, ArmsWithOneSeedArePaired) {
+  const std::string keys = "predator: {pretrain_agreement: 0.9}";
+  Train("a", Small(keys));
+  Train("b", Small(keys, {"coevolution.predator.start=cold_start"}));
+  for (const char* name : {"prey/start", "predator/start"}) {
+    EXPECT_EQ(Bytes("a", name) == Bytes("b", name), std::string_view(name) == "prey/start");
+  }
+  const auto episodes = [&](const std::string& run_id) {
+    std::vector<uint64_t> seeds;
+    const auto page = cluster_.store().ListGames(ForRun<v1::ListGamesRequest>(run_id)).value();
+    for (const v1::GameRecord& game : page.games()) seeds.push_back(game.chance_seed());
+    return seeds;
+  };
+  EXPECT_THAT(episodes("a"), AllOf(SizeIs(8), episodes("b")));
+}
+
+TEST_F(CoevolutionTest, ARetryAddsAPairAndReplacesTheChampions) {
+  Train("run", Small("generation_pairs: 4",
+                     {"calculate_conv=true", "nashconv_auto_resume=true", "nashconv.episodes=200",
+                      "nashconv_auto_resume_threshold=0", "coevolution.predator.sigma=0.2"}));
+  const Json event = Result("run")["auto_resume_events"][0];
+  EXPECT_EQ(event["algorithm"], "coevolution");
+  EXPECT_EQ(event["original_steps"], 16);
+  EXPECT_EQ(event["extra_steps"], 4);
+  EXPECT_EQ(ParseTensorFile(Bytes("run", "previous"))->metadata["TOTAL_TIMESTEPS"], "16");
+  EXPECT_EQ(ParseTensorFile(Bytes("run", "latest"))->metadata["AUTO_RESUME_EXTRA_TIMESTEPS"], "4");
+  EXPECT_THAT(Result("run")["trials"][0]["champion_matrix"]["prey"], SizeIs(5));
+}
+
+}  // namespace
+}  // namespace agon
