@@ -53,6 +53,8 @@ struct Standing {
   // The artifacts and games that later stages may read. All else may be collected or pruned.
   std::vector<std::string> keep;
   int64_t first_needed_game = 0;
+  // The paths of links whose artifacts they may also read.
+  std::vector<std::string> needed_links;
 };
 
 // A method's schedule, as pure functions: no clock, thread, socket or artifact. A state is opaque

@@ -55,20 +55,30 @@ absl::StatusOr<bool> HasWork(const Method& method, const v1::RunRecord& run,
 int64_t RevisionOf(const v1::StoredTrial& trial) { return trial.record().revision(); }
 
 // Reads all that the trials will need, so that a loss shows before any work is done.
-absl::Status CheckArtifacts(Store& store, const std::string& run_id,
+absl::Status CheckArtifacts(Store& store, const Plan& plan, const std::string& run_id,
                             const v1::GetRunResponse& snapshot) {
-  std::set<std::string> hashes;
-  for (const std::string& hash : InputsOf(snapshot.run())) hashes.insert(hash);
-  for (const v1::StoredTrial& trial : snapshot.trials()) {
-    hashes.insert(trial.record().keep().begin(), trial.record().keep().end());
-  }
-  std::vector<std::string> faults;
-  auto request = ForRun<v1::ReadRequest>(run_id);
-  for (const std::string& hash : hashes) {
-    request.set_artifact(hash);
+  std::set<std::string> faults;
+  const auto read = [&](const v1::ReadRequest& request) {
     absl::Status status = store.Read(request, [](std::string_view) { return absl::OkStatus(); });
     if (IsTransient(status)) return status;
-    if (!status.ok()) faults.emplace_back(status.message());
+    if (!status.ok()) faults.emplace(status.message());
+    return absl::OkStatus();
+  };
+  auto request = ForRun<v1::ReadRequest>(run_id);
+  std::vector<std::string> hashes = InputsOf(snapshot.run());
+  for (int index = 0; index < snapshot.run().config().num_runs(); ++index) {
+    const v1::TrialRecord& trial = TrialAt(snapshot, index).record();
+    hashes.insert(hashes.end(), trial.keep().begin(), trial.keep().end());
+    AGON_ASSIGN_OR_RETURN(const Standing standing,
+                          plan.Describe({snapshot.run(), index}, trial.state()));
+    for (const std::string& path : standing.needed_links) {
+      request.set_view(path);
+      AGON_RETURN_IF_ERROR(read(request));
+    }
+  }
+  for (const std::string& hash : hashes) {
+    request.set_artifact(hash);
+    AGON_RETURN_IF_ERROR(read(request));
   }
   if (faults.empty()) return absl::OkStatus();
   return absl::DataLossError(absl::StrCat("run ", run_id, " cannot go on until these are restored:",
@@ -122,7 +132,8 @@ absl::Status RunAdmin::Resume(const std::string& run_id, std::span<const std::st
                        " would have no effect; also give it more ", method->unit(),
                        ", or start a new run with --init-from"));
     }
-    if (absl::Status status = CheckArtifacts(store_, run_id, snapshot); !status.ok()) {
+    if (absl::Status status = CheckArtifacts(store_, method->plan(), run_id, snapshot);
+        !status.ok()) {
       // A live run may have finished with one meanwhile.
       AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse later, store_.GetRun(run_id));
       if (std::ranges::equal(snapshot.trials(), later.trials(), {}, RevisionOf, RevisionOf)) {

@@ -13,7 +13,8 @@ class CoevolutionCliTest : public CliTest {
 
 TEST_F(CoevolutionCliTest, SourceRunsBecomeABundleThatTravelsWithTheRun) {
   Output(Train("source",
-               {"num_runs=3", "coevolution.predator=null", "coevolution.predator.brain=heuristic"},
+               {"num_runs=3", "coevolution.predator=null", "coevolution.matrix_episodes=null",
+                "coevolution.predator.brain=heuristic"},
                "coevolution"));
   const TempDir elsewhere;
   const std::string bundle = elsewhere / "bundle";
@@ -63,6 +64,10 @@ TEST_F(CoevolutionCliTest, CollectionSparesEveryChampionAndALossIsReportedWholeB
     ASSERT_OK(lost.size() % 2 == 0 ? RemoveAll(artifact) : ReplaceFile(artifact, "torn"));
     lost.push_back(artifact.filename());
   }
+  // An old champion, which only its link keeps.
+  lost.push_back(champions[2]["learned"]);
+  ASSERT_OK(RemoveAll(data_ / "run/artifacts" / lost.back()));
+  ASSERT_OK(RemoveAll(data_ / "run/checkpoints/prey/block-2.safetensors"));
   const int stages = Stages("run");
   const Ended ended = Agon({"resume", "run", "--set", "coevolution.generation_pairs=4"});
   ASSERT_GT(lost.size(), 4);

@@ -14,7 +14,7 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
       {"alphazero",
        "{generations: 2, self_play: {games: 8}, evaluation: {games: 10, opponent_games: 2}}"},
       {"coevolution",
-       "{k_per_block: 1, generation_pairs: 1, matrix_episodes: 2, prey: {population: 2, "
+       "{k_per_block: 1, generation_pairs: 1, prey: {population: 2, "
        "learn_episodes: 1, episodes: 1}}"},
       {"temporal", "{total_timesteps: 1, satisfaction: {episodes: 4}}"}};
   int configs = 0;

@@ -46,7 +46,8 @@ struct Block {
   std::vector<std::string> Probed() const {
     const int every = config.probe().every();
     const int end = own.evolution().generations();
-    const bool due = every > 0 && end / every > (end - config.k_per_block()) / every;
+    const bool last = state.block() / 2 + 1 == TotalPairs(trial, state);
+    const bool due = every > 0 && (last || end / every > (end - config.k_per_block()) / every);
     if (!due || (side == kPredator && state.held_out().empty())) return {};
     if (own.has_start_probe()) return {own.champion().learned()};
     return {own.champion().learned(), own.start()};
@@ -113,7 +114,9 @@ v1::TaskSpec ArchiveTask(const Block& block) {
   champion.set_block(state.block());
   *champion.mutable_candidate() = block.own.champion();
   *champion.mutable_mean_fitness() = state.mean_fitness();
-  if (!block.Probed().empty()) *champion.mutable_probe() = block.own.last_probe();
+  if (block.own.last_probe().generation() == block.own.evolution().generations()) {
+    *champion.mutable_probe() = block.own.last_probe();
+  }
   for (const Side side : kSides) task.add_policies(FinalPolicy(state, side).artifact());
   task.set_trial_seed(block.trial.seed());
   task.set_generations(GenerationsDone(state));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_join.h"
@@ -43,6 +44,7 @@ std::string Signature(const BrainShape& shape) {
 // Every entry must load, have the same kind of brain, and differ from all the others.
 void CheckEntries(const v1::Bundle& bundle, Faults& faults) {
   std::map<Floats, std::string> seen;
+  std::set<int64_t> seeds;
   const BrainShape* shape = nullptr;
   for (const auto* entries : {&bundle.anchors(), &bundle.held_out()}) {
     for (const Entry& entry : *entries) {
@@ -55,6 +57,7 @@ void CheckEntries(const v1::Bundle& bundle, Faults& faults) {
         continue;
       }
       if (entry.source_seed() < 0 || entry.source_seed() > kMaxSeed) fault("its seed is not valid");
+      if (!seeds.insert(entry.source_seed()).second) fault("another entry has the same seed");
       if (shape == nullptr) shape = state->brain.shape;
       if (shape != state->brain.shape) fault("its kind of brain differs from the others'");
       const auto [same, fresh] = seen.emplace(state->brain.weights, entry.id());
@@ -70,28 +73,32 @@ absl::Status Check(const v1::Bundle& bundle, Faults faults = {}) {
 }
 
 absl::Status ReadEntry(const Path& folder, const Json& listed, v1::Bundle& bundle) {
+  if (!listed.at("source_seed").is_number_integer() ||
+      !listed.at("generation").is_number_integer()) {
+    return absl::InvalidArgumentError("source_seed and generation must be whole numbers");
+  }
   Entry entry;
   entry.set_id(listed.at("id").get<std::string>());
   entry.set_source_seed(listed.at("source_seed"));
   entry.set_generation(listed.at("generation"));
   entry.set_fitness(listed.at("fitness"));
-  const auto fault = [&](std::string_view what) {
-    return absl::InvalidArgumentError(absl::StrCat(Quote(entry.id()), ": ", what));
-  };
   const std::string role = listed.at("role");
-  if (role != "anchor" && role != "held_out") return fault("its role must be anchor or held_out");
+  if (role != "anchor" && role != "held_out")
+    return absl::InvalidArgumentError("its role must be anchor or held_out");
   const std::string file = listed.at("file");
-  if (!CheckRunId(file).ok()) return fault("its file must have a plain name, not " + Quote(file));
+  if (!CheckRunId(file).ok())
+    return absl::InvalidArgumentError("its file must have a plain name, not " + Quote(file));
   AGON_ASSIGN_OR_RETURN(*entry.mutable_checkpoint(), ReadFile(folder / file, kMaxFileBytes));
   if (entry.checkpoint().starts_with("version https://git-lfs")) {
-    return fault(file + " is only a Git LFS pointer; run git lfs pull");
+    return absl::InvalidArgumentError(file + " is only a Git LFS pointer; run git lfs pull");
   }
   if (Sha256::Of(entry.checkpoint()) != listed.at("sha256").get<std::string>()) {
-    return fault(file + " does not match its checksum");
+    return absl::InvalidArgumentError(file + " does not match its checksum");
   }
   if (const auto state = ParseBrain(entry.checkpoint(), kPrey);
       state.ok() && Signature(*state->brain.shape) != listed.at("signature").get<std::string>()) {
-    return fault("its signature should be " + Quote(Signature(*state->brain.shape)));
+    return absl::InvalidArgumentError("its signature should be " +
+                                      Quote(Signature(*state->brain.shape)));
   }
   *(role == "anchor" ? bundle.add_anchors() : bundle.add_held_out()) = std::move(entry);
   return absl::OkStatus();
@@ -102,13 +109,14 @@ absl::StatusOr<v1::Bundle> ReadFolder(const Path& folder) {
   AGON_ASSIGN_OR_RETURN(const std::string text, DecodeText(bytes));
   const Json manifest = Json::parse(text);
   if (manifest.at("format") != kFormat) return absl::InvalidArgumentError("not an Agon bundle");
-  AGON_RETURN_IF_ERROR(CheckVersion(manifest.at("format_version")));
+  const Json& version = manifest.at("format_version");
+  AGON_RETURN_IF_ERROR(CheckVersion(version.is_number_integer() ? version.get<int64_t>() : 0));
   v1::Bundle bundle;
   bundle.set_format_version(kFormatVersion);
   Faults faults;
-  for (const Json& listed : manifest.at("entries")) {
+  for (const auto& [index, listed] : manifest.at("entries").items()) {
     const absl::Status status = CatchExceptions([&] { return ReadEntry(folder, listed, bundle); });
-    if (!status.ok()) faults.emplace_back(status.message());
+    if (!status.ok()) faults.push_back(absl::StrCat("entry ", index, ": ", status.message()));
   }
   AGON_RETURN_IF_ERROR(Check(bundle, std::move(faults)));
   std::ranges::stable_sort(*bundle.mutable_anchors(), {}, &Entry::source_seed);
@@ -193,19 +201,22 @@ absl::Status CheckServes(const v1::Bundle& bundle, const v1::Config& config) {
   Faults faults;
   AGON_ASSIGN_OR_RETURN(const BrainFile file, BrainFile::Parse(bundle.anchors(0).checkpoint()));
   if (const absl::Status fit = CheckFits(own, file); !fit.ok()) faults.emplace_back(fit.message());
-  if (bundle.anchors_size() < config.num_runs()) {
-    faults.push_back(absl::StrCat("num_runs is ", config.num_runs(),
-                                  ", and each seed needs an anchor of its own, but it has only ",
-                                  bundle.anchors_size()));
+  std::set<const Entry*> taken;
+  for (int i = 0; i < config.num_runs(); ++i) taken.insert(&AnchorFor(bundle, config.seed() + i));
+  if (std::ssize(taken) < config.num_runs()) {
+    faults.push_back(absl::StrCat("each of the ", config.num_runs(),
+                                  " seeds needs an anchor of its own, but for them it has only ",
+                                  taken.size()));
   }
-  if (bundle.held_out().empty() && own.probe().predator() && own.probe().every() > 0 &&
-      SettingsOf(own, kPredator).evolves) {
+  if (bundle.held_out().empty() && ProbesPredators(own)) {
     faults.emplace_back("it has no held-out prey; set coevolution.probe.predator to false");
   }
   return Annotate(Report(faults), "cannot use the bundle " + own.bundle());
 }
 
 const Entry& AnchorFor(const v1::Bundle& bundle, int64_t seed) {
+  const auto own = std::ranges::find(bundle.anchors(), seed, &Entry::source_seed);
+  if (own != bundle.anchors().end()) return *own;
   const int count = bundle.anchors_size();
   const auto turn = static_cast<int>((seed - bundle.anchors(0).source_seed()) % count);
   return bundle.anchors((turn + count) % count);

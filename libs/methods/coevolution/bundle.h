@@ -25,7 +25,7 @@ absl::StatusOr<v1::Bundle> UnpackBundle(std::string_view packed);
 // Whether it can serve every trial of the config.
 absl::Status CheckServes(const v1::Bundle& bundle, const v1::Config& config);
 
-// Consecutive seeds take the anchors in turn, in step with the first anchor's own seed.
+// The one from that seed. Other seeds take the anchors in turn.
 const v1::Bundle::Entry& AnchorFor(const v1::Bundle& bundle, int64_t seed);
 
 }  // namespace agon::coevolution

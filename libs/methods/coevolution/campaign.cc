@@ -74,12 +74,14 @@ absl::StatusOr<Json> CrossPlay(Results rows, int episodes) {
 Json Conclusions(const Json& summary) {
   Json lines = Json::array();
   if (const Json& prey = summary["held_out"]["prey"]; !prey.is_null()) {
-    lines.push_back(absl::StrFormat("held-out prey success %s, from %s at the start",
-                                    DescribeInterval(prey["final"]),
-                                    DescribeInterval(prey["start"])));
+    lines.push_back(
+        absl::StrFormat("held-out prey success %s, from %s at the start%s",
+                        DescribeInterval(prey["final"]), DescribeInterval(prey["start"]),
+                        summary["trials"].size() > 1 ? "; 95% intervals over seeds" : ""));
   }
   if (const Json& cross_play = summary["cross_play"]; !cross_play.is_null()) {
-    lines.push_back("cross-play delta " + DescribeInterval(cross_play["delta"]));
+    lines.push_back("cross-play delta " + DescribeInterval(cross_play["delta"]) +
+                    "; a 95% interval over episodes");
   }
   if (const int judged = summary["judged_seeds"]; judged > 0) {
     lines.push_back(absl::StrFormat(

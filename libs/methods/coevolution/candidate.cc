@@ -60,11 +60,12 @@ absl::StatusOr<TaskOutput> LiveCandidate(const v1::CandidateTask& task, const Fe
   v1::CandidateResult result;
   LifetimePpo ppo(state, LearningSettings(task.config(), side),
                   DeriveSeed(task.learning().seed(), "minibatches"));
-  AGON_ASSIGN_OR_RETURN(*result.mutable_learning(),
+  AGON_ASSIGN_OR_RETURN(const v1::Tally learning,
                         PlaySeries(fetch, task.learning(), side, [&] { return ppo.NewMind(); },
                                    {.rewards = RewardsOf(task.config().rewards()),
                                     .after_episode = [&](bool last) { ppo.EndEpisode(last); },
                                     .stop = stop}));
+  result.mutable_learning()->set_prey_steps(learning.prey_steps());
   if (!std::ranges::all_of(state.brain.weights, [](float x) { return std::isfinite(x); })) {
     return absl::OutOfRangeError(
         absl::StrCat("a ", NameOf(side), "'s weights diverged; lower its learning_rate or sigma"));

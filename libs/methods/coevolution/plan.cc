@@ -5,8 +5,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "methods/coevolution/campaign.h"
-#include "methods/coevolution/generation.h"
 #include "methods/coevolution/statistics.h"
+#include "methods/coevolution/tables.h"
 
 namespace agon::coevolution {
 namespace {
@@ -44,8 +44,24 @@ std::vector<std::string> Needed(const State& state) {
   return keep;
 }
 
-std::vector<std::string> Warnings(const Config& config, const State& state) {
+// The matrix and NashConv play every champion.
+std::vector<std::string> ChampionLinks(const Trial& trial, const State& state) {
+  std::vector<std::string> paths;
+  for (const Side side : EvolvingSides(trial.config().coevolution())) {
+    for (int block = side; block < state.block(); block += 2) {
+      paths.push_back(SideCheckpoint(trial, side, BlockName(block)));
+    }
+  }
+  return paths;
+}
+
+std::vector<std::string> Warnings(const Trial& trial, const State& state) {
+  const Config& config = trial.config().coevolution();
   std::vector<std::string> warnings;
+  if (trial.index == 1 && !trial.run.initial_model().empty()) {
+    warnings.emplace_back(
+        "every seed starts from the same model, so the seeds are not independent");
+  }
   for (int i = 0; i < state.sides_size(); ++i) {
     const auto& ranked = state.sides(i).evolution().last_generation();
     if (ranked.empty() || ranked[0].fitness() != ranked.rbegin()->fitness()) continue;
@@ -108,9 +124,10 @@ absl::StatusOr<Standing> CoevolutionPlan::Describe(const Trial& trial,
   const Config& config = trial.config().coevolution();
   Standing standing{.done = GenerationsDone(now),
                     .total = TotalPairs(trial, now) * GenerationsPerPair(config),
-                    .warnings = Warnings(config, now),
+                    .warnings = Warnings(trial, now),
                     .keep = Needed(now),
-                    .first_needed_game = now.games()};
+                    .first_needed_game = now.games(),
+                    .needed_links = ChampionLinks(trial, now)};
   standing.figures = {
       {"game", kPredatorPreyGame}, {"algorithm", "coevolution"}, {"steps", standing.done}};
   DescribeScores(trial, now, standing);
@@ -119,7 +136,17 @@ absl::StatusOr<Standing> CoevolutionPlan::Describe(const Trial& trial,
 
 absl::Status CoevolutionPlan::CheckResumable(const Trial& trial, const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
-  const int64_t per_pair = GenerationsPerPair(trial.config().coevolution());
+  const Config& config = trial.config().coevolution();
+  for (int i = 0; i < now.sides_size(); ++i) {
+    const Side side = SideAt(i);
+    const auto& ranked = now.sides(i).evolution().last_generation();
+    if (SettingsOf(config, side).learn_episodes > 0 || ranked.empty()) continue;
+    if (ranked[0].learned() == ranked[0].search_vector()) continue;
+    return absl::InvalidArgumentError(absl::StrCat(
+        "coevolution.", NameOf(side), ".learn_episodes cannot become 0, since all that has been ",
+        "learned would be lost; start a new run with --init-from"));
+  }
+  const int64_t per_pair = GenerationsPerPair(config);
   const int64_t begun = (GenerationsDone(now) + per_pair - 1) / per_pair;
   if (TotalPairs(trial, now) >= begun) return absl::OkStatus();
   return absl::InvalidArgumentError(

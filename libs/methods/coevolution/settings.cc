@@ -90,11 +90,17 @@ Config TaskKeys(const Config& config) {
   Config keys;
   *keys.mutable_prey() = config.prey();
   *keys.mutable_predator() = config.predator();
+  keys.mutable_predator()->clear_pretrain_agreement();
+  keys.mutable_predator()->clear_pretrain_max_batches();
   *keys.mutable_ppo() = config.ppo();
-  *keys.mutable_probe() = config.probe();
   *keys.mutable_world() = config.world();
   *keys.mutable_rewards() = config.rewards();
   return keys;
+}
+
+bool ProbesPredators(const Config& config) {
+  return config.probe().predator() && config.probe().every() > 0 &&
+         SettingsOf(config, kPredator).evolves;
 }
 
 absl::Status CheckFits(const Config& config, const BrainFile& file) {

@@ -46,8 +46,10 @@ predator_prey::Rules RulesOf(const v1::ArenaConfig& world);
 predator_prey::Rewards RewardsOf(const v1::RewardsConfig& rewards);
 v1::ArenaConfig DefaultWorld();
 
-// Only the keys that tasks read, so that a change to another reopens no stage.
+// Only the keys that a generation's tasks read, so that a change to another reopens no stage.
 Config TaskKeys(const Config& config);
+
+bool ProbesPredators(const Config& config);
 
 // Refuses weights for which the config has no place.
 absl::Status CheckFits(const Config& config, const BrainFile& file);

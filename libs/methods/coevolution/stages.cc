@@ -27,7 +27,8 @@ v1::PolicyName FinalPolicy(const State& state, Side side) {
 
 v1::TaskSpec StartTask(const Trial& trial) {
   v1::CoevolutionStartTask task;
-  *task.mutable_config() = TaskKeys(trial.config().coevolution());
+  *task.mutable_config() = trial.config().coevolution();
+  task.mutable_config()->clear_bundle();
   task.set_trial_seed(trial.seed());
   task.set_bundle(trial.run.packed_files());
   task.set_initial_model(trial.run.initial_model());

@@ -71,9 +71,7 @@ absl::StatusOr<Start> StartOf(Side side, const v1::CoevolutionStartTask& task,
 // Those that the predators' probe uses. The prey's own start is never one of them.
 absl::Status AddHeldOut(const Config& config, const v1::Bundle& bundle, TaskOutput& output,
                         v1::CoevolutionStartResult& result) {
-  if (!config.probe().predator() || config.probe().every() == 0 || Players(config).size() == 1) {
-    return absl::OkStatus();
-  }
+  if (!ProbesPredators(config)) return absl::OkStatus();
   for (const v1::Bundle::Entry& entry : bundle.held_out()) {
     if (result.held_out_size() == config.probe().held_out()) break;
     AGON_ASSIGN_OR_RETURN(const LearnedState state, ParseBrain(entry.checkpoint(), kPrey));

@@ -10,8 +10,9 @@ namespace {
 using Faults = std::vector<ConfigFault>;
 using Names = std::vector<std::string_view>;
 
-// Each comes back to the coordinator with its own scores.
+// Each episode comes back to the coordinator with its own scores.
 constexpr int kMostNashConvEpisodes = 100'000;
+constexpr int kMostScoredEpisodes = 1'000'000;
 
 Names AllKeysBut(const Message& section, const Names& spared = {}) {
   Names names;
@@ -21,23 +22,28 @@ Names AllKeysBut(const Message& section, const Names& spared = {}) {
   return names;
 }
 
-// Refuses each of the keys that is not at its default.
-void Idle(const Message& section, std::string_view section_name, const Names& names,
+// Refuses each of the keys that is not at its default. `prefix` leads to the section.
+void Idle(const Message& section, std::string_view prefix, const Names& names,
           std::string_view since, Faults& faults) {
   for (const std::string_view name : names) {
     if (IsDefault(section, *section.GetDescriptor()->FindFieldByName(name))) continue;
-    faults.push_back({absl::StrCat("coevolution.", section_name, ".", name),
-                      absl::StrCat("has no effect, since ", since)});
+    faults.push_back(
+        {absl::StrCat("coevolution.", prefix, name), absl::StrCat("has no effect, since ", since)});
   }
 }
 
 template <typename Section>
 void CheckSide(const Section& section, Side side, const Names& learning_keys, Faults& faults) {
-  const std::string key = absl::StrCat("coevolution.", NameOf(side), ".");
+  const std::string prefix = absl::StrCat(NameOf(side), ".");
+  const std::string key = "coevolution." + prefix;
+  if (int64_t{section.population()} * section.episodes() > kMostScoredEpisodes) {
+    faults.push_back({key + "episodes",
+                      absl::StrCat("times the population must be at most ", kMostScoredEpisodes)});
+  }
   if (section.learn_episodes() == 0) {
-    Idle(section, NameOf(side), learning_keys, key + "learn_episodes is 0", faults);
+    Idle(section, prefix, learning_keys, key + "learn_episodes is 0", faults);
   } else if (!section.inheritance()) {
-    Idle(section, NameOf(side), {"elite_count"}, key + "inheritance is false", faults);
+    Idle(section, prefix, {"elite_count"}, key + "inheritance is false", faults);
   } else if (section.elite_count() > section.population()) {
     faults.push_back({key + "elite_count", "cannot be more than the population"});
   }
@@ -46,7 +52,7 @@ void CheckSide(const Section& section, Side side, const Names& learning_keys, Fa
 void CheckPredator(const Config& config, Faults& faults) {
   const v1::PredatorConfig& predator = config.predator();
   if (predator.brain() == "heuristic") {
-    Idle(predator, "predator", AllKeysBut(predator, {"brain"}), "the predator is the heuristic",
+    Idle(predator, "predator.", AllKeysBut(predator, {"brain"}), "the predator is the heuristic",
          faults);
     if (config.frozen_side() != "none") {
       faults.push_back({"coevolution.frozen_side", "must be none with the heuristic predator"});
@@ -56,11 +62,11 @@ void CheckPredator(const Config& config, Faults& faults) {
   CheckSide(predator, kPredator,
             {"inheritance", "elite_count", "minibatches", "learning_rate", "entropy_weight"},
             faults);
-  Idle(predator, "predator",
+  Idle(predator, "predator.",
        predator.start() == "cold_start" ? Names{"pretrain_agreement", "pretrain_max_batches"}
                                         : Names{"cold_sigma"},
        "coevolution.predator.start is " + predator.start(), faults);
-  if (config.probe().predator() && config.probe().every() > 0 && !config.has_bundle()) {
+  if (ProbesPredators(config) && !config.has_bundle()) {
     faults.push_back({"coevolution.probe.predator",
                       "needs held-out prey: set coevolution.bundle, or set this to false"});
   }
@@ -70,24 +76,30 @@ void CheckUnusedSections(const Config& config, Faults& faults) {
   const bool alone = Players(config).size() == 1;
   const v1::ProbeConfig& probe = config.probe();
   if (probe.every() == 0) {
-    Idle(probe, "probe", {"episodes", "held_out"}, "coevolution.probe.every is 0", faults);
-  } else if (alone || !probe.predator()) {
-    Idle(probe, "probe", {"held_out"}, "predators are not probed", faults);
+    Idle(probe, "probe.", {"episodes", "held_out"}, "coevolution.probe.every is 0", faults);
+  } else if (!ProbesPredators(config)) {
+    Idle(probe, "probe.", {"held_out"}, "predators are not probed", faults);
   }
-  if (alone) Idle(config.hall_of_fame(), "hall_of_fame", {"share"}, "prey evolve alone", faults);
+  if (alone) {
+    Idle(config, "", {"matrix_episodes"}, "prey evolve alone", faults);
+    Idle(config.hall_of_fame(), "hall_of_fame.", AllKeysBut(config.hall_of_fame()),
+         "prey evolve alone", faults);
+  } else if (config.frozen_side() != "none") {
+    Idle(config.hall_of_fame(), "hall_of_fame.", {"share"}, "the frozen side has no hall", faults);
+  }
 
   const Names predator_rewards = {"predator_kill", "predator_near", "predator_step"};
   const bool prey_learn = config.prey().learn_episodes() > 0;
   const bool predators_learn = config.predator().learn_episodes() > 0;
   if (!prey_learn) {
-    Idle(config.rewards(), "rewards", AllKeysBut(config.rewards(), predator_rewards),
+    Idle(config.rewards(), "rewards.", AllKeysBut(config.rewards(), predator_rewards),
          "prey do not learn", faults);
   }
   if (!predators_learn) {
-    Idle(config.rewards(), "rewards", predator_rewards, "predators do not learn", faults);
+    Idle(config.rewards(), "rewards.", predator_rewards, "predators do not learn", faults);
   }
   if (!prey_learn && !predators_learn) {
-    Idle(config.ppo(), "ppo", AllKeysBut(config.ppo()), "neither side learns", faults);
+    Idle(config.ppo(), "ppo.", AllKeysBut(config.ppo()), "neither side learns", faults);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "config/config_builder.h"
 #include "methods/nashconv/estimates.h"
 
 namespace agon::nashconv {
@@ -141,11 +140,10 @@ std::vector<std::string> Warnings(const Trial& trial, const Position& at) {
   return warnings;
 }
 
-Json DescribeEvent(const Trial& trial, const v1::RetryState& state) {
+Json DescribeEvent(const Trial& trial, const Json& algorithm, const v1::RetryState& state) {
   const v1::NashConvMeasurement& last = state.has_outcome() ? state.outcome() : state.initial();
   const v1::Retry& retry = state.retry();
-  const v1::Config& config = trial.config();
-  return {{"algorithm", config.has_temporal() ? config.temporal().trainer() : MethodName(config)},
+  return {{"algorithm", algorithm},
           {"run_idx", trial.index},
           {"run_seed", trial.seed()},
           {"initial_nashconv", ValueOf(state.initial())},
@@ -281,7 +279,9 @@ absl::StatusOr<Json> RetryPlan::Summarize(const v1::RunRecord& run,
     if (!at.measurement) continue;
     measured.push_back({{"run_idx", index}, {"run_seed", trial.seed()}});
     measured.back().update(ToJson(*at.measurement));
-    if (at.state.has_retry()) events.push_back(DescribeEvent(trial, at.state));
+    if (!at.state.has_retry()) continue;
+    AGON_ASSIGN_OR_RETURN(Standing standing, inner_.Describe(trial, at.state.inner()));
+    events.push_back(DescribeEvent(trial, standing.figures["algorithm"], at.state));
   }
   summary.update({{"nash_runs", measured}, {"auto_resume_events", events}});
   return summary;

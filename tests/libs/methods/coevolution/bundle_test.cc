@@ -78,11 +78,13 @@ TEST_F(BundleTest, EveryFaultIsListedInOneMessage) {
     manifest["entries"][3]["signature"] = "predator_prey/0";
     manifest["entries"][4]["file"] = "../elsewhere";
     manifest["entries"].push_back({{"id", "partial"}});
+    manifest["entries"].push_back({{"source_seed", 1e30}});
   });
-  EXPECT_THAT(ReadBundle(folder_),
-              AllOf(IsRefused("anchor-0.safetensors"), IsRefused("only a Git LFS pointer"),
-                    IsRefused("does not match its checksum"), IsRefused("its signature should be"),
-                    IsRefused("a plain name"), IsRefused("source_seed")));
+  EXPECT_THAT(
+      ReadBundle(folder_),
+      AllOf(IsRefused("anchor-0.safetensors"), IsRefused("only a Git LFS pointer"),
+            IsRefused("does not match its checksum"), IsRefused("its signature should be"),
+            IsRefused("a plain name"), IsRefused("entry 5: "), IsRefused("entry 6: source_seed")));
   EditManifest([](Json& manifest) { manifest["format_version"] = 2; });
   EXPECT_THAT(ReadBundle(folder_), IsRefused("upgrade Agon"));
   EXPECT_THAT(ReadBundle(parent_ / "none"), IsRefused("none/manifest.json"));
@@ -105,7 +107,8 @@ TEST_F(BundleTest, AMangledManifestIsReadOrRefused) {
 }
 
 TEST_F(BundleTest, NoEntryMayRepeatAnotherOrHaveAnotherShape) {
-  EXPECT_THAT(Curate({Elite(1), Elite(1)}, 1), IsRefused("same weights"));
+  EXPECT_THAT(Curate({Elite(1), Elite(1)}, 1),
+              AllOf(IsRefused("same weights"), IsRefused("the same seed")));
   EXPECT_THAT(Curate({Elite(1), Elite(2, true)}, 1), IsRefused("kind of brain differs"));
   EditManifest([](Json& manifest) {
     manifest["entries"].push_back(manifest["entries"][0]);
@@ -133,6 +136,7 @@ TEST_F(BundleTest, EachSeedStartsFromItsOwnAnchorAndNeverMeetsItHeldOut) {
   }
   EXPECT_THAT((std::set{&AnchorFor(bundle_, 0), &AnchorFor(bundle_, 1), &AnchorFor(bundle_, 2)}),
               SizeIs(3));
+  EXPECT_EQ(AnchorFor(*Curate({Elite(2), Elite(4), Elite(6)}, 0), 4).source_seed(), 4);
   EXPECT_THAT(Start(ConfigFor(), 0, Elite(45).checkpoint())->held_out(),
               ElementsAre(Sha256::Of(bundle_.held_out(1).checkpoint())));
 }

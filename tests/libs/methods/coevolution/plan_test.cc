@@ -272,6 +272,14 @@ TEST_F(CoevolutionPlanTest, ProbesUseTheDefaultWorldAndReportEachCell) {
   EXPECT_THAT(standing_.warnings, Contains(HasSubstr("only 1 of the 4 held-out prey")));
 }
 
+TEST_F(CoevolutionPlanTest, TheFinalChampionIsAlwaysProbedAndAFrozenPredatorNeedsNoBundle) {
+  Configure("generation_pairs: 2, frozen_side: predator, probe: {every: 100, predator: true}");
+  Train();
+  EXPECT_THAT(Lines("probes.csv"), AllOf(SizeIs(1 + 8), Contains(StartsWith("4,prey,7,"))));
+  EXPECT_THAT(standing_.needed_links, ElementsAre("checkpoints/prey/block-0.safetensors",
+                                                  "checkpoints/prey/block-2.safetensors"));
+}
+
 TEST_F(CoevolutionPlanTest, AnArmsRaceNeedsProgressOnBothSidesSoAControlCannotPass) {
   score_ = [](const std::string& policy, const v1::Series&) {
     return policy.starts_with("block-") ? std::stod(policy.substr(6)) / 10 : Number(policy) / 50;
@@ -321,6 +329,9 @@ TEST(CoevolutionConfig, KeysThatCouldDoNothingAreRefused) {
   for (const auto& [keys, message] : std::vector<std::pair<std::string, std::string>>{
            {"predator: {brain: heuristic, start: cold_start}", "predator.start has no effect"},
            {"predator: {brain: heuristic}, frozen_side: prey", "frozen_side must be none"},
+           {"predator: {brain: heuristic}, matrix_episodes: 9", "prey evolve alone"},
+           {"frozen_side: prey, hall_of_fame: {share: 1}", "has no hall"},
+           {"prey: {population: 1000, episodes: 1001}", "times the population"},
            {"predator: {elite_count: 2}", "predator.learn_episodes is 0"},
            {"predator: {cold_sigma: 1}", "cold_sigma has no effect"},
            {"predator: {start: cold_start, pretrain_agreement: 1}", "is cold_start"},

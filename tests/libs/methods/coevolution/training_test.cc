@@ -58,7 +58,7 @@ std::vector<Variant> Variants() {
       {"hall_of_fame.size", "2", full_hall},
       {"hall_of_fame.share", "0.9"},
       {"hall_of_fame.panel_episodes", "7", full_hall},
-      {"probe.every", "3"},
+      {"probe.every", "3", longer},
       {"probe.episodes", "9", bundle},
       {"probe.predator", "false", probed},
       {"probe.held_out", "2", probed}};
@@ -128,6 +128,10 @@ TEST_F(CoevolutionTest, NeitherProbesNorAnExtensionNorOtherTrialsChangeTraining)
     return cluster_.admin().Resume("other", Words{"coevolution." + change});
   };
   EXPECT_THAT(resume("world.size=7"), IsRefused("coevolution.world.size cannot change"));
+  EXPECT_THAT(resume("prey.fitness=success_rate"), IsRefused("fitness cannot change"));
+  EXPECT_THAT(resume("prey.inheritance=false"), IsRefused("inheritance cannot change"));
+  EXPECT_THAT(resume("predator.learn_episodes=0"), IsRefused("learned would be lost"));
+  EXPECT_THAT(resume("predator.pretrain_agreement=0.6"), IsRefused("would have no effect"));
   ASSERT_OK(resume("generation_pairs=2"));
   cluster_.WaitForEnd("other");
   EXPECT_THAT(resume("generation_pairs=1"), IsRefused("cannot go below the 2"));
