@@ -64,3 +64,5 @@ agon_test(agon-e2e-tests
     e2e/kill_test.cc e2e/lifecycle_test.cc e2e/models_test.cc e2e/nashconv_test.cc
     e2e/toolchain_test.cc
   PRIVATE agon_inference agon_rpc)
+set_source_files_properties(e2e/toolchain_test.cc
+  PROPERTIES COMPILE_DEFINITIONS AGON_NM="${CMAKE_NM}")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "search/evaluator.h"
 #include "worlds/predator_prey/senses.h"
 
 namespace agon {

@@ -125,9 +125,9 @@ void StepGru(float* seen, const float* recalled, const float* memory, int rows, 
     for (ptrdiff_t row = 0; row < rows; ++row) {
       float* gates = seen + row * kGateUnits;
       const float* from_memory = recalled + row * kGateUnits;
-#pragma GCC ivdep
+      AGON_INDEPENDENT_ITERATIONS
       for (int i = 0; i < 2 * kBrainUnits; ++i) gates[i] = Sigmoid(gates[i] + from_memory[i]);
-#pragma GCC ivdep
+      AGON_INDEPENDENT_ITERATIONS
       for (int i = 0; i < kBrainUnits; ++i) {
         float& fresh = gates[2 * kBrainUnits + i];
         fresh = Tanh(fresh + gates[i] * from_memory[2 * kBrainUnits + i]);
@@ -136,13 +136,6 @@ void StepGru(float* seen, const float* recalled, const float* memory, int rows, 
       }
     }
   });
-}
-
-void Softmax(std::span<float> values) {
-  const float largest = std::ranges::max(values);
-  float total = 0;
-  for (float& value : values) total += value = std::exp(value - largest);
-  for (float& value : values) value /= total;
 }
 
 }  // namespace agon

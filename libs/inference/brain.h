@@ -87,7 +87,4 @@ struct Brain {
 // the gates. `next` may be `memory`.
 void StepGru(float* seen, const float* recalled, const float* memory, int rows, float* next);
 
-// Replaces logits with probabilities.
-void Softmax(std::span<float> values);
-
 }  // namespace agon

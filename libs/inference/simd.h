@@ -8,6 +8,13 @@
 #include <type_traits>
 #include <vector>
 
+// Goes before a loop in which no iteration reads what another writes.
+#ifdef __clang__
+#define AGON_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define AGON_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 namespace agon {
 
 // Floats in a vector: 16 with AVX-512, 8 with AVX2, and otherwise 4.

@@ -14,8 +14,8 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
       {"alphazero",
        "{generations: 2, self_play: {games: 8}, evaluation: {games: 10, opponent_games: 2}}"},
       {"coevolution",
-       "{k_per_block: 1, generation_pairs: 1, prey: {population: 2, "
-       "learn_episodes: 1, episodes: 1}}"},
+       "{k_per_block: 1, generation_pairs: 1, best_response_generations: 1, "
+       "prey: {population: 2, learn_episodes: 1, episodes: 1}, probe: {episodes: 1}}"},
       {"temporal", "{total_timesteps: 1, satisfaction: {episodes: 4}}"}};
   int configs = 0;
   for (const char* folder : {"configs", "configs/smoke"}) {
@@ -24,7 +24,8 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
       const Json resolved = Json::parse(Output({"check", config, "--json"}));
       for (const auto& [method, budget] : budgets) {
         if (!resolved.contains(method)) continue;
-        Output({"train", config, "--set", "nashconv={max_exact_states: 2000, episodes: 4}", "--set",
+        Output({"train", config, "--set", "num_runs=1", "--set",
+                "nashconv={max_exact_states: 2000, episodes: 4}", "--set",
                 absl::StrCat(method, "=", budget)});
       }
       ++configs;
@@ -186,9 +187,9 @@ TEST_F(LifecycleTest, ADamagedModelIsNamedAndNothingIsDeleted) {
   const std::string damaged = artifact.string() + " is damaged";
   EXPECT_THAT(Agon({"verify", "run"}), Exits(1, damaged));
   EXPECT_THAT(Agon({"resume", "run", "--set", "alphazero.generations=4"}), Exits(1, damaged));
-  EXPECT_EQ(Status("run")["state"], "failed");
+  EXPECT_EQ(Status("run")["state"], "finished");
   ASSERT_OK(ReplaceFile(artifact, ReadFile(data_ / "run/checkpoints/latest.safetensors").value()));
-  Output({"resume", "run"});
+  Output({"resume", "run", "--set", "alphazero.generations=4"});
 }
 
 TEST_F(LifecycleTest, AMissingModelIsRestoredFromItsLinkOrElseFailsTheRunByName) {

@@ -1,5 +1,7 @@
-// tools/lib/toolchain.sh on a machine without a conda client, against a local release server.
+// tools/lib/toolchain.sh on a machine without a conda client, against a local release server;
+// and what the build links.
 
+#include "absl/strings/str_split.h"
 #include "base/sha256.h"
 #include "tests/e2e/cli_fixture.h"
 #include "tests/support/loopback_socket.h"
@@ -60,6 +62,27 @@ TEST_F(ToolchainTest, ADownloadIsUsedOnlyIfItMatchesItsChecksumAndOnlyOnce) {
   EXPECT_EQ(again.err, "");
   EXPECT_THAT(again.out, HasSubstr("/cache/toolchain-"));
   EXPECT_EQ(ReadFile(home_ / "cache/calls").value(), "created\n");
+}
+
+// The linker silently takes the first definition that it finds in a static library.
+TEST(Build, NoFunctionIsDefinedInTwoLibraries) {
+  Words command = {AGON_NM, "--defined-only", "--demangle"};
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(Path(AGON_PROGRAM_DIR) / "../libs")) {
+    if (entry.path().extension() == ".a") command.push_back(entry.path());
+  }
+  std::map<std::string, std::string_view> objects;  // By function.
+  std::string_view object;
+  const Ended symbols = RunProgram(command);
+  for (const std::string_view line : absl::StrSplit(symbols.out, '\n')) {
+    if (line.ends_with(".o:")) object = line;
+    const size_t type = line.find(" T agon::");
+    if (type == std::string_view::npos) continue;
+    // A constructor has several symbols in its one object file.
+    EXPECT_EQ(objects.emplace(line.substr(type), object).first->second.data(), object.data())
+        << line;
+  }
+  EXPECT_GT(objects.size(), 100) << symbols.err;
 }
 
 }  // namespace

@@ -120,7 +120,7 @@ absl::StatusOr<v1::PolicyName> Choose(const Deviator& own, Results results, Json
     AGON_ASSIGN_OR_RETURN(const auto scores, ReadScores(own, result, own.audition_episodes()));
     means.push_back(Mean(scores));
   }
-  const v1::PolicyName best = own.Deviations()[std::ranges::max_element(means) - means.begin()];
+  v1::PolicyName best = own.Deviations()[std::ranges::max_element(means) - means.begin()];
   row = {{"scores", means},
          {"chosen", best.has_block() ? absl::StrCat("block-", best.block()) : "best_response"}};
   return best;

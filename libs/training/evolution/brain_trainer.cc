@@ -41,7 +41,7 @@ float SumOfSquares(std::span<const float> values) {
 void DifferentiateGru(float* gates, float* recalled, const float* memory, float* error) {
   constexpr int kUpdate = kBrainUnits;
   constexpr int kFresh = 2 * kBrainUnits;
-#pragma GCC ivdep
+  AGON_INDEPENDENT_ITERATIONS
   for (int i = 0; i < kBrainUnits; ++i) {
     const float reset = gates[i];
     const float update = gates[kUpdate + i];
@@ -100,7 +100,7 @@ void BrainTrainer::Step(double learning_rate, double max_norm) {
     Vectorized([=, begin = layer.offset, end = layer.end(), gradients = gradients_.data(),
                 first = state_.first_moments.data(), second = state_.second_moments.data(),
                 weights = state_.brain.weights.data()](auto /*lanes*/) {
-#pragma GCC ivdep
+      AGON_INDEPENDENT_ITERATIONS
       for (int i = begin; i < end; ++i) {
         const float gradient = scale * gradients[i];
         first[i] = kBeta1 * first[i] + (1 - kBeta1) * gradient;
@@ -221,7 +221,7 @@ void BrainTrainer::WeightGradients(const Layer& layer, const float* inputs, cons
               biases = &gradients_[layer.biases()]](auto /*lanes*/) {
     std::fill_n(biases, size, 0.0F);
     for (int first = 0; first < rows * size; first += size) {
-#pragma GCC ivdep
+      AGON_INDEPENDENT_ITERATIONS
       for (int i = 0; i < size; ++i) biases[i] += errors[first + i];
     }
   });

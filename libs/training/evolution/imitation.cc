@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "search/evaluator.h"
 #include "training/evolution/brain_trainer.h"
 #include "worlds/predator_prey/senses.h"
 

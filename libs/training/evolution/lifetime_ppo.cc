@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "search/evaluator.h"
+
 namespace agon {
 namespace {
 

@@ -120,7 +120,7 @@ std::string SepCma::Serialize() const {
 
 absl::StatusOr<SepCma> SepCma::Parse(std::string_view bytes) {
   AGON_ASSIGN_OR_RETURN(TensorFile file, OpenModelFile(bytes, kFormat));
-  const absl::Status misshapen = absl::DataLossError("a search state's tensors do not fit");
+  absl::Status misshapen = absl::DataLossError("a search state's tensors do not fit");
   if (file.tensors["sigma"].values.size() != 1) return misshapen;
   SepCma search(file.tensors["mean"].values, file.tensors["sigma"].values[0]);
   for (const auto& [name, values] :

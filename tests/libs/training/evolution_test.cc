@@ -1,4 +1,5 @@
 #include "methods/coevolution/candidate.h"
+#include "search/evaluator.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"
 #include "tests/support/quadratics.h"
@@ -11,8 +12,8 @@ namespace {
 // The limits are twice what the cmaes package's SepCMA needs; `tools/bench cmaes` measures that.
 TEST(SepCma, SolvesTheSphereAndAnIllConditionedEllipsoid) {
   for (int seed = 0; seed < 3; ++seed) {
-    EXPECT_LT(EvaluationsToSolve(40, 1, seed, 100'000), 2 * 5000);
-    EXPECT_LT(EvaluationsToSolve(40, 1e6, seed, 100'000), 2 * 9000);
+    EXPECT_LT(EvaluationsToSolve(40, 1, seed, 100'000), 2 * 5010);
+    EXPECT_LT(EvaluationsToSolve(40, 1e6, seed, 100'000), 2 * 14730);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "methods/coevolution/candidate.h"
 
+#include <thread>
+
 #include "methods/coevolution/episode_records.h"
 #include "methods/coevolution/generation.h"
 #include "tests/support/configs.h"
