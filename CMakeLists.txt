@@ -23,8 +23,9 @@ add_subdirectory(libs)
 add_subdirectory(services)
 add_subdirectory(tools/cli)
 
-add_custom_target(agon_programs
-  DEPENDS agon agon-coordinator agon-replay-store agon-self-play-worker agon-learner)
+set(AGON_PROGRAMS agon agon-coordinator agon-replay-store agon-self-play-worker agon-learner)
+add_custom_target(agon_programs DEPENDS ${AGON_PROGRAMS})
+include(cmake/install.cmake)
 
 if(AGON_BUILD_TESTS)
   enable_testing()

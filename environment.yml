@@ -1,4 +1,5 @@
 # The pinned toolchain: compiler, build tools and libraries. tools/agon installs it.
+# For the CUDA toolchain, lines marked `#cuda` are uncommented and those marked `# cpu` are dropped.
 name: agon
 channels:
   - conda-forge
@@ -10,7 +11,13 @@ dependencies:
   - mold=2
   - ccache=4
   - pkg-config
-  - libtorch=2.10.0=cpu_mkl*
+  - libtorch=2.10.0=cpu_mkl*  # cpu
+  #cuda - libtorch=2.10.0=cuda129_mkl*
+  #cuda - cuda-version=12.9
+  #cuda - cuda-nvcc
+  #cuda - cuda-cudart-dev
+  #cuda - cuda-libraries-dev
+  #cuda - cuda-nvtx-dev
   - onednn=3.13
   - libgrpc=1.80
   - libprotobuf=6.33
@@ -23,4 +30,6 @@ dependencies:
   - cli11=2
   - nlohmann_json=3
   - openssl=3
+  - prometheus-cpp=1.3
+  - cpp-httplib>=0.28,<1
   - gtest=1

@@ -62,7 +62,8 @@ set_source_files_properties(inference/brain.cc inference/dense.cc inference/smal
 agon_library(agon_training
   SOURCES training/adamw.cc training/device.cc training/feature_rows.cc
     training/flat_parameters.cc training/network_trainer.cc training/ppo_learner.cc
-    training/q_learner.cc training/sparse_rows.cc training/torch_tensors.cc
+    training/q_learner.cc training/sparse_rows.cc training/torch_network.cc
+    training/torch_tensors.cc
   PUBLIC agon_plain_training
   PRIVATE torch)
 
@@ -72,15 +73,15 @@ agon_library(agon_config PCH agon_proto_pch
   PRIVATE yaml-cpp::yaml-cpp)
 
 agon_library(agon_rpc PCH agon_grpc_pch
-  SOURCES rpc/client.cc rpc/server.cc
+  SOURCES rpc/client.cc rpc/credentials.cc rpc/gate.cc rpc/server.cc
   PUBLIC agon_grpc
-  PRIVATE gRPC::grpc++_reflection)
+  PRIVATE gRPC::grpc++_reflection OpenSSL::Crypto)
 
 agon_library(agon_store PCH agon_proto_pch SOURCES store/store.cc PUBLIC agon_proto)
 
 agon_library(agon_local_store PCH agon_proto_pch
   SOURCES store/artifact_folder.cc store/database.cc store/game_table.cc store/local_store.cc
-    store/run_store.cc store/run_upkeep.cc store/view_table.cc
+    store/run_snapshot.cc store/run_store.cc store/run_upkeep.cc store/view_table.cc
   PUBLIC agon_store
   PRIVATE RocksDB::rocksdb-shared)
 
@@ -89,8 +90,8 @@ agon_library(agon_remote_store PCH agon_grpc_pch
   PUBLIC agon_rpc agon_store)
 
 agon_library(agon_schedule PCH agon_proto_pch
-  SOURCES schedule/lease_table.cc schedule/method.cc schedule/run_admin.cc schedule/run_status.cc
-    schedule/task_handler.cc schedule/task_matching.cc
+  SOURCES schedule/artifact_cache.cc schedule/lease_table.cc schedule/method.cc
+    schedule/run_admin.cc schedule/run_status.cc schedule/task_handler.cc schedule/task_matching.cc
   PUBLIC agon_config agon_store)
 
 agon_library(agon_agent PCH agon_grpc_pch

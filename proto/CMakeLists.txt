@@ -15,8 +15,9 @@ function(agon_generate sources kind)
   set(${sources} ${generated} PARENT_SCOPE)
 endfunction()
 
-agon_generate(messages pb alphazero alphazero_config coevolution coevolution_config config
-  coordinator nashconv options records replay_store run store_format tasks temporal temporal_config)
+agon_generate(messages pb alphazero alphazero_config arena_config coevolution coevolution_config
+  config coordinator nashconv options records replay_store run store_format tasks temporal
+  temporal_config)
 agon_generate(services grpc.pb coordinator replay_store)
 add_custom_target(agon_generated DEPENDS ${messages} ${services})
 

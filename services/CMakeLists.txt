@@ -1,6 +1,13 @@
+agon_library(agon_metrics_server SOURCES common/metrics_server.cc PUBLIC agon_rpc PRIVATE agon_http)
+target_include_directories(agon_metrics_server PUBLIC ${PROJECT_SOURCE_DIR})
+# The HTTP library is all in one header, and slow to optimise.
+target_compile_options(agon_metrics_server PRIVATE -O1)
+
 agon_library(agon_daemon PCH agon_grpc_pch
-  SOURCES common/agent_daemon.cc common/daemon.cc
-  PUBLIC agon_agent)
+  SOURCES common/agent_daemon.cc common/daemon.cc common/logging.cc common/metrics.cc
+  PUBLIC agon_agent
+  PRIVATE absl::log_globals absl::log_initialize absl::log_sink_registry agon_metrics_server
+    prometheus-cpp::core)
 target_include_directories(agon_daemon PUBLIC ${PROJECT_SOURCE_DIR})
 
 agon_library(agon_coordinator PCH agon_grpc_pch

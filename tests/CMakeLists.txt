@@ -1,15 +1,18 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
+find_program(AGON_OPENSSL openssl REQUIRED)
 
 agon_library(agon_test_programs SOURCES support/programs.cc PUBLIC agon_base)
 target_include_directories(agon_test_programs PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(agon_test_programs PUBLIC
-  AGON_SOURCE_DIR="${PROJECT_SOURCE_DIR}" AGON_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  AGON_SOURCE_DIR="${PROJECT_SOURCE_DIR}" AGON_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  AGON_OPENSSL="${AGON_OPENSSL}")
 
 agon_program(agon-benchmarks PCH agon_grpc_pch
-  SOURCES benchmarks/coevolution_benchmark.cc benchmarks/inference_benchmark.cc benchmarks/main.cc
-    benchmarks/preset.cc benchmarks/store_benchmark.cc benchmarks/temporal_benchmark.cc
-  PRIVATE agon_learner_tasks agon_methods agon_remote_store agon_test_programs agon_worker_tasks)
+  SOURCES benchmarks/cluster_benchmark.cc benchmarks/coevolution_benchmark.cc
+    benchmarks/inference_benchmark.cc benchmarks/main.cc benchmarks/preset.cc
+    benchmarks/store_benchmark.cc benchmarks/temporal_benchmark.cc
+  PRIVATE agon_agent agon_learner_tasks agon_methods agon_test_programs agon_worker_tasks)
 add_dependencies(agon-benchmarks agon_programs)
 
 # Tests spend their time in the libraries, and compile much faster without optimisation.
@@ -38,12 +41,14 @@ agon_test(agon-unit-tests
     libs/methods/alphazero/plan_test.cc libs/methods/coevolution/bundle_test.cc
     libs/methods/coevolution/candidate_test.cc libs/methods/coevolution/metrics_test.cc
     libs/methods/coevolution/plan_test.cc libs/methods/nashconv/retry_plan_test.cc
-    libs/methods/temporal/setup_test.cc libs/rpc/peer_test.cc libs/schedule/lease_table_test.cc
+    libs/methods/temporal/setup_test.cc libs/rpc/peer_test.cc
+    libs/schedule/artifact_cache_test.cc libs/schedule/lease_table_test.cc
     libs/search/match_statistics_test.cc libs/search/search_test.cc libs/store/recovery_test.cc
-    libs/store/store_test.cc libs/temporal_logic/monitor_test.cc libs/training/evolution_test.cc
+    libs/store/snapshot_test.cc libs/store/store_test.cc
+    libs/temporal_logic/monitor_test.cc libs/training/evolution_test.cc
     libs/worlds/exact_test.cc libs/worlds/predator_prey_test.cc libs/worlds/rules_test.cc
     services/coordinator_test.cc support/test_cluster.cc
-  PRIVATE agon_agent agon_alphazero_worker agon_coevolution_learner agon_coevolution_worker
+  PRIVATE agon_agent agon_alphazero_play agon_coevolution_learner agon_coevolution_worker
     agon_coordinator agon_local_store agon_methods)
 
 # Apart, since loading LibTorch would slow every other test's start.
@@ -54,14 +59,16 @@ agon_test(agon-training-tests
   PRIVATE agon_agent agon_coordinator agon_learner_tasks agon_local_store agon_methods
     agon_worker_tasks)
 
-# It calls LibTorch itself, and so cannot share the precompiled header.
-agon_program(agon-gradient-tests SOURCES libs/training/brain_trainer_test.cc
+# These call LibTorch themselves, and so cannot share the precompiled header.
+agon_program(agon-gradient-tests
+  SOURCES libs/training/brain_trainer_test.cc libs/training/meta_device_test.cc
   PRIVATE agon_training GTest::gmock_main torch)
 agon_discover(agon-gradient-tests)
 
 agon_test(agon-e2e-tests
-  SOURCES e2e/cli_fixture.cc e2e/cluster_test.cc e2e/coevolution_test.cc e2e/full_disk_test.cc
-    e2e/kill_test.cc e2e/lifecycle_test.cc e2e/models_test.cc e2e/nashconv_test.cc
+  SOURCES deploy/compose_test.cc deploy/kubernetes_test.cc e2e/access_test.cc e2e/cli_fixture.cc
+    e2e/cluster_test.cc e2e/coevolution_test.cc e2e/full_disk_test.cc e2e/kill_test.cc
+    e2e/lifecycle_test.cc e2e/models_test.cc e2e/monitoring_test.cc e2e/nashconv_test.cc
     e2e/toolchain_test.cc
   PRIVATE agon_inference agon_rpc)
 set_source_files_properties(e2e/toolchain_test.cc

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 
@@ -22,6 +23,14 @@ absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::vector<st
   argv.reserve(command.size() + 1);
   for (std::string& word : command) argv.push_back(word.data());
   argv.push_back(nullptr);
+  std::vector<char*> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (std::ranges::count(options.hidden, text.substr(0, text.find('='))) == 0) {
+      variables.push_back(*entry);
+    }
+  }
+  variables.push_back(nullptr);
 
   const pid_t parent = getpid();
   const pid_t pid = fork();
@@ -39,7 +48,7 @@ absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::vector<st
   dup2(options.error < 0 ? null.fd() : options.error, STDERR_FILENO);
   if (options.inherit >= 0) fcntl(options.inherit, F_SETFD, 0);
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + options.niceness);
-  execv(argv[0], argv.data());
+  execve(argv[0], argv.data(), variables.data());
   _exit(127);
 }
 

@@ -25,6 +25,8 @@ class ChildProcess {
     int inherit = -1;
     // Added to this process's own.
     int niceness = 0;
+    // Environment variables of this process that the child does not get.
+    std::vector<std::string> hidden;
   };
 
   // `command[0]` is the program's path. A program that cannot be run exits with status 127.

@@ -27,8 +27,12 @@ void Command::Text(const std::string& name, std::optional<std::string>& value,
 }
 
 void Command::Choice(const std::string& name, std::string& value,
-                     const std::vector<std::string>& choices, const std::string& help) {
-  Add(*app_, name, value, help)->capture_default_str()->check(CLI::IsMember(choices));
+                     const std::vector<std::string>& choices, const std::string& help,
+                     const std::string& variable) {
+  Add(*app_, name, value, help)
+      ->capture_default_str()
+      ->check(CLI::IsMember(choices))
+      ->envname(variable);
 }
 
 void Command::Number(const std::string& name, int& value, int min, int max,

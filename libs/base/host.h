@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,12 @@ int UsableCores(const Path& root = "/");
 // CPU time used so far by this thread, and by the whole process.
 double ThreadCpuSeconds();
 double ProcessCpuSeconds();
+
+// This process's memory that is in RAM.
+int64_t ResidentBytes();
+
+// As far as is allowed. The usual limit of 1,024 is too low for a connection to each worker.
+void RaiseOpenFileLimit();
 
 std::string HostName();
 std::string CpuType();

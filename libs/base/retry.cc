@@ -18,7 +18,7 @@ absl::Status RetryTransient(const std::stop_token& stop,
   for (absl::Duration pause = kFirstPause; !stop.stop_requested();
        pause = std::min(2 * pause, absl::Seconds(1))) {
     absl::Status status = attempt();
-    if (!IsTransient(status)) return status;
+    if (!IsTransient(status) && !absl::IsUnauthenticated(status)) return status;
     if (pause == kFirstPause && !stop.stop_requested()) {
       spdlog::warn("will keep trying: {}", status.message());
     }

@@ -1,13 +1,16 @@
 #include "rpc/client.h"
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "base/retry.h"
+#include "grpcpp/generic/generic_stub.h"
+#include "rpc/protocol.h"
 
 namespace agon {
 
-Peer::Peer(const std::string& name, const std::string& address)
-    : description_(absl::StrCat(name, " at ", address)) {
+Peer::Peer(const std::string& name, const std::string& address, const Credentials& credentials)
+    : description_(absl::StrCat(name, " at ", address)), token_(credentials.token) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
@@ -19,19 +22,61 @@ Peer::Peer(const std::string& name, const std::string& address)
   // A web proxy in the environment is not meant for traffic inside the cluster.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  channel_ = grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments);
+  channel_ = grpc::CreateCustomChannel(
+      address,
+      credentials.dials_tls() ? grpc::SslCredentials({.pem_root_certs = credentials.authority})
+                              : grpc::InsecureChannelCredentials(),
+      arguments);
+}
+
+void Peer::AddHeaders(grpc::ClientContext& context) const {
+  static const auto* const kSelf = new std::string(absl::CEscape(DescribeProcess()));
+  context.AddMetadata(kProtocolHeader, std::string(kProtocolVersion));
+  context.AddMetadata(kPeerHeader, *kSelf);
+  if (!token_.empty()) context.AddMetadata(kTokenHeader, kTokenScheme + token_);
 }
 
 absl::Status Peer::ToStatus(const grpc::Status& status) const {
   const auto code = static_cast<absl::StatusCode>(status.error_code());
   absl::Status converted(code, status.error_message());
-  if (IsTransient(converted)) return Annotate(converted, description_);
+  if (IsTransient(converted) || absl::IsUnauthenticated(converted)) {
+    return Annotate(converted, description_);
+  }
   return converted;
 }
 
-CallContext::CallContext(absl::Duration timeout, const std::stop_token& stop)
+CallContext::CallContext(const Peer& peer, absl::Duration timeout, const std::stop_token& stop)
     : cancel_(stop, [this] { context_.TryCancel(); }) {
   context_.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
+  peer.AddHeaders(context_);
+}
+
+absl::StatusOr<std::string> CallRaw(const Peer& peer, const std::string& path,
+                                    const std::string& request, absl::Duration timeout) {
+  CallContext context(peer, timeout, {});
+  const grpc::Slice bytes(request);
+  grpc::CompletionQueue queue;
+  const auto call = grpc::GenericStub(peer.channel())
+                        .PrepareUnaryCall(context.get(), path, grpc::ByteBuffer(&bytes, 1), &queue);
+  grpc::ByteBuffer response;
+  grpc::Status status;
+  call->StartCall();
+  call->Finish(&response, &status, &status);
+  void* tag = nullptr;
+  bool ok = false;
+  queue.Next(&tag, &ok);
+  grpc::Slice whole;
+  if (status.ok()) status = response.DumpToSingleSlice(&whole);
+  if (!status.ok()) return peer.ToStatus(status);
+  return std::string(whole.begin(), whole.end());
+}
+
+absl::Status CheckHealth(const Peer& peer, absl::Duration timeout) {
+  // A HealthCheckResponse whose one field, the status, is SERVING.
+  constexpr std::string_view kServing = "\x08\x01";
+  AGON_ASSIGN_OR_RETURN(const std::string response,
+                        CallRaw(peer, "/grpc.health.v1.Health/Check", "", timeout));
+  return response == kServing ? absl::OkStatus() : absl::UnavailableError("it is stopping");
 }
 
 }  // namespace agon

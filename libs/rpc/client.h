@@ -7,10 +7,10 @@
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 #include "grpcpp/grpcpp.h"
+#include "rpc/credentials.h"
 
 namespace agon {
 
-inline constexpr int kMaxMessageBytes = 64 << 20;
 inline constexpr absl::Duration kCallTimeout = absl::Seconds(30);
 
 // A daemon that this process dials. Copies share one connection, which is made on first use and
@@ -18,22 +18,26 @@ inline constexpr absl::Duration kCallTimeout = absl::Seconds(30);
 class Peer {
  public:
   // `name` is for errors: "the coordinator".
-  Peer(const std::string& name, const std::string& address);
+  Peer(const std::string& name, const std::string& address, const Credentials& credentials = {});
 
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
 
-  // Transient errors are prefixed with the peer's name and address.
+  // Adds the token, the protocol's version and this process's name.
+  void AddHeaders(grpc::ClientContext& context) const;
+
+  // Transient errors and refusals are prefixed with the peer's name and address.
   absl::Status ToStatus(const grpc::Status& status) const;
 
  private:
   std::string description_;
+  std::string token_;
   std::shared_ptr<grpc::Channel> channel_;
 };
 
 // The context of one call: it has a deadline, and is cancelled when a stop is requested.
 class CallContext {
  public:
-  CallContext(absl::Duration timeout, const std::stop_token& stop);
+  CallContext(const Peer& peer, absl::Duration timeout, const std::stop_token& stop);
 
   grpc::ClientContext* get() { return &context_; }
 
@@ -41,6 +45,14 @@ class CallContext {
   grpc::ClientContext context_;
   std::stop_callback<std::function<void()>> cancel_;
 };
+
+// A unary call without a stub. `path` is "/package.Service/Method", and messages are serialised.
+absl::StatusOr<std::string> CallRaw(const Peer& peer, const std::string& path,
+                                    const std::string& request,
+                                    absl::Duration timeout = kCallTimeout);
+
+// A gRPC health check.
+absl::Status CheckHealth(const Peer& peer, absl::Duration timeout);
 
 // Makes unary calls to one service of a peer.
 template <typename Service>
@@ -56,7 +68,7 @@ class Client {
                                                              Response*),
                                 const Request& request,
                                 absl::Duration timeout = kCallTimeout) const {
-    CallContext context(timeout, stop_);
+    CallContext context(peer_, timeout, stop_);
     Response response;
     const grpc::Status status = (*stub_.*method)(context.get(), request, &response);
     if (!status.ok()) return peer_.ToStatus(status);

@@ -1,20 +1,34 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "base/status.h"
 #include "grpcpp/grpcpp.h"
+#include "rpc/credentials.h"
 
 namespace agon {
+
+// Splits HOST:PORT, and refuses a host beyond loopback unless there is a token.
+absl::StatusOr<std::pair<std::string, int>> ParseListenAddress(const std::string& address,
+                                                               const Credentials& credentials);
+
+struct ServerOptions {
+  Credentials credentials;
+  // If set, it is told of each call that ends, on any thread. `method` is one of Agon's, without
+  // its service, or else "other".
+  std::function<void(std::string_view method, absl::StatusCode code, double seconds)> on_call;
+};
 
 // Serves the given services, gRPC health checks and reflection, until it is destroyed.
 class Server {
  public:
   // `address` is HOST:PORT. Port 0 picks a free one.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const std::string& address,
-                                                       const std::vector<grpc::Service*>& services);
+                                                       const std::vector<grpc::Service*>& services,
+                                                       const ServerOptions& options = {});
 
   Server(std::unique_ptr<grpc::Server> server, std::string address)
       : server_(std::move(server)), address_(std::move(address)) {}

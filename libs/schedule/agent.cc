@@ -19,6 +19,11 @@ using Stub = CoordinatorClient::Stub;
 
 constexpr absl::Duration kShortTimeout = absl::Seconds(5);
 
+const char* OutcomeName(const absl::Status& status, bool abandoned) {
+  if (abandoned) return "abandoned";
+  return status.ok() ? "done" : "failed";
+}
+
 }  // namespace
 
 Agent::Agent(v1::Agent self, TaskHandlers handlers, Peer coordinator, Peer store)
@@ -48,6 +53,16 @@ Agent::~Agent() {
   CoordinatorClient(coordinator_).Call(&Stub::Heartbeat, request, absl::Seconds(2)).IgnoreError();
 }
 
+std::map<std::string, Agent::Totals> Agent::TotalsByKind() const {
+  const MutexLock lock(mutex_);
+  return totals_;
+}
+
+int Agent::BusySlots() const {
+  const MutexLock lock(mutex_);
+  return static_cast<int>(held_.size());
+}
+
 void Agent::RunSlot(int slot, const std::stop_token& stop) {
   const CoordinatorClient coordinator(coordinator_, stop);
   v1::AcquireTaskRequest acquire;
@@ -64,12 +79,17 @@ void Agent::RunSlot(int slot, const std::stop_token& stop) {
       const MutexLock lock(mutex_);
       held_[slot] = {task.id(), abandon};
     }
+    const absl::Time start = SteadyNow();
     const absl::Status status = CatchExceptions([&] { return Execute(task, abandon.get_token()); });
+    const bool abandoned = !status.ok() && abandon.stop_requested();
     {
       const MutexLock lock(mutex_);
       held_.erase(slot);
+      Totals& totals = totals_[task.spec().kind()];
+      ++totals.tasks[OutcomeName(status, abandoned)];
+      totals.seconds += absl::ToDoubleSeconds(SteadyNow() - start);
     }
-    if (!status.ok() && abandon.stop_requested()) continue;
+    if (abandoned) continue;
 
     v1::FinishTaskRequest finish;
     finish.set_agent_id(self_.id());
@@ -83,18 +103,21 @@ void Agent::RunSlot(int slot, const std::stop_token& stop) {
   }
 }
 
-absl::Status Agent::Execute(const v1::Task& task, const std::stop_token& stop) const {
+absl::Status Agent::Execute(const v1::Task& task, const std::stop_token& stop) {
   const v1::TaskSpec& spec = task.spec();
   if (!CanRun(self_, spec)) return absl::UnimplementedError(self_.name() + " cannot run this task");
-  const std::string device = ChooseDevice(self_, spec.device()).value_or("cpu");
+  const std::string device =
+      ChooseDevice(self_, spec.device().empty() ? "auto" : spec.device()).value_or("cpu");
   // A learner runs one task at a time, on several threads.
   const auto cpu_clock = self_.role() == v1::ROLE_LEARNER ? ProcessCpuSeconds : ThreadCpuSeconds;
   const double cpu_start = cpu_clock();
   const absl::Time start = SteadyNow();
 
   RemoteStore store(store_, stop);
+  // A learner seldom reads an artifact twice.
+  ArtifactCache* cache = self_.role() == v1::ROLE_WORKER ? &cache_ : nullptr;
   AGON_ASSIGN_OR_RETURN(TaskOutput output,
-                        handlers_.at(spec.kind())(TaskContext(task, store, device, stop)));
+                        handlers_.at(spec.kind())(TaskContext(task, store, device, stop, cache)));
 
   const double seconds = absl::ToDoubleSeconds(SteadyNow() - start);
   v1::TaskResult result;

@@ -8,6 +8,7 @@
 #include "agon/v1/coordinator.grpc.pb.h"
 #include "base/mutex.h"
 #include "rpc/client.h"
+#include "schedule/artifact_cache.h"
 #include "schedule/task_handler.h"
 
 namespace agon {
@@ -22,6 +23,14 @@ class Agent {
   // Abandons the tasks in progress, and hands back their leases.
   ~Agent();
 
+  struct Totals {
+    std::map<std::string, double> tasks;  // By outcome: done, failed or abandoned.
+    double seconds = 0;
+  };
+
+  std::map<std::string, Totals> TotalsByKind() const;
+  int BusySlots() const;
+
  private:
   struct Held {
     v1::TaskId task;
@@ -29,7 +38,7 @@ class Agent {
   };
 
   void RunSlot(int slot, const std::stop_token& stop);
-  absl::Status Execute(const v1::Task& task, const std::stop_token& stop) const;
+  absl::Status Execute(const v1::Task& task, const std::stop_token& stop);
   void SendHeartbeats(const std::stop_token& stop);
 
   v1::Agent self_;
@@ -37,8 +46,10 @@ class Agent {
   const TaskHandlers handlers_;
   const Peer coordinator_;
   const Peer store_;
+  ArtifactCache cache_{64 << 20};
 
-  Mutex mutex_;
+  mutable Mutex mutex_;
+  std::map<std::string, Totals> totals_ ABSL_GUARDED_BY(mutex_);
   std::map<int, Held> held_ ABSL_GUARDED_BY(mutex_);  // By slot.
 
   std::vector<std::jthread> threads_;

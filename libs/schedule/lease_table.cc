@@ -1,6 +1,7 @@
 #include "schedule/lease_table.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "absl/strings/str_cat.h"
 #include "schedule/task_matching.h"
@@ -15,49 +16,62 @@ constexpr absl::Duration kLeastLag = absl::Seconds(20);
 // A task that has lost this many leases may be killing its process, and so runs alone.
 constexpr int kSuspectLosses = 2;
 
+constexpr absl::Duration kSweepInterval = absl::Milliseconds(100);
+
 }  // namespace
 
 template <typename Predicate>
-void LeaseTable::EndLeases(Run& run, Entry& entry, bool lost, absl::Time now,
-                           const Predicate& ends) {
+void LeaseTable::EndLeases(Entry& entry, bool lost, absl::Time now, const Predicate& ends) {
+  const v1::Role role = entry.task.spec().role();
   std::erase_if(entry.leases, [&](const auto& held) {
     const auto& [agent_id, lease] = held;
     if (!ends(agent_id, lease)) return false;
-    run.used[entry.task.spec().role()] += now - lease.start;
+    entry.run->used[role] += now - lease.start;
+    --entry.run->leases[role];
+    std::set<Entry*>& of_agent = held_[agent_id];
+    of_agent.erase(&entry);
+    if (of_agent.empty()) held_.erase(agent_id);
     if (lost) {
       ++entry.lost;
       entry.last_error = lease.agent_name + " died or fell silent while holding it";
     }
     return true;
   });
-}
-
-template <typename Predicate>
-void LeaseTable::EndAllLeases(bool lost, absl::Time now, const Predicate& ends) {
-  for (auto& [run_id, run] : runs_) {
-    for (auto& [key, entry] : run.entries) EndLeases(run, entry, lost, now, ends);
-  }
+  Refile(entry, now);
 }
 
 void LeaseTable::SetTasks(const std::string& run_id, const std::vector<v1::Task>& tasks,
                           const v1::TaskLimits& limits, absl::Time as_of) {
   Run& run = runs_[run_id];
   run.limits = limits;
-  std::map<TaskKey, Entry> entries;
+  // Nodes move between the maps, so the indexes' pointers stay good.
+  std::map<TaskKey, Entry> gone = std::exchange(run.entries, {});
   for (const v1::Task& task : tasks) {
     const TaskKey key = KeyOf(task.id());
-    auto old = run.entries.extract(key);
-    Entry& entry = entries[key] = old ? std::move(old.mapped()) : Entry{task, as_of};
+    run.entries.insert(gone.extract(key));
+    const auto [place, added] = run.entries.try_emplace(key);
+    Entry& entry = place->second;
+    if (added) {
+      const v1::TaskSpec& spec = task.spec();
+      entry = {.task = task,
+               .listed = as_of,
+               .order = ++listed_,
+               .run = &run,
+               .offers = &run.offers[{spec.role(), spec.kind(), spec.rules(), spec.device()}]};
+    }
     // The store was read after the task was reported, and has no result after all.
     if (entry.finished && *entry.finished < as_of) entry.finished.reset();
+    Refile(entry, as_of);
   }
-  for (auto& [key, entry] : run.entries) {
-    EndLeases(run, entry, /*lost=*/false, as_of, [](const auto&...) { return true; });
-  }
-  run.entries = std::move(entries);
+  for (auto& [key, entry] : gone) Retire(entry, as_of);
 }
 
-void LeaseTable::RemoveRun(const std::string& run_id) { runs_.erase(run_id); }
+void LeaseTable::RemoveRun(const std::string& run_id) {
+  const auto run = runs_.find(run_id);
+  if (run == runs_.end()) return;
+  for (auto& [key, entry] : run->second.entries) Retire(entry, entry.listed);
+  runs_.erase(run);
+}
 
 std::vector<std::string> LeaseTable::Runs() const {
   std::vector<std::string> ids;
@@ -68,36 +82,31 @@ std::vector<std::string> LeaseTable::Runs() const {
 
 std::optional<v1::Task> LeaseTable::Acquire(const v1::Agent& agent, absl::Time now) {
   if (!v1::Role_IsValid(agent.role())) return std::nullopt;
-  Expire(now);
+  Sweep(now);
+  const auto suspect = [](const Entry* entry) { return entry->lost >= kSuspectLosses; };
+  const auto held = held_.find(agent.id());
+  const bool busy = held != held_.end();
+  if (busy && std::ranges::any_of(held->second, suspect)) return std::nullopt;
+
   // Lowest first: held already, the run's leases, the run's use, the task's age.
-  using Rank = std::tuple<bool, int, absl::Duration, absl::Time>;
+  using Rank = std::tuple<bool, int, absl::Duration, absl::Time, int64_t>;
   Rank best_rank;
   Entry* best = nullptr;
-  bool busy = false;
   absl::Duration& served = served_[agent.role()];
   for (auto& [run_id, run] : runs_) {
     absl::Duration& used = run.used[agent.role()];
     used = std::max(used, served);
-    int leases = 0;
-    for (const auto& [key, entry] : run.entries) {
-      const bool own = entry.leases.contains(agent.id());
-      if (own && entry.lost >= kSuspectLosses) return std::nullopt;
-      busy = busy || own;
-      if (entry.task.spec().role() == agent.role()) leases += static_cast<int>(entry.leases.size());
-    }
-    for (auto& [key, entry] : run.entries) {
-      const bool held = !entry.leases.empty();
-      const Rank rank(held, leases, used, entry.listed);
-      if ((best != nullptr && rank >= best_rank) || entry.finished || IsGivenUp(run, entry) ||
-          (held && (entry.leases.contains(agent.id()) || !Lags(run, entry, now))) ||
-          !CanRun(agent, entry.task.spec())) {
-        continue;
-      }
-      best = &entry;
+    for (const auto& [needs, offers] : run.offers) {
+      Entry* entry = FirstOffer(offers, agent);
+      if (entry == nullptr) continue;
+      const Rank rank(!entry->leases.empty(), run.leases[agent.role()], used, entry->listed,
+                      entry->order);
+      if (best != nullptr && rank >= best_rank) continue;
+      best = entry;
       best_rank = rank;
     }
   }
-  if (best == nullptr || (busy && best->lost >= kSuspectLosses)) return std::nullopt;
+  if (best == nullptr || (busy && suspect(best))) return std::nullopt;
   served = std::get<2>(best_rank);
   Grant(*best, agent, now);
   return best->task;
@@ -110,11 +119,11 @@ bool LeaseTable::Renew(const v1::Agent& agent, const v1::TaskId& task, absl::Tim
   return true;
 }
 
-void LeaseTable::Finish(const std::string& agent_id, const v1::TaskId& task,
+bool LeaseTable::Finish(const std::string& agent_id, const v1::TaskId& task,
                         const std::string& error, absl::Time now) {
   Entry* entry = Find(task);
-  if (entry == nullptr) return;
-  Run& run = runs_.at(task.run_id());
+  if (entry == nullptr) return true;
+  Run& run = *entry->run;
   if (error.empty()) {
     entry->finished = now;
     if (const auto lease = entry->leases.find(agent_id); lease != entry->leases.end()) {
@@ -125,26 +134,32 @@ void LeaseTable::Finish(const std::string& agent_id, const v1::TaskId& task,
     ++entry->failures;
     entry->last_error = error;
   }
-  EndLeases(run, *entry, /*lost=*/false, now,
+  EndLeases(*entry, /*lost=*/false, now,
             [&](const std::string& id, const Lease&) { return id == agent_id || error.empty(); });
+  // Tasks tend to end in order, so one that is unfinished is soon found from the back.
+  const std::ranges::subrange of_trial(run.entries.lower_bound({task.trial(), 0, 0, "", ""}),
+                                       run.entries.lower_bound({task.trial() + 1, 0, 0, "", ""}));
+  return !error.empty() ||
+         std::ranges::all_of(std::views::reverse(of_trial),
+                             [](const auto& other) { return other.second.finished.has_value(); });
 }
 
 void LeaseTable::HandBack(const std::string& agent_id, absl::Time now) {
-  EndAllLeases(false, now, [&](const std::string& id, const Lease&) { return id == agent_id; });
+  EndLeasesOf(agent_id, /*lost=*/false, now);
 }
 
 void LeaseTable::Lose(const std::string& agent_id, absl::Time now) {
-  EndAllLeases(true, now, [&](const std::string& id, const Lease&) { return id == agent_id; });
+  EndLeasesOf(agent_id, /*lost=*/true, now);
 }
 
 std::vector<LeaseTable::GivenUp> LeaseTable::TasksGivenUp(const std::string& run_id,
                                                           absl::Time now) {
-  Expire(now);
+  Sweep(now);
   std::vector<GivenUp> tasks;
   const auto run = runs_.find(run_id);
   if (run == runs_.end()) return tasks;
   for (const auto& [key, entry] : run->second.entries) {
-    if (entry.finished || !IsGivenUp(run->second, entry)) continue;
+    if (entry.finished || !IsGivenUp(entry)) continue;
     tasks.push_back(
         {entry.task.id(),
          absl::StrCat(entry.task.spec().kind(), " in stage ", entry.task.id().stage(), " failed ",
@@ -179,38 +194,87 @@ std::vector<v1::TaskStatus> LeaseTable::Describe(const std::string& run_id, absl
 std::vector<v1::TaskSpec> LeaseTable::Unfinished(const std::string& run_id) const {
   std::vector<v1::TaskSpec> specs;
   if (const auto run = runs_.find(run_id); run != runs_.end()) {
+    std::set<const Offers*> seen;
     for (const auto& [key, entry] : run->second.entries) {
-      if (!entry.finished) specs.push_back(entry.task.spec());
+      if (!entry.finished && seen.insert(entry.offers).second) specs.push_back(entry.task.spec());
     }
   }
   return specs;
 }
 
 int LeaseTable::CountHeld(const std::string& agent_id) const {
-  int count = 0;
+  const auto held = held_.find(agent_id);
+  return held == held_.end() ? 0 : static_cast<int>(held->second.size());
+}
+
+LeaseTable::Counts LeaseTable::Count(v1::Role role) const {
+  Counts counts;
   for (const auto& [run_id, run] : runs_) {
-    for (const auto& [key, entry] : run.entries) count += entry.leases.contains(agent_id) ? 1 : 0;
+    counts.leases += run.leases[role];
+    for (const auto& [needs, offers] : run.offers) {
+      if (std::get<0>(needs) != role) continue;
+      counts.waiting += std::distance(offers.begin(), offers.lower_bound({true, 0}));
+    }
   }
-  return count;
+  return counts;
 }
 
 LeaseTable::TaskKey LeaseTable::KeyOf(const v1::TaskId& id) {
   return {id.trial(), id.stage(), id.index(), id.digest(), id.run_uid()};
 }
 
-bool LeaseTable::IsGivenUp(const Run& run, const Entry& entry) {
-  return entry.failures >= run.limits.max_failures() || entry.lost >= run.limits.max_lost_leases();
+bool LeaseTable::IsGivenUp(const Entry& entry) {
+  const v1::TaskLimits& limits = entry.run->limits;
+  return entry.failures >= limits.max_failures() || entry.lost >= limits.max_lost_leases();
 }
 
-bool LeaseTable::Lags(const Run& run, const Entry& entry, absl::Time now) {
-  const auto usual = run.usual.find(entry.task.spec().kind());
-  return entry.leases.size() == 1 && usual != run.usual.end() &&
+bool LeaseTable::Lags(const Entry& entry, absl::Time now) {
+  const auto usual = entry.run->usual.find(entry.task.spec().kind());
+  return entry.leases.size() == 1 && usual != entry.run->usual.end() &&
          now - entry.leases.begin()->second.start > kLagFactor * usual->second + kLeastLag;
 }
 
-void LeaseTable::Expire(absl::Time now) {
-  EndAllLeases(true, now,
-               [&](const std::string&, const Lease& lease) { return lease.expiry < now; });
+LeaseTable::Entry* LeaseTable::FirstOffer(const Offers& offers, const v1::Agent& agent) {
+  if (offers.empty() || !CanRun(agent, offers.begin()->second->task.spec())) return nullptr;
+  for (const auto& [rank, entry] : offers) {
+    if (!entry->leases.contains(agent.id())) return entry;
+  }
+  return nullptr;
+}
+
+void LeaseTable::Withdraw(Entry& entry) {
+  for (const bool held : {false, true}) entry.offers->erase({held, entry.order});
+}
+
+void LeaseTable::Refile(Entry& entry, absl::Time now) {
+  Withdraw(entry);
+  const bool held = !entry.leases.empty();
+  if (entry.finished || IsGivenUp(entry) || (held && !Lags(entry, now))) return;
+  entry.offers->emplace(std::pair(held, entry.order), &entry);
+}
+
+void LeaseTable::EndLeasesOf(const std::string& agent_id, bool lost, absl::Time now) {
+  while (held_.contains(agent_id)) {
+    EndLeases(**held_[agent_id].begin(), lost, now,
+              [&](const std::string& id, const Lease&) { return id == agent_id; });
+  }
+}
+
+void LeaseTable::Retire(Entry& entry, absl::Time now) {
+  EndLeases(entry, /*lost=*/false, now, [](const auto&...) { return true; });
+  Withdraw(entry);
+}
+
+void LeaseTable::Sweep(absl::Time now) {
+  if (now < next_sweep_) return;
+  next_sweep_ = now + kSweepInterval;
+  for (auto& [run_id, run] : runs_) {
+    for (auto& [key, entry] : run.entries) {
+      if (entry.leases.empty()) continue;
+      EndLeases(entry, /*lost=*/true, now,
+                [&](const std::string&, const Lease& lease) { return lease.expiry < now; });
+    }
+  }
 }
 
 LeaseTable::Entry* LeaseTable::Find(const v1::TaskId& id) {
@@ -220,10 +284,14 @@ LeaseTable::Entry* LeaseTable::Find(const v1::TaskId& id) {
   return entry == run->second.entries.end() ? nullptr : &entry->second;
 }
 
-void LeaseTable::Grant(Entry& entry, const v1::Agent& agent, absl::Time now) const {
+void LeaseTable::Grant(Entry& entry, const v1::Agent& agent, absl::Time now) {
   const auto [lease, added] = entry.leases.emplace(agent.id(), Lease{agent.name(), now});
   lease->second.expiry = now + lease_time_;
-  if (added) ++entry.attempts;
+  if (!added) return;
+  ++entry.attempts;
+  ++entry.run->leases[entry.task.spec().role()];
+  held_[agent.id()].insert(&entry);
+  Refile(entry, now);
 }
 
 }  // namespace agon

@@ -2,6 +2,7 @@
 
 #include "base/retry.h"
 #include "base/stop.h"
+#include "schedule/artifact_cache.h"
 #include "store/store.h"
 
 namespace agon {
@@ -13,12 +14,15 @@ constexpr size_t kMaxCommitBytes = 60 << 20;
 }  // namespace
 
 absl::StatusOr<std::string> TaskContext::Download(const std::string& artifact) const {
-  absl::StatusOr<std::string> content;
-  AGON_RETURN_IF_ERROR(RetryTransient(stop_, [&] {
-    content = store_.Download(id().run_id(), artifact);
-    return content.status();
-  }));
-  return content;
+  const auto download = [&]() -> absl::StatusOr<std::string> {
+    absl::StatusOr<std::string> content;
+    AGON_RETURN_IF_ERROR(RetryTransient(stop_, [&] {
+      content = store_.Download(id().run_id(), artifact);
+      return content.status();
+    }));
+    return content;
+  };
+  return cache_ == nullptr ? download() : cache_->Get(artifact, download);
 }
 
 absl::Status TaskContext::ReadGames(

@@ -13,14 +13,21 @@
 
 namespace agon {
 
+class ArtifactCache;
 class Store;
 
 // What a task may read. Reads wait out a store that is away, and fail only if the data is missing
 // or damaged, or the task is stopped.
 class TaskContext {
  public:
-  TaskContext(const v1::Task& task, Store& store, std::string device, std::stop_token stop)
-      : task_(task), store_(store), device_(std::move(device)), stop_(std::move(stop)) {}
+  // `cache` may be null.
+  TaskContext(const v1::Task& task, Store& store, std::string device, std::stop_token stop,
+              ArtifactCache* cache = nullptr)
+      : task_(task),
+        store_(store),
+        device_(std::move(device)),
+        stop_(std::move(stop)),
+        cache_(cache) {}
 
   const v1::TaskId& id() const { return task_.id(); }
   const v1::TaskSpec& spec() const { return task_.spec(); }
@@ -40,6 +47,7 @@ class TaskContext {
   Store& store_;
   std::string device_;
   std::stop_token stop_;
+  ArtifactCache* cache_;
 };
 
 struct TaskOutput {

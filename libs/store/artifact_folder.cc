@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 
-#include "absl/cleanup/cleanup.h"
 #include "base/random.h"
-#include "base/sha256.h"
 #include "base/text.h"
 
 namespace agon {
@@ -19,29 +17,40 @@ absl::Status CheckHash(const std::string& hash) {
 
 }  // namespace
 
+absl::Status ArtifactFolder::Writer::Append(std::string_view chunk) {
+  size_ += chunk.size();
+  if (size_ > kMaxArtifactBytes) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("an artifact may have at most ", kMaxArtifactBytes, " bytes"));
+  }
+  hasher_.Update(chunk);
+  return file_.Write(chunk);
+}
+
+absl::Status ArtifactFolder::Writer::Finish() {
+  if (std::move(hasher_).Finish() != hash()) {
+    return absl::DataLossError(absl::StrCat("the upload does not match its hash, ", hash()));
+  }
+  AGON_RETURN_IF_ERROR(file_.Sync());
+  // A sound copy stays, so that the views that link it go on sharing its space.
+  if (!ArtifactFolder(target_.parent_path()).Check(hash()).ok()) {
+    AGON_RETURN_IF_ERROR(Rename(part_, target_));
+  }
+  return SyncDirectory(target_.parent_path());
+}
+
 absl::Status ArtifactFolder::Write(const std::string& hash, const ChunkSource& source) const {
+  AGON_ASSIGN_OR_RETURN(const auto writer, Begin(hash));
+  AGON_RETURN_IF_ERROR(source([&](std::string_view chunk) { return writer->Append(chunk); }));
+  return writer->Finish();
+}
+
+absl::StatusOr<std::unique_ptr<ArtifactFolder::Writer>> ArtifactFolder::Begin(
+    const std::string& hash) const {
   AGON_RETURN_IF_ERROR(CheckHash(hash));
   const Path part = folder_ / (UniqueId() + kPartialExtension);
-  AGON_ASSIGN_OR_RETURN(const File file, File::Open(part, O_WRONLY | O_CREAT | O_EXCL, 0444));
-  const absl::Cleanup remove_part = [&] { RemoveAll(part).IgnoreError(); };
-  Sha256 hasher;
-  uint64_t size = 0;
-  AGON_RETURN_IF_ERROR(source([&](std::string_view chunk) {
-    size += chunk.size();
-    if (size > kMaxArtifactBytes) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("an artifact may have at most ", kMaxArtifactBytes, " bytes"));
-    }
-    hasher.Update(chunk);
-    return file.Write(chunk);
-  }));
-  if (std::move(hasher).Finish() != hash) {
-    return absl::DataLossError(absl::StrCat("the upload does not match its hash, ", hash));
-  }
-  AGON_RETURN_IF_ERROR(file.Sync());
-  // A sound copy stays, so that the views that link it go on sharing its space.
-  if (!Check(hash).ok()) AGON_RETURN_IF_ERROR(Rename(part, PathOf(hash)));
-  return SyncDirectory(folder_);
+  AGON_ASSIGN_OR_RETURN(File file, File::Open(part, O_WRONLY | O_CREAT | O_EXCL, 0444));
+  return std::make_unique<Writer>(part, std::move(file), PathOf(hash));
 }
 
 absl::Status ArtifactFolder::Read(const std::string& hash, const ChunkSink& sink) const {

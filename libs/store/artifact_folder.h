@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "base/sha256.h"
 #include "store/store.h"
 
 namespace agon {
@@ -10,10 +12,30 @@ namespace agon {
 // A folder of read-only files, each named by the SHA-256 of its content.
 class ArtifactFolder {
  public:
+  // An artifact that is being written. Nothing is left of it unless Finish succeeds.
+  class Writer {
+   public:
+    Writer(Path part, File file, Path target)
+        : part_(std::move(part)), file_(std::move(file)), target_(std::move(target)) {}
+    ~Writer() { RemoveAll(part_).IgnoreError(); }
+
+    std::string hash() const { return target_.filename(); }
+    absl::Status Append(std::string_view chunk);
+    absl::Status Finish();
+
+   private:
+    const Path part_;
+    const File file_;
+    const Path target_;
+    Sha256 hasher_;
+    uint64_t size_ = 0;
+  };
+
   explicit ArtifactFolder(Path folder) : folder_(std::move(folder)) {}
 
   // The file appears whole and synced, or not at all.
   absl::Status Write(const std::string& hash, const ChunkSource& source) const;
+  absl::StatusOr<std::unique_ptr<Writer>> Begin(const std::string& hash) const;
 
   // DataLoss, at the end, if the content does not match its name.
   absl::Status Read(const std::string& hash, const ChunkSink& sink) const;

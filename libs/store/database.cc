@@ -52,6 +52,15 @@ absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenToRead(const rocksdb::Options& 
       WitnessFile(path).string()));
 }
 
+absl::Status VisitFrom(rocksdb::Iterator& it, const Database::Visitor& visit, const Path& path) {
+  for (; it.Valid(); it.Next()) {
+    AGON_ASSIGN_OR_RETURN(const bool go_on,
+                          visit(it.key().ToStringView(), it.value().ToStringView()));
+    if (!go_on) break;
+  }
+  return ToStatus(it.status(), path);
+}
+
 }  // namespace
 
 // Write buffers are charged to the cache, so its capacity bounds both. The rest is left for
@@ -143,25 +152,45 @@ absl::Status Database::Scan(const std::string& prefix, std::string_view from,
   rocksdb::ReadOptions options;
   options.iterate_upper_bound = &bound;
   const std::unique_ptr<rocksdb::Iterator> it(db_->NewIterator(options));
-  for (it->Seek(absl::StrCat(prefix, from)); it->Valid(); it->Next()) {
-    AGON_ASSIGN_OR_RETURN(const bool go_on,
-                          visit(it->key().ToStringView(), it->value().ToStringView()));
-    if (!go_on) break;
-  }
-  return ToStatus(it->status(), path_);
+  it->Seek(absl::StrCat(prefix, from));
+  return VisitFrom(*it, visit, path_);
+}
+
+std::function<absl::Status(const Database::Visitor&)> Database::Freeze() const {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;
+  return [this, it = std::shared_ptr<rocksdb::Iterator>(db_->NewIterator(options))](
+             const Visitor& visit) {
+    it->SeekToFirst();
+    return VisitFrom(*it, visit, path_);
+  };
 }
 
 absl::Status Database::Write(WriteBatch& batch, bool sync) {
-  rocksdb::WriteOptions options;
-  options.sync = sync;
-  const rocksdb::Status status = db_->Write(options, &batch);
+  const rocksdb::Status status = db_->Write({}, &batch);
   if (!status.ok()) write_failed_ = true;
-  if (status.ok() && sync && witness_) {
+  return status.ok() && sync ? Sync() : ToStatus(status, path_);
+}
+
+absl::Status Database::Sync() {
+  const uint64_t wanted = db_->GetLatestSequenceNumber();
+  const MutexLock lock(syncing_);
+  if (synced_ >= wanted) return absl::OkStatus();
+  // A second flush may report success for pages that the first one lost.
+  if (write_failed_)
+    return absl::UnavailableError(path_.string() + " cannot be written; is the disk full?");
+  const uint64_t latest = db_->GetLatestSequenceNumber();
+  if (const rocksdb::Status status = db_->SyncWAL(); !status.ok()) {
+    write_failed_ = true;
+    return ToStatus(status, path_);
+  }
+  synced_ = latest;
+  if (witness_) {
     // Neither synced nor checked: a witness that falls behind does no harm.
-    const std::string text = absl::StrFormat("%020d\n", db_->GetLatestSequenceNumber());
+    const std::string text = absl::StrFormat("%020d\n", latest);
     std::ignore = pwrite(witness_->fd(), text.data(), text.size(), 0);
   }
-  return ToStatus(status, path_);
+  return absl::OkStatus();
 }
 
 absl::Status Database::Compact() {

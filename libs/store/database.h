@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/files.h"
+#include "base/mutex.h"
 #include "google/protobuf/message_lite.h"
 #include "rocksdb/write_batch.h"
 
@@ -63,8 +64,13 @@ class Database {
   // Visits, in order, the keys that start with `prefix`, from `prefix` + `from` on.
   absl::Status Scan(const std::string& prefix, std::string_view from, const Visitor& visit) const;
 
+  // A scan, to be made later, of everything as it is now. It must not outlive the database.
+  std::function<absl::Status(const Visitor&)> Freeze() const;
+
   // Atomic. After a failure the batch may or may not be stored, and the database must be reopened.
   absl::Status Write(WriteBatch& batch, bool sync = true);
+  // Makes all the writes so far durable. Threads that call it together share one flush of the disk.
+  absl::Status Sync();
   bool write_failed() const { return write_failed_; }
 
   // Gives the space of deleted keys back to the file system.
@@ -75,6 +81,8 @@ class Database {
   std::unique_ptr<rocksdb::DB> db_;
   std::optional<File> witness_;
   std::atomic<bool> write_failed_ = false;
+  Mutex syncing_;
+  uint64_t synced_ ABSL_GUARDED_BY(syncing_) = 0;  // A sequence number.
 };
 
 }  // namespace agon

@@ -44,25 +44,15 @@ bool IsRunDirectory(const Path& directory) {
 
 LocalStore::LocalStore(Options options)
     : options_(std::move(options)),
-      scratch_(options_.data_dir / ".agon-scratch"),
+      scratch_(options_.data_dir / kScratchFolder),
       budget_(std::make_unique<MemoryBudget>(options_.memory_bytes)) {}
 
 LocalStore::~LocalStore() = default;
 
-// The run is built aside and renamed into place, so a directory with its name is a whole run.
 absl::StatusOr<v1::CreateRunResponse> LocalStore::CreateRun(const v1::CreateRunRequest& request) {
-  AGON_ASSIGN_OR_RETURN(const Path directory, Directory(request.run_id()));
-  absl::Status taken = absl::AlreadyExistsError(absl::StrCat(
-      "run ", request.run_id(), " exists already; resume it, remove it or choose another id"));
-  if (Exists(directory)) return taken;
-  AGON_RETURN_IF_ERROR(CheckRoom());
-  const Path draft = scratch_ / UniqueId();
-  const absl::Cleanup remove_draft = [&] { RemoveAll(draft).IgnoreError(); };
-  AGON_RETURN_IF_ERROR(RunStore::Create(draft, request, ArtifactFolder(scratch_), *budget_));
-  if (const absl::Status status = Rename(draft, directory); !status.ok()) {
-    return Exists(directory) ? taken : status;
-  }
-  return Acknowledge<v1::CreateRunResponse>(SyncDirectory(options_.data_dir));
+  return Acknowledge<v1::CreateRunResponse>(AddRun(request.run_id(), [&](const Path& draft) {
+    return RunStore::Create(draft, request, ArtifactFolder(scratch_), *budget_);
+  }));
 }
 
 absl::StatusOr<v1::UpdateRunResponse> LocalStore::UpdateRun(const v1::UpdateRunRequest& request) {
@@ -169,6 +159,25 @@ absl::Status LocalStore::Read(const v1::ReadRequest& request, const ChunkSink& s
   return run->Read(request, sink);
 }
 
+absl::Status LocalStore::ExportRun(const std::string& run_id, const SnapshotSink& sink) {
+  AGON_ASSIGN_OR_RETURN(const auto run, Open(run_id));
+  return run->Export(sink);
+}
+
+absl::Status LocalStore::ImportRun(const std::string& run_id, const SnapshotSource& source) {
+  return AddRun(run_id, [&](const Path& draft) {
+    const auto watched = [&](const SnapshotSink& sink) {
+      return source([&](const v1::SnapshotPiece& piece) {
+        std::error_code ignored;  // A draft that is growing must not be swept.
+        std::filesystem::last_write_time(draft, std::chrono::file_clock::now(), ignored);
+        AGON_RETURN_IF_ERROR(CheckRoom());
+        return sink(piece);
+      });
+    };
+    return RunStore::Import(draft, watched, *budget_);
+  });
+}
+
 void LocalStore::Maintain(absl::Time now) {
   if (options_.read_only) return;
   std::vector<std::shared_ptr<RunStore>> open;
@@ -197,6 +206,29 @@ absl::StatusOr<Path> LocalStore::Directory(const std::string& run_id) const {
     return absl::NotFoundError("these daemons serve only run " + options_.only_run);
   }
   return options_.data_dir / run_id;
+}
+
+// The run is built aside and renamed into place, so a directory with its name is a whole run.
+absl::Status LocalStore::AddRun(const std::string& run_id,
+                                const std::function<absl::Status(const Path&)>& fill) const {
+  AGON_ASSIGN_OR_RETURN(const Path directory, Directory(run_id));
+  const auto is_taken = [&] {
+    std::error_code error;
+    return Exists(directory) &&
+           !(std::filesystem::is_directory(std::filesystem::symlink_status(directory, error)) &&
+             std::filesystem::is_empty(directory, error));
+  };
+  absl::Status taken = absl::AlreadyExistsError(
+      absl::StrCat("run ", run_id, " exists already; resume it, remove it or choose another id"));
+  if (is_taken()) return taken;
+  AGON_RETURN_IF_ERROR(CheckRoom());
+  const Path draft = scratch_ / UniqueId();
+  const absl::Cleanup remove_draft = [&] { RemoveAll(draft).IgnoreError(); };
+  AGON_RETURN_IF_ERROR(fill(draft));
+  if (const absl::Status status = Rename(draft, directory); !status.ok()) {
+    return is_taken() ? taken : status;
+  }
+  return SyncDirectory(options_.data_dir);
 }
 
 absl::Status LocalStore::CheckWritable() const {

@@ -14,6 +14,9 @@ namespace agon {
 class MemoryBudget;
 class RunStore;
 
+// In the data folder. It holds uploads that wait for their run, and runs being created or deleted.
+inline constexpr const char* kScratchFolder = ".agon-scratch";
+
 // The bytes that can still be written on the file system of `directory`.
 uint64_t FreeBytes(const Path& directory);
 
@@ -56,6 +59,8 @@ class LocalStore final : public Store {
   absl::Status WriteArtifact(const std::string& run_id, const std::string& hash,
                              const ChunkSource& source) override;
   absl::Status Read(const v1::ReadRequest& request, const ChunkSink& sink) override;
+  absl::Status ExportRun(const std::string& run_id, const SnapshotSink& sink) override;
+  absl::Status ImportRun(const std::string& run_id, const SnapshotSource& source) override;
 
   // Collects unreferenced artifacts, enforces disk caps, and closes idle runs. Call it every few
   // seconds, with SteadyNow().
@@ -69,13 +74,15 @@ class LocalStore final : public Store {
   };
 
   absl::StatusOr<Path> Directory(const std::string& run_id) const;
+  // Has `fill` make a run in the folder that it is given, and then gives that run its id.
+  absl::Status AddRun(const std::string& run_id,
+                      const std::function<absl::Status(const Path&)>& fill) const;
   absl::Status CheckWritable() const;
   absl::Status CheckRoom() const;
   absl::StatusOr<std::shared_ptr<RunStore>> Open(const std::string& run_id);
   absl::StatusOr<v1::RunState> StateOf(const std::string& run_id);
 
   const Options options_;
-  // Holds uploads that wait for their run, and runs that are being created or deleted.
   const Path scratch_;
   const std::unique_ptr<MemoryBudget> budget_;
   Mutex mutex_;

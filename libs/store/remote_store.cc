@@ -7,7 +7,36 @@ using Stub = v1::ReplayStoreService::Stub;
 
 // For calls whose work grows with the run or the artifact.
 constexpr absl::Duration kSlowCallTimeout = absl::Minutes(30);
+constexpr absl::Duration kSnapshotTimeout = absl::Hours(24);
 constexpr size_t kChunkBytes = 1 << 20;
+
+// Passes each response to `take`. An error from that ends the call.
+template <typename Response, typename Take>
+absl::Status ReadStream(const Peer& peer, CallContext& context,
+                        grpc::ClientReader<Response>& reader, const Take& take) {
+  absl::Status status;
+  for (Response response; status.ok() && reader.Read(&response);) status = take(response);
+  if (!status.ok()) context.get()->TryCancel();
+  status.Update(peer.ToStatus(reader.Finish()));
+  return status;
+}
+
+// Gives `produce` a function that sends a request. If the server ends the call first, its error
+// is the one that is returned.
+template <typename Request, typename Produce>
+absl::Status WriteStream(const Peer& peer, CallContext& context,
+                         grpc::ClientWriter<Request>& writer, const Produce& produce) {
+  bool open = true;
+  const absl::Status sent = produce([&](const Request& request) {
+    open = open && writer.Write(request);
+    return open ? absl::OkStatus() : absl::AbortedError("the stream has ended");
+  });
+  const bool source_failed = open && !sent.ok();
+  if (source_failed) context.get()->TryCancel();
+  writer.WritesDone();
+  const absl::Status finished = peer.ToStatus(writer.Finish());
+  return source_failed ? sent : finished;
+}
 
 }  // namespace
 
@@ -60,35 +89,48 @@ absl::StatusOr<v1::CheckRunResponse> RemoteStore::CheckRun(const std::string& ru
 
 absl::Status RemoteStore::WriteArtifact(const std::string& run_id, const std::string& hash,
                                         const ChunkSource& source) {
-  CallContext context(kSlowCallTimeout, client_.stop());
+  CallContext context(client_.peer(), kSlowCallTimeout, client_.stop());
   v1::WriteArtifactResponse response;
   const auto writer = client_.stub().WriteArtifact(context.get(), &response);
-  auto request = ForRun<v1::WriteArtifactRequest>(run_id);
-  request.set_hash(hash);
-  bool open = writer->Write(request);
-  const absl::Status sent = source([&](std::string_view bytes) {
-    for (size_t at = 0; open && at < bytes.size(); at += kChunkBytes) {
-      request.set_chunk(bytes.substr(at, kChunkBytes));
-      open = writer->Write(request);
-    }
-    return open ? absl::OkStatus() : absl::AbortedError("the stream has ended");
+  return WriteStream(client_.peer(), context, *writer, [&](const auto& send) {
+    auto request = ForRun<v1::WriteArtifactRequest>(run_id);
+    request.set_hash(hash);
+    AGON_RETURN_IF_ERROR(send(request));
+    return source([&](std::string_view bytes) {
+      for (size_t at = 0; at < bytes.size(); at += kChunkBytes) {
+        request.set_chunk(bytes.substr(at, kChunkBytes));
+        AGON_RETURN_IF_ERROR(send(request));
+      }
+      return absl::OkStatus();
+    });
   });
-  const bool source_failed = open && !sent.ok();
-  if (source_failed) context.get()->TryCancel();
-  writer->WritesDone();
-  const absl::Status finished = client_.peer().ToStatus(writer->Finish());
-  return source_failed ? sent : finished;
 }
 
 absl::Status RemoteStore::Read(const v1::ReadRequest& request, const ChunkSink& sink) {
-  CallContext context(kSlowCallTimeout, client_.stop());
-  const auto reader = client_.stub().Read(context.get(), request);
-  absl::Status status;
-  v1::ReadResponse response;
-  while (status.ok() && reader->Read(&response)) status = sink(response.chunk());
-  if (!status.ok()) context.get()->TryCancel();
-  status.Update(client_.peer().ToStatus(reader->Finish()));
-  return status;
+  CallContext context(client_.peer(), kSlowCallTimeout, client_.stop());
+  return ReadStream(client_.peer(), context, *client_.stub().Read(context.get(), request),
+                    [&](const v1::ReadResponse& response) { return sink(response.chunk()); });
+}
+
+absl::Status RemoteStore::ExportRun(const std::string& run_id, const SnapshotSink& sink) {
+  CallContext context(client_.peer(), kSnapshotTimeout, client_.stop());
+  const auto reader = client_.stub().ExportRun(context.get(), ForRun<v1::ExportRunRequest>(run_id));
+  return ReadStream(client_.peer(), context, *reader,
+                    [&](const v1::ExportRunResponse& response) { return sink(response.piece()); });
+}
+
+absl::Status RemoteStore::ImportRun(const std::string& run_id, const SnapshotSource& source) {
+  CallContext context(client_.peer(), kSnapshotTimeout, client_.stop());
+  v1::ImportRunResponse response;
+  const auto writer = client_.stub().ImportRun(context.get(), &response);
+  return WriteStream(client_.peer(), context, *writer, [&](const auto& send) {
+    AGON_RETURN_IF_ERROR(send(ForRun<v1::ImportRunRequest>(run_id)));
+    return source([&](const v1::SnapshotPiece& piece) {
+      v1::ImportRunRequest request;
+      *request.mutable_piece() = piece;
+      return send(request);
+    });
+  });
 }
 
 }  // namespace agon

@@ -28,6 +28,8 @@ class RemoteStore final : public Store {
   absl::Status WriteArtifact(const std::string& run_id, const std::string& hash,
                              const ChunkSource& source) override;
   absl::Status Read(const v1::ReadRequest& request, const ChunkSink& sink) override;
+  absl::Status ExportRun(const std::string& run_id, const SnapshotSink& sink) override;
+  absl::Status ImportRun(const std::string& run_id, const SnapshotSource& source) override;
 
  private:
   Client<v1::ReplayStoreService> client_;

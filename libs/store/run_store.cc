@@ -13,7 +13,6 @@ namespace {
 
 using Verdict = v1::CommitResultResponse;
 
-constexpr const char* kRunKey = "run";
 constexpr const char* kTrialPrefix = "trial/";
 
 std::string ResultPrefix(int trial) { return "result/" + KeyNumber(trial); }
@@ -46,23 +45,28 @@ absl::Status Conflict() { return absl::AbortedError("the run has changed since i
 
 absl::Status RunStore::Create(const Path& directory, const v1::CreateRunRequest& request,
                               const ArtifactFolder& uploads, const MemoryBudget& budget) {
-  AGON_RETURN_IF_ERROR(CreateDirectories(directory / "artifacts"));
+  AGON_ASSIGN_OR_RETURN(const auto db, Prepare(directory, budget));
   const ArtifactFolder artifacts(directory / "artifacts");
   for (const std::string& hash : InputsOf(request.run())) {
     AGON_RETURN_IF_ERROR(
         artifacts.Write(hash, [&](const ChunkSink& sink) { return uploads.Read(hash, sink); }));
   }
-  AGON_ASSIGN_OR_RETURN(const auto db,
-                        Database::Open(directory / "store", OpenMode::kCreate, budget));
+  WriteBatch batch;
+  batch.Put(kRunKey, request.run().SerializeAsString());
+  return ViewTable(directory, *db, artifacts).Commit(request.views(), batch);
+}
+
+absl::StatusOr<std::unique_ptr<Database>> RunStore::Prepare(const Path& directory,
+                                                            const MemoryBudget& budget) {
+  AGON_RETURN_IF_ERROR(CreateDirectories(directory / "artifacts"));
+  AGON_ASSIGN_OR_RETURN(auto db, Database::Open(directory / "store", OpenMode::kCreate, budget));
   AGON_ASSIGN_OR_RETURN(const File format,
                         File::Open(directory / kStoreFormatFile, O_WRONLY | O_CREAT));
   AGON_RETURN_IF_ERROR(format.Write(absl::StrCat(kStoreFormatVersion, "\n")));
   AGON_RETURN_IF_ERROR(format.Sync());
-  WriteBatch batch;
-  batch.Put(kRunKey, request.run().SerializeAsString());
-  AGON_RETURN_IF_ERROR(ViewTable(directory, *db, artifacts).Commit(request.views(), batch));
   AGON_RETURN_IF_ERROR(SyncDirectory(directory / "store"));
-  return SyncDirectory(directory);
+  AGON_RETURN_IF_ERROR(SyncDirectory(directory));
+  return db;
 }
 
 absl::StatusOr<std::shared_ptr<RunStore>> RunStore::Open(const Path& directory, OpenMode mode,
@@ -172,22 +176,26 @@ absl::Status RunStore::CommitStage(const v1::CommitStageRequest& request) {
 absl::StatusOr<v1::CommitResultResponse> RunStore::CommitResult(
     const v1::CommitResultRequest& request) {
   AGON_RETURN_IF_ERROR(RequireWritable());
+  AGON_ASSIGN_OR_RETURN(const Verdict::Verdict verdict, AddResult(request));
+  // Outside the lock, so that results share a flush. A duplicate waits for its original's.
+  AGON_RETURN_IF_ERROR(db_->Sync());
+  v1::CommitResultResponse response;
+  response.set_verdict(verdict);
+  return response;
+}
+
+absl::StatusOr<Verdict::Verdict> RunStore::AddResult(const v1::CommitResultRequest& request) {
   const v1::TaskId& task = request.task();
-  const auto answer = [](Verdict::Verdict verdict) {
-    v1::CommitResultResponse response;
-    response.set_verdict(verdict);
-    return response;
-  };
   const MutexLock lock(mutex_);
   const auto found = trials_.find(task.trial());
-  if (task.run_uid() != run_.uid() || found == trials_.end()) return answer(Verdict::VERDICT_STALE);
+  if (task.run_uid() != run_.uid() || found == trials_.end()) return Verdict::VERDICT_STALE;
   Trial& trial = found->second;
   if (task.stage() != trial.record.stage() || task.index() < 0 ||
       task.index() >= trial.record.open_tasks_size() ||
       task.digest() != trial.record.open_tasks(task.index())) {
-    return answer(Verdict::VERDICT_STALE);
+    return Verdict::VERDICT_STALE;
   }
-  if (trial.results.contains(task.index())) return answer(Verdict::VERDICT_DUPLICATE);
+  if (trial.results.contains(task.index())) return Verdict::VERDICT_DUPLICATE;
   for (const std::string& hash : request.result().artifacts()) {
     AGON_RETURN_IF_ERROR(artifacts_.Require(hash));
   }
@@ -199,10 +207,10 @@ absl::StatusOr<v1::CommitResultResponse> RunStore::CommitResult(
   WriteBatch batch;
   AGON_RETURN_IF_ERROR(games_.Add(task.trial(), request.games(), batch));
   batch.Put(ResultPrefix(task.trial()) + KeyNumber(task.index()), stored.SerializeAsString());
-  AGON_RETURN_IF_ERROR(db_->Write(batch));
+  AGON_RETURN_IF_ERROR(db_->Write(batch, /*sync=*/false));
   trial.results[task.index()] = std::move(stored);
   for (const std::string& hash : request.result().artifacts()) uploads_.erase(hash);
-  return answer(Verdict::VERDICT_ACCEPTED);
+  return Verdict::VERDICT_ACCEPTED;
 }
 
 absl::StatusOr<v1::GetResultsResponse> RunStore::GetResults(
@@ -277,6 +285,14 @@ absl::Status RunStore::Load() {
         db_->Scan(ResultPrefix(index), "", [&](std::string_view key, std::string_view value) {
           return GoOn(db_->Parse(value, trial.results[static_cast<int>(TrailingNumber(key))]));
         }));
+    const auto is_open = [&](const auto& result) {
+      return result.first >= 0 && result.first < trial.record.open_tasks_size();
+    };
+    if (index < 0 || index != trial.record.index() ||
+        !std::ranges::all_of(trial.results, is_open)) {
+      return absl::DataLossError(absl::StrCat((directory_ / "store").string(),
+                                              " is damaged: trial ", index, " contradicts itself"));
+    }
     const absl::StatusOr<std::string> first_game = db_->Get(FirstGameKey(index));
     if (absl::IsNotFound(first_game.status())) continue;
     AGON_RETURN_IF_ERROR(first_game.status());

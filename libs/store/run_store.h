@@ -42,13 +42,21 @@ class RunStore {
   absl::Status WriteArtifact(const std::string& hash, const ChunkSource& source);
   absl::Status Read(const v1::ReadRequest& request, const ChunkSink& sink) const;
 
-  // The rest walk the whole run, and are in run_upkeep.cc.
+  // These walk the whole run, and are in run_upkeep.cc.
 
   // Drops about `share` of the games that no later stage needs, oldest first, and counts them.
   absl::StatusOr<int64_t> Prune(double share);
   v1::CheckRunResponse Check() const;
   // Collects artifacts and enforces the disk cap, if anything has changed.
   absl::Status Maintain(absl::Time now);
+
+  // These two are in run_snapshot.cc.
+
+  absl::Status Export(const SnapshotSink& sink);
+  // Fills `directory`, which must be empty, and checks the result. The run gets a new uid, so that
+  // no result meant for the original is taken for the copy.
+  static absl::Status Import(const Path& directory, const SnapshotSource& source,
+                             const MemoryBudget& budget);
 
  private:
   struct Trial {
@@ -57,8 +65,18 @@ class RunStore {
     int64_t first_game = 0;
   };
 
-  static std::string FirstGameKey(int trial);
+  class Importer;
 
+  static constexpr const char* kRunKey = "run";
+
+  static std::string FirstGameKey(int trial);
+  // Makes a run's folders and its empty database.
+  static absl::StatusOr<std::unique_ptr<Database>> Prepare(const Path& directory,
+                                                           const MemoryBudget& budget);
+
+  // CommitResult, short of making it durable.
+  absl::StatusOr<v1::CommitResultResponse::Verdict> AddResult(
+      const v1::CommitResultRequest& request);
   absl::Status Load() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status RequireWritable() const;
   std::set<std::string> ReferencedArtifacts() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
@@ -80,6 +98,8 @@ class RunStore {
   std::map<int, Trial> trials_ ABSL_GUARDED_BY(mutex_);
   // Artifacts that no commit has named yet, with the time of their upload.
   std::map<std::string, absl::Time> uploads_ ABSL_GUARDED_BY(mutex_);
+  // Artifacts that an export has yet to send.
+  std::multiset<std::string> pinned_ ABSL_GUARDED_BY(mutex_);
   bool changed_ ABSL_GUARDED_BY(mutex_) = true;
   std::string cap_warning_ ABSL_GUARDED_BY(mutex_);
 };

@@ -80,7 +80,7 @@ absl::Status RunStore::Maintain(absl::Time now) {
     changed_ = false;
     const std::set<std::string> referenced = ReferencedArtifacts();
     for (const std::string& hash : artifacts_.List()) {
-      if (referenced.contains(hash) || uploads_.contains(hash)) continue;
+      if (referenced.contains(hash) || uploads_.contains(hash) || pinned_.contains(hash)) continue;
       AGON_RETURN_IF_ERROR(RemoveAll(artifacts_.PathOf(hash)));
     }
     cap_mb = run_.config().max_disk_mb();

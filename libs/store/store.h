@@ -15,6 +15,9 @@ inline constexpr uint64_t kMaxArtifactBytes = uint64_t{2} << 30;
 // Passes a whole content to the sink, a piece at a time.
 using ChunkSource = std::function<absl::Status(const ChunkSink&)>;
 
+using SnapshotSink = std::function<absl::Status(const v1::SnapshotPiece&)>;
+using SnapshotSource = std::function<absl::Status(const SnapshotSink&)>;
+
 // The replay store, in this process or behind gRPC. replay_store.proto describes the calls.
 // Thread-safe.
 class Store {
@@ -39,6 +42,8 @@ class Store {
                                      const ChunkSource& source) = 0;
   // What reached the sink is good only if the call succeeds.
   virtual absl::Status Read(const v1::ReadRequest& request, const ChunkSink& sink) = 0;
+  virtual absl::Status ExportRun(const std::string& run_id, const SnapshotSink& sink) = 0;
+  virtual absl::Status ImportRun(const std::string& run_id, const SnapshotSource& source) = 0;
 
   // Returns the artifact's hash.
   absl::StatusOr<std::string> Upload(const std::string& run_id, std::string_view content);

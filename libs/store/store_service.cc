@@ -91,6 +91,28 @@ class StoreService final : public v1::ReplayStoreService::Service {
     return ToGrpc(CatchExceptions([&] { return store_.Read(*request, sink); }));
   }
 
+  grpc::Status ExportRun(Context* /*context*/, const v1::ExportRunRequest* request,
+                         grpc::ServerWriter<v1::ExportRunResponse>* writer) override {
+    v1::ExportRunResponse response;
+    const auto sink = [&](const v1::SnapshotPiece& piece) {
+      *response.mutable_piece() = piece;
+      return writer->Write(response) ? absl::OkStatus() : Gone();
+    };
+    return ToGrpc(CatchExceptions([&] { return store_.ExportRun(request->run_id(), sink); }));
+  }
+
+  grpc::Status ImportRun(Context* context, grpc::ServerReader<v1::ImportRunRequest>* reader,
+                         v1::ImportRunResponse* /*response*/) override {
+    v1::ImportRunRequest first;
+    reader->Read(&first);
+    const auto source = [&](const SnapshotSink& sink) {
+      for (v1::ImportRunRequest next; reader->Read(&next);)
+        AGON_RETURN_IF_ERROR(sink(next.piece()));
+      return context->IsCancelled() ? Gone() : absl::OkStatus();
+    };
+    return ToGrpc(CatchExceptions([&] { return store_.ImportRun(first.run_id(), source); }));
+  }
+
  private:
   static absl::Status Gone() { return absl::CancelledError("the client has gone"); }
 

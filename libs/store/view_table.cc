@@ -44,12 +44,15 @@ absl::Status ViewTable::Load() {
     unwritten_.insert(path_in(key));
     return true;
   }));
-  return db_.Scan(kHeadPrefix, "",
-                  [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-                    AGON_RETURN_IF_ERROR(CheckPath(path_in(key)));
-                    AGON_RETURN_IF_ERROR(db_.Parse(value, heads_[path_in(key)]));
-                    return true;
-                  });
+  return db_.Scan(
+      kHeadPrefix, "", [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+        AGON_RETURN_IF_ERROR(CheckPath(path_in(key)));
+        v1::ViewHead& head = heads_[path_in(key)];
+        AGON_RETURN_IF_ERROR(db_.Parse(value, head));
+        if (!head.has_artifact() || Sha256::IsDigest(head.artifact())) return true;
+        return absl::DataLossError(absl::StrCat(directory_.string(), " is damaged: ", path_in(key),
+                                                " links to ", Quote(head.artifact())));
+      });
 }
 
 absl::Status ViewTable::Commit(const ViewSteps& steps, WriteBatch& batch) {

@@ -1,6 +1,8 @@
 #include "training/device.h"
 
 #include "ATen/Parallel.h"
+#include "ATen/detail/CUDAHooksInterface.h"
+#include "c10/core/DeviceGuard.h"
 #include "torch/cuda.h"
 
 namespace agon {
@@ -12,6 +14,13 @@ std::vector<std::string> AvailableDevices() {
   for (int index = 0; index < gpus; ++index) devices.push_back("cuda:" + std::to_string(index));
   devices.emplace_back("cpu");
   return devices;
+}
+
+bool PrefersBf16(const std::string& device) {
+  if (!c10::Device(device).is_cuda()) return false;
+  const c10::DeviceGuard current{c10::Device(device)};
+  // It is true from compute capability 8 on.
+  return at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();
 }
 
 void SetTrainingThreads(int threads) { at::set_num_threads(threads); }

@@ -4,7 +4,6 @@
 
 #include "ATen/ops/batch_norm.h"
 #include "ATen/ops/conv2d.h"
-#include "ATen/ops/empty.h"
 #include "ATen/ops/linear.h"
 #include "ATen/ops/stack.h"
 #include "ATen/ops/zeros.h"
@@ -34,32 +33,23 @@ TorchTensors Trainable(TorchTensors tensors) {
 }  // namespace
 
 struct NetworkTrainer::Impl {
-  Impl(const Checkpoint& checkpoint, const std::string& device_name)
+  Impl(const Checkpoint& checkpoint, const std::string& device_name, Arithmetic arithmetic)
       : game(checkpoint.game),
         layers(checkpoint.layers()),
         device(device_name),
+        inner_type(arithmetic == Arithmetic::kBf16 ? at::kBFloat16 : at::kFloat),
         weights(LoadWeights(checkpoint.weights, device)),
         optimizer(Trainable(weights), checkpoint.optimizer, checkpoint.steps),
         loss_sums(at::zeros({2}, at::TensorOptions(device).dtype(at::kDouble))) {}
 
-  at::Tensor Input(std::span<const uint8_t> encodings) const {
-    const GameInfo& info = game->info();
-    const at::Tensor bytes = at::empty({std::ssize(encodings)}, at::kByte);
-    std::ranges::copy(encodings, bytes.data_ptr<uint8_t>());
-    return bytes.to(device)
-        .to(at::kFloat)
-        .view({-1, info.rows, info.columns, info.planes})
-        .permute({0, 3, 1, 2});
-  }
-
   at::Tensor Apply(const Layer& layer, const at::Tensor& input, bool training) const {
     const auto part = [&](const char* suffix) { return weights.at(layer.name + suffix); };
+    const at::ScalarType type = &layer == &layers.back() ? at::kFloat : inner_type;
     if (layer.dense()) {
-      const at::Tensor flat = input.dim() == 4 ? input.permute({0, 2, 3, 1}).flatten(1) : input;
-      return at::linear(flat, part(".weight"), part(".bias"));
+      return at::linear(ToRows(input).to(type), part(".weight").to(type), part(".bias").to(type));
     }
-    const at::Tensor convolved =
-        at::conv2d(input, part(".conv.weight"), {}, /*stride=*/1, /*padding=*/layer.kernel / 2);
+    const at::Tensor convolved = at::conv2d(input, part(".conv.weight").to(type), {}, /*stride=*/1,
+                                            /*padding=*/layer.kernel / 2);
     return at::batch_norm(convolved, part(".norm.weight"), part(".norm.bias"),
                           part(".norm.running_mean"), part(".norm.running_var"), training,
                           kBatchNormMomentum, kBatchNormEpsilon, /*cudnn_enabled=*/true);
@@ -67,7 +57,7 @@ struct NetworkTrainer::Impl {
 
   // Logits, and in the last column the value before its tanh.
   at::Tensor Run(std::span<const uint8_t> encodings, bool training) const {
-    at::Tensor input = Input(encodings);
+    at::Tensor input = ToPlanes(game->info(), encodings, device, inner_type);
     at::Tensor previous_input;
     for (const Layer& layer : layers) {
       const at::Tensor output = Apply(layer, input, training);
@@ -81,14 +71,16 @@ struct NetworkTrainer::Impl {
   std::shared_ptr<const Game> game;
   std::vector<Layer> layers;
   at::Device device;
+  at::ScalarType inner_type;
   TorchTensors weights;
   AdamW optimizer;
   at::Tensor loss_sums;
   int64_t steps_taken = 0;
 };
 
-NetworkTrainer::NetworkTrainer(const Checkpoint& checkpoint, const std::string& device)
-    : impl_(std::make_unique<Impl>(checkpoint, device)) {}
+NetworkTrainer::NetworkTrainer(const Checkpoint& checkpoint, const std::string& device,
+                               Arithmetic arithmetic)
+    : impl_(std::make_unique<Impl>(checkpoint, device, arithmetic)) {}
 
 NetworkTrainer::~NetworkTrainer() = default;
 

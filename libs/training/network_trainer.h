@@ -23,8 +23,13 @@ class NetworkTrainer {
     double value = 0;   // Squared error.
   };
 
+  // In kBf16, every layer but the last computes in bf16. Weights, batch norm's statistics, losses
+  // and the optimiser stay fp32. bf16 has fp32's range, so losses need no scaling.
+  enum class Arithmetic : uint8_t { kFp32, kBf16 };
+
   // `device` is "cpu" or "cuda[:N]".
-  NetworkTrainer(const Checkpoint& checkpoint, const std::string& device);
+  NetworkTrainer(const Checkpoint& checkpoint, const std::string& device,
+                 Arithmetic arithmetic = Arithmetic::kFp32);
   ~NetworkTrainer();
 
   // One AdamW step. It does not wait for the device.

@@ -19,4 +19,18 @@ Tensor FromTorch(const at::Tensor& tensor) {
   return {plain.sizes().vec(), {values, values + plain.numel()}};
 }
 
+at::Tensor ToPlanes(const GameInfo& game, std::span<const uint8_t> encodings, at::Device device,
+                    at::ScalarType type) {
+  const at::Tensor bytes = at::empty({std::ssize(encodings)}, at::kByte);
+  std::ranges::copy(encodings, bytes.data_ptr<uint8_t>());
+  return bytes.to(device)
+      .to(type)
+      .view({-1, game.rows, game.columns, game.planes})
+      .permute({0, 3, 1, 2});
+}
+
+at::Tensor ToRows(const at::Tensor& activations) {
+  return activations.dim() == 4 ? activations.permute({0, 2, 3, 1}).flatten(1) : activations;
+}
+
 }  // namespace agon

@@ -3,9 +3,11 @@
 // For files in this folder only: other code stays clear of LibTorch's headers.
 
 #include <map>
+#include <span>
 #include <string>
 
 #include "ATen/core/Tensor.h"
+#include "board_games/game.h"
 #include "inference/safetensors.h"
 
 namespace agon {
@@ -16,5 +18,12 @@ using TorchTensors = std::map<std::string, at::Tensor>;
 at::Tensor ToTorch(const Tensor& tensor, at::Device device);
 
 Tensor FromTorch(const at::Tensor& tensor);
+
+// Encoded positions as a convolution's input, laid out channels-last. They travel as bytes.
+at::Tensor ToPlanes(const GameInfo& game, std::span<const uint8_t> encodings, at::Device device,
+                    at::ScalarType type);
+
+// A dense layer's input, from a convolution's output or another dense layer's.
+at::Tensor ToRows(const at::Tensor& activations);
 
 }  // namespace agon

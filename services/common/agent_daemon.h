@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "schedule/method.h"
 #include "schedule/task_handler.h"
@@ -11,15 +12,19 @@ namespace agon {
 // A daemon that dials out for tasks: a worker or a learner.
 class AgentDaemon : public Daemon {
  public:
-  AgentDaemon(const std::string& name, const std::string& description);
+  AgentDaemon(const std::string& name, const std::string& description, std::string default_device);
 
-  // Runs tasks until SIGTERM or SIGINT. `self` gives the role, slots and devices.
-  absl::Status Work(v1::Agent self, const Methods& methods, const TaskHandlers& handlers) const;
+  // Runs tasks until SIGTERM or SIGINT. `self` gives the role and slots. `devices` are those that
+  // this build and machine have.
+  absl::Status Work(v1::Agent self, const std::vector<std::string>& devices, const Methods& methods,
+                    const TaskHandlers& handlers) const;
 
  private:
   std::string coordinator_ = kDefaultCoordinatorAddress;
   std::string store_ = kDefaultStoreAddress;
   std::string agent_name_;
+  std::string device_;
+  bool check_ = false;
 };
 
 }  // namespace agon

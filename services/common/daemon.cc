@@ -5,7 +5,7 @@
 #include "base/host.h"
 #include "base/stop.h"
 #include "rpc/server.h"
-#include "spdlog/sinks/rotating_file_sink.h"
+#include "services/common/metrics_server.h"
 #include "spdlog/sinks/stdout_color_sinks.h"
 #include "spdlog/spdlog.h"
 
@@ -14,18 +14,22 @@ namespace agon {
 Daemon::Daemon(const std::string& name, const std::string& description, std::string default_address)
     : name_(name), command_line_(name, description), listen_(std::move(default_address)) {
   flags().Text("--listen", listen_, "HOST:PORT to serve on; port 0 picks a free one");
-  flags().Choice("--log-level", log_level_, {"info", "warning", "error"},
-                 "The least that is logged");
-  flags().Text("--log-file", log_file_, "Log here, rotating at 2 MiB, and not to standard error");
+  flags().Text("--probe-listen", probe_listen_,
+               "HOST:PORT for health checks alone, and never with TLS, as Kubernetes needs");
+  flags().Text("--metrics-listen", metrics_listen_, "HOST:PORT to serve Prometheus's /metrics on");
+  credential_flags_.AddServerFlags(flags());
+  log_flags_.AddTo(flags());
 }
 
 int Daemon::Main(int argc, const char* const* argv, const std::function<absl::Status()>& run) {
   CatchStopSignals();
   std::signal(SIGPIPE, SIG_IGN);
+  RaiseOpenFileLimit();
   if (const std::optional<int> exit_status = command_line_.Parse(argc, argv)) return *exit_status;
   spdlog::set_default_logger(spdlog::stderr_color_mt("start"));
-  const absl::Status status = CatchExceptions([&] {
-    StartLogging();
+  const absl::Status status = CatchExceptions([&]() -> absl::Status {
+    log_flags_.Start(name_);
+    AGON_ASSIGN_OR_RETURN(credentials_, credential_flags_.Load());
     return run();
   });
   if (!status.ok()) spdlog::error("{}", status.message());
@@ -33,20 +37,35 @@ int Daemon::Main(int argc, const char* const* argv, const std::function<absl::St
 }
 
 absl::Status Daemon::Serve(const std::vector<grpc::Service*>& services,
-                           const std::function<void()>& body) const {
-  AGON_ASSIGN_OR_RETURN(const auto server, Server::Start(listen_, services));
-  spdlog::info("version {} is listening on {}", Version(), server->address());
-  body();
-  spdlog::info("stopping");
-  return absl::OkStatus();
+                           const std::function<absl::Status()>& body) const {
+  for (const std::string& address : {probe_listen_, metrics_listen_}) {
+    if (!address.empty()) AGON_RETURN_IF_ERROR(ParseListenAddress(address, credentials_).status());
+  }
+  ServerOptions options{.credentials = credentials_};
+  if (!metrics_listen_.empty()) options.on_call = std::bind_front(&Metrics::CountCall, metrics_);
+  AGON_ASSIGN_OR_RETURN(const auto server, Server::Start(listen_, services, options));
+  spdlog::info("version {}, {} a token and {} TLS, is listening on {}", Version(),
+               credentials_.token.empty() ? "without" : "with",
+               credentials_.serves_tls() ? "with" : "without", server->address());
+  return body();
 }
 
-void Daemon::StartLogging() const {
-  spdlog::set_default_logger(log_file_.empty()
-                                 ? spdlog::stderr_color_mt(name_)
-                                 : spdlog::rotating_logger_mt(name_, log_file_, 2 << 20, 1));
-  spdlog::set_level(spdlog::level::from_str(log_level_));
-  spdlog::flush_on(spdlog::level::trace);
+absl::Status Daemon::WaitForStop(const Sampler& sampler) const {
+  std::unique_ptr<Server> probes;
+  if (!probe_listen_.empty()) {
+    AGON_ASSIGN_OR_RETURN(
+        probes, Server::Start(probe_listen_, {}, {.credentials = {.token = credentials_.token}}));
+    spdlog::info("probes are answered on {}", probes->address());
+  }
+  std::unique_ptr<MetricsServer> metrics;
+  if (!metrics_listen_.empty()) {
+    const auto render = [&] { return metrics_->Render(sampler()); };
+    AGON_ASSIGN_OR_RETURN(metrics, MetricsServer::Start(metrics_listen_, credentials_, render));
+    spdlog::info("metrics are served on {}", metrics->address());
+  }
+  WaitForStopSignal();
+  spdlog::info("stopping");
+  return absl::OkStatus();
 }
 
 }  // namespace agon

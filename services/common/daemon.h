@@ -5,6 +5,9 @@
 #include <vector>
 
 #include "base/command_line.h"
+#include "rpc/credentials.h"
+#include "services/common/logging.h"
+#include "services/common/metrics.h"
 
 namespace grpc {
 class Service;
@@ -15,7 +18,7 @@ namespace agon {
 inline constexpr const char* kDefaultCoordinatorAddress = "127.0.0.1:7700";
 inline constexpr const char* kDefaultStoreAddress = "127.0.0.1:7701";
 
-// What every daemon's main() shares: common flags, logging, signals and the exit status.
+// What every daemon's main() shares: common flags, ports, logging, signals and the exit status.
 class Daemon {
  public:
   Daemon(const std::string& name, const std::string& description, std::string default_address);
@@ -26,19 +29,29 @@ class Daemon {
   // Parses the flags, calls `run`, and returns the exit status.
   int Main(int argc, const char* const* argv, const std::function<absl::Status()>& run);
 
-  // Serves `services`, health checks and reflection while `body` runs. That should return after
-  // WaitForStopSignal().
+  // The rest are for `run`.
+
+  const Credentials& credentials() const { return credentials_; }
+
+  // Serves `services`, health checks and reflection while `body` runs. That should end with
+  // WaitForStop.
   absl::Status Serve(const std::vector<grpc::Service*>& services,
-                     const std::function<void()>& body) const;
+                     const std::function<absl::Status()>& body) const;
+
+  // Serves probes and metrics until SIGTERM or SIGINT.
+  absl::Status WaitForStop(const Sampler& sampler) const;
 
  private:
-  void StartLogging() const;
-
   std::string name_;
   CommandLine command_line_;
   std::string listen_;
-  std::string log_level_ = "info";
-  std::string log_file_;
+  std::string probe_listen_;
+  std::string metrics_listen_;
+  LogFlags log_flags_;
+  CredentialFlags credential_flags_;
+  Credentials credentials_;
+  // Shared, since gRPC may refuse one last call after its server is gone.
+  const std::shared_ptr<Metrics> metrics_ = std::make_shared<Metrics>();
 };
 
 }  // namespace agon

@@ -6,28 +6,61 @@
 #include "schedule/run_status.h"
 
 namespace agon {
+namespace {
 
-grpc::Status CoordinatorService::AcquireTask(grpc::ServerContext* context,
-                                             const v1::AcquireTaskRequest* request,
-                                             v1::AcquireTaskResponse* response) {
-  std::optional<v1::Task> task =
-      dispatcher_.Acquire(request->agent(), [&] { return context->IsCancelled(); });
-  if (task) *response->mutable_task() = *std::move(task);
-  return grpc::Status::OK;
+constexpr size_t kMaxAgentBytes = 64 << 10;
+
+// The coordinator keeps a copy of each.
+grpc::Status CheckAgent(const v1::Agent& agent) {
+  if (agent.ByteSizeLong() <= kMaxAgentBytes) return grpc::Status::OK;
+  return ToGrpc(absl::InvalidArgumentError(
+      absl::StrCat("an agent's description may have at most ", kMaxAgentBytes, " bytes")));
+}
+
+// An AcquireTask call, which owns itself.
+class LeaseCall final : public grpc::ServerUnaryReactor {
+ public:
+  LeaseCall(Dispatcher& dispatcher, const v1::Agent& agent, v1::AcquireTaskResponse* response)
+      : dispatcher_(dispatcher) {
+    ticket_ = dispatcher.Acquire(agent, [this, response](std::optional<v1::Task> task) {
+      if (task) *response->mutable_task() = *std::move(task);
+      Finish(grpc::Status::OK);
+    });
+  }
+
+  void OnCancel() override { dispatcher_.Abandon(ticket_); }
+  void OnDone() override { delete this; }
+
+ private:
+  Dispatcher& dispatcher_;
+  int64_t ticket_ = 0;
+};
+
+}  // namespace
+
+grpc::ServerUnaryReactor* CoordinatorService::AcquireTask(grpc::CallbackServerContext* context,
+                                                          const v1::AcquireTaskRequest* request,
+                                                          v1::AcquireTaskResponse* response) {
+  const grpc::Status status =
+      context->IsCancelled() ? grpc::Status::CANCELLED : CheckAgent(request->agent());
+  if (status.ok()) return new LeaseCall(dispatcher_, request->agent(), response);
+  grpc::ServerUnaryReactor* refusal = context->DefaultReactor();
+  refusal->Finish(status);
+  return refusal;
 }
 
 grpc::Status CoordinatorService::Heartbeat(grpc::ServerContext* /*context*/,
                                            const v1::HeartbeatRequest* request,
                                            v1::HeartbeatResponse* response) {
-  *response = dispatcher_.Heartbeat(*request);
-  return grpc::Status::OK;
+  grpc::Status status = CheckAgent(request->agent());
+  if (status.ok()) *response = dispatcher_.Heartbeat(*request);
+  return status;
 }
 
 grpc::Status CoordinatorService::FinishTask(grpc::ServerContext* /*context*/,
                                             const v1::FinishTaskRequest* request,
                                             v1::FinishTaskResponse* /*response*/) {
-  dispatcher_.Finish(*request);
-  reconciler_.Wake(request->task().run_id());
+  if (dispatcher_.Finish(*request)) reconciler_.Wake(request->task().run_id());
   return grpc::Status::OK;
 }
 
@@ -83,6 +116,10 @@ absl::StatusOr<v1::RunStatus> CoordinatorService::StatusOf(const std::string& ru
   if (snapshot.ok()) {
     AGON_ASSIGN_OR_RETURN(status, DescribeRun(run_id, *snapshot, methods_));
     if (snapshot->run().state() != v1::RUN_STATE_RUNNING) return status;
+    if (const auto method = methods_.For(snapshot->run()); !method.ok()) {
+      status.add_waiting_for(absl::StrCat("another coordinator: ", method.status().message()));
+      return status;
+    }
   } else if (IsTransient(snapshot.status()) && dispatcher_.HasRun(run_id)) {
     status.set_run_id(run_id);
     status.set_state(StateName(v1::RUN_STATE_RUNNING));

@@ -7,7 +7,8 @@
 namespace agon {
 
 // The coordinator's RPC handlers, and the parts behind them.
-class CoordinatorService final : public v1::CoordinatorService::Service {
+class CoordinatorService final : public v1::CoordinatorService::WithCallbackMethod_AcquireTask<
+                                     v1::CoordinatorService::Service> {
  public:
   CoordinatorService(Store& store, const Methods& methods, absl::Duration lease_time)
       : store_(store),
@@ -19,8 +20,11 @@ class CoordinatorService final : public v1::CoordinatorService::Service {
   // Begins to drive runs.
   void Start() { reconciler_.Start(); }
 
-  grpc::Status AcquireTask(grpc::ServerContext* context, const v1::AcquireTaskRequest* request,
-                           v1::AcquireTaskResponse* response) override;
+  Dispatcher& dispatcher() { return dispatcher_; }
+
+  grpc::ServerUnaryReactor* AcquireTask(grpc::CallbackServerContext* context,
+                                        const v1::AcquireTaskRequest* request,
+                                        v1::AcquireTaskResponse* response) override;
   grpc::Status Heartbeat(grpc::ServerContext* context, const v1::HeartbeatRequest* request,
                          v1::HeartbeatResponse* response) override;
   grpc::Status FinishTask(grpc::ServerContext* context, const v1::FinishTaskRequest* request,

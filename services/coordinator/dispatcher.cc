@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "schedule/task_matching.h"
 #include "spdlog/spdlog.h"
 
@@ -11,54 +12,79 @@ namespace agon {
 namespace {
 
 constexpr int kHeartbeatsPerLease = 5;
+constexpr absl::Duration kLongestWait = absl::Seconds(10);
+constexpr absl::Duration kTick = absl::Milliseconds(250);
+constexpr size_t kMaxErrorBytes = 4096;
 
 }  // namespace
 
-std::optional<v1::Task> Dispatcher::Acquire(const v1::Agent& agent,
-                                            const std::function<bool()>& gone) {
-  const absl::Time deadline = SteadyNow() + absl::Seconds(1);
-  const MutexLock lock(mutex_);
-  if (!gone()) NoteAlive(agent, SteadyNow());
-  while (!gone() && members_.contains(agent.id()) && SteadyNow() < deadline) {
-    if (std::optional<v1::Task> task = leases_.Acquire(agent, SteadyNow())) return task;
-    tasks_changed_.wait_for(mutex_, std::chrono::milliseconds(250));
+Dispatcher::Dispatcher(absl::Duration lease_time)
+    : lease_time_(lease_time), leases_(lease_time), ticker_([this](const std::stop_token& stop) {
+        while (SleepFor(kTick, stop)) ServeWaiters();
+      }) {}
+
+int64_t Dispatcher::Acquire(const v1::Agent& agent, Reply reply) {
+  std::optional<v1::Task> task;
+  {
+    const MutexLock lock(mutex_);
+    const absl::Time now = SteadyNow();
+    NoteAlive(agent, now);
+    task = leases_.Acquire(agent, now);
+    if (!task) {
+      waiters_[++tickets_] = {&agent, now + kLongestWait, std::move(reply)};
+      return tickets_;
+    }
   }
-  return std::nullopt;
+  reply(std::move(task));
+  return 0;
+}
+
+void Dispatcher::Abandon(int64_t ticket) {
+  std::map<int64_t, Waiter>::node_type waiter;
+  {
+    const MutexLock lock(mutex_);
+    waiter = waiters_.extract(ticket);
+  }
+  if (waiter) waiter.mapped().reply(std::nullopt);
 }
 
 v1::HeartbeatResponse Dispatcher::Heartbeat(const v1::HeartbeatRequest& request) {
   const v1::Agent& agent = request.agent();
   v1::HeartbeatResponse response;
   response.set_interval_seconds(absl::ToDoubleSeconds(lease_time_ / kHeartbeatsPerLease));
-  const MutexLock lock(mutex_);
-  const absl::Time now = SteadyNow();
-  if (request.leaving()) {
-    spdlog::info("{} has left", agent.name());
+  {
+    const MutexLock lock(mutex_);
+    const absl::Time now = SteadyNow();
+    if (!request.leaving()) {
+      NoteAlive(agent, now);
+      for (int i = 0; i < request.held_size(); ++i) {
+        if (!leases_.Renew(agent, request.held(i), now) && recovered_) response.add_drop(i);
+      }
+      return response;
+    }
+    spdlog::info("{} has left, and handed back {} leases", agent.name(),
+                 leases_.CountHeld(agent.id()));
     leases_.HandBack(agent.id(), now);
     members_.erase(agent.id());
-    tasks_changed_.notify_all();
-    return response;
   }
-  NoteAlive(agent, now);
-  for (int i = 0; i < request.held_size(); ++i) {
-    if (!leases_.Renew(agent, request.held(i), now) && recovered_) response.add_drop(i);
-  }
+  ServeWaiters();
   return response;
 }
 
-void Dispatcher::Finish(const v1::FinishTaskRequest& request) {
+bool Dispatcher::Finish(const v1::FinishTaskRequest& request) {
+  const std::string error = ToUtf8(request.error().substr(0, kMaxErrorBytes));
+  if (!error.empty()) spdlog::warn("{} failed: {}", DescribeTask(request.task()), error);
   const MutexLock lock(mutex_);
-  leases_.Finish(request.agent_id(), request.task(), request.error(), SteadyNow());
-  if (request.error().empty()) return;
-  spdlog::warn("{} failed: {}", DescribeTask(request.task()), request.error());
-  tasks_changed_.notify_all();
+  return leases_.Finish(request.agent_id(), request.task(), error, SteadyNow());
 }
 
 void Dispatcher::SetTasks(const std::string& run_id, const std::vector<v1::Task>& tasks,
                           const v1::TaskLimits& limits, absl::Time as_of) {
-  const MutexLock lock(mutex_);
-  leases_.SetTasks(run_id, tasks, limits, as_of);
-  tasks_changed_.notify_all();
+  {
+    const MutexLock lock(mutex_);
+    leases_.SetTasks(run_id, tasks, limits, as_of);
+  }
+  ServeWaiters();
 }
 
 void Dispatcher::RemoveRun(const std::string& run_id) {
@@ -95,14 +121,26 @@ v1::ListAgentsResponse Dispatcher::Agents() {
   return response;
 }
 
+Dispatcher::Load Dispatcher::LoadOf(v1::Role role) {
+  const MutexLock lock(mutex_);
+  ForgetSilentAgents();
+  Load load{.tasks = leases_.Count(role)};
+  for (const auto& [id, member] : members_) {
+    if (member.replaced || member.agent.role() != role) continue;
+    ++load.agents;
+    load.slots += member.agent.slots();
+  }
+  return load;
+}
+
 std::optional<v1::Agent> Dispatcher::FindLearner(const std::string& device) {
   const MutexLock lock(mutex_);
+  std::optional<v1::Agent> found;
   for (const auto& [id, member] : members_) {
-    if (member.agent.role() == v1::ROLE_LEARNER && ChooseDevice(member.agent, device)) {
-      return member.agent;
-    }
+    if (member.agent.role() != v1::ROLE_LEARNER || !ChooseDevice(member.agent, device)) continue;
+    if (!found || ChooseDevice(member.agent, "cuda")) found = member.agent;
   }
-  return std::nullopt;
+  return found;
 }
 
 bool Dispatcher::HasRun(const std::string& run_id) {
@@ -140,6 +178,26 @@ void Dispatcher::Describe(v1::RunStatus& status) {
   status.mutable_waiting_for()->Add(missing.begin(), missing.end());
 }
 
+void Dispatcher::ServeWaiters() {
+  std::vector<std::pair<Reply, std::optional<v1::Task>>> replies;
+  {
+    const MutexLock lock(mutex_);
+    const absl::Time now = SteadyNow();
+    for (auto it = waiters_.begin(); it != waiters_.end();) {
+      Waiter& waiter = it->second;
+      const bool over = now > waiter.deadline || !members_.contains(waiter.agent->id());
+      std::optional<v1::Task> task = over ? std::nullopt : leases_.Acquire(*waiter.agent, now);
+      if (over || task) {
+        replies.emplace_back(std::move(waiter.reply), std::move(task));
+        it = waiters_.erase(it);
+      } else {
+        ++it;
+      }
+    }
+  }
+  for (auto& [reply, task] : replies) reply(std::move(task));
+}
+
 void Dispatcher::NoteAlive(const v1::Agent& agent, absl::Time now) {
   if (const auto found = members_.find(agent.id()); found != members_.end()) {
     found->second.last_seen = now;
@@ -155,7 +213,6 @@ void Dispatcher::NoteAlive(const v1::Agent& agent, absl::Time now) {
     member.replaced = true;
   }
   members_[agent.id()] = {agent, now};
-  tasks_changed_.notify_all();
 }
 
 void Dispatcher::ForgetSilentAgents() {

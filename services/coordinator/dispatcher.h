@@ -1,11 +1,11 @@
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "base/mutex.h"
@@ -16,14 +16,26 @@ namespace agon {
 // The coordinator's memory: the agents that are alive and the leases that they hold. Thread-safe.
 class Dispatcher {
  public:
-  explicit Dispatcher(absl::Duration lease_time) : lease_time_(lease_time), leases_(lease_time) {}
+  // Called once, on any thread, and with no lock held.
+  using Reply = std::function<void(std::optional<v1::Task>)>;
+
+  struct Load {
+    int64_t agents = 0;
+    int64_t slots = 0;
+    LeaseTable::Counts tasks;
+  };
+
+  explicit Dispatcher(absl::Duration lease_time);
 
   // For agents.
 
-  // Waits up to a second for a task, but leases none once `gone` returns true.
-  std::optional<v1::Task> Acquire(const v1::Agent& agent, const std::function<bool()>& gone);
+  // Replies with a task, or with none after ten seconds. No thread waits meanwhile. `agent` must
+  // live until the reply. Returns a ticket for Abandon, which has the reply made at once.
+  int64_t Acquire(const v1::Agent& agent, Reply reply);
+  void Abandon(int64_t ticket);
   v1::HeartbeatResponse Heartbeat(const v1::HeartbeatRequest& request);
-  void Finish(const v1::FinishTaskRequest& request);
+  // Whether the task's run should be looked at now.
+  bool Finish(const v1::FinishTaskRequest& request);
 
   // For the reconciler. See LeaseTable.
 
@@ -38,7 +50,8 @@ class Dispatcher {
   // For reports.
 
   v1::ListAgentsResponse Agents();
-  // A live learner that has a device which `device` allows.
+  Load LoadOf(v1::Role role);
+  // A live learner that has a device which `device` allows: one with a GPU, if any does.
   std::optional<v1::Agent> FindLearner(const std::string& device);
   bool HasRun(const std::string& run_id);
   // Adds the run's tasks, and the agents that they lack.
@@ -51,15 +64,27 @@ class Dispatcher {
     bool replaced = false;
   };
 
+  struct Waiter {
+    const v1::Agent* agent;
+    absl::Time deadline;
+    Reply reply;
+  };
+
+  // Replies to the waiters that can have a task, or are to wait no longer.
+  void ServeWaiters() ABSL_LOCKS_EXCLUDED(mutex_);
   void NoteAlive(const v1::Agent& agent, absl::Time now) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void ForgetSilentAgents() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const absl::Duration lease_time_;
   Mutex mutex_;
-  std::condition_variable_any tasks_changed_;
   LeaseTable leases_ ABSL_GUARDED_BY(mutex_);
   std::map<std::string, Member> members_ ABSL_GUARDED_BY(mutex_);  // By agent id.
   bool recovered_ ABSL_GUARDED_BY(mutex_) = false;
+  std::map<int64_t, Waiter> waiters_ ABSL_GUARDED_BY(mutex_);  // By ticket, and so oldest first.
+  int64_t tickets_ ABSL_GUARDED_BY(mutex_) = 0;
+
+  // Serves the waiters as leases expire and deadlines pass.
+  std::jthread ticker_;
 };
 
 }  // namespace agon

@@ -1,9 +1,30 @@
-#include "base/stop.h"
+#include "absl/cleanup/cleanup.h"
 #include "methods/methods.h"
+#include "schedule/task_matching.h"
 #include "services/common/daemon.h"
 #include "services/coordinator/coordinator_service.h"
 #include "store/remote_store.h"
 #include "store/store_service.h"
+
+namespace {
+
+std::vector<agon::Sample> SampleLoad(agon::Dispatcher& dispatcher) {
+  std::vector<agon::Sample> samples;
+  for (const agon::v1::Role role : {agon::v1::ROLE_WORKER, agon::v1::ROLE_LEARNER}) {
+    const auto add = [&](const char* name, const char* help, int64_t value) {
+      samples.push_back(
+          {name, help, {{"role", std::string(agon::RoleName(role))}}, static_cast<double>(value)});
+    };
+    const agon::Dispatcher::Load load = dispatcher.LoadOf(role);
+    add("agon_agents", "Agents that are connected.", load.agents);
+    add("agon_agent_slots", "Tasks that they can run at a time.", load.slots);
+    add("agon_leases", "Leases that they hold.", load.tasks.leases);
+    add("agon_waiting_tasks", "Tasks that wait for an agent.", load.tasks.waiting);
+  }
+  return samples;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   agon::Daemon daemon("agon-coordinator", "Schedules runs, and leases their tasks.",
@@ -15,13 +36,15 @@ int main(int argc, char** argv) {
                         "How long a silent agent keeps its tasks");
   return daemon.Main(argc, argv, [&] {
     const std::stop_source stopping;
-    agon::RemoteStore store(agon::Peer("the replay store", store_address), stopping.get_token());
+    agon::RemoteStore store(agon::Peer("the replay store", store_address, daemon.credentials()),
+                            stopping.get_token());
     agon::CoordinatorService coordinator(store, agon::AllMethods(), absl::Seconds(lease_seconds));
     const auto relay = agon::MakeStoreService(store);
     return daemon.Serve({&coordinator, relay.get()}, [&] {
       coordinator.Start();
-      agon::WaitForStopSignal();
-      stopping.request_stop();  // A store that hangs must not hold up the stop.
+      // A store that hangs must not hold up the stop.
+      const absl::Cleanup cancel_calls = [&] { stopping.request_stop(); };
+      return daemon.WaitForStop([&] { return SampleLoad(coordinator.dispatcher()); });
     });
   });
 }

@@ -17,7 +17,8 @@ constexpr int kMostDefaultThreads = 16;
 
 // Whether an error is the trial's own, and would come again.
 bool IsLasting(const absl::Status& status) {
-  return !status.ok() && !IsTransient(status) && !absl::IsAborted(status);
+  return !status.ok() && !IsTransient(status) && !absl::IsAborted(status) &&
+         !absl::IsUnauthenticated(status);
 }
 
 v1::TrialRecord RecordAt(const v1::GetRunResponse& snapshot, int index) {
@@ -50,8 +51,9 @@ absl::StatusOr<bool> RunDriver::Step() {
 
   const absl::StatusOr<const Method*> method = methods_.For(run);
   if (!method.ok()) {
-    AGON_RETURN_IF_ERROR(FailRun(run, method.status().message()));
-    return true;
+    // The run is not at fault, and another build's coordinator may be driving it.
+    dispatcher_.RemoveRun(run_id_);
+    return method.status();
   }
   if (run.config().device() == "auto" || !run.config().has_learner_threads()) {
     dispatcher_.SetTasks(run_id_, {}, run.config().tasks(), as_of);

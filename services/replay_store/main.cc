@@ -1,11 +1,36 @@
 #include <malloc.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "base/stop.h"
+#include "schedule/run_status.h"
 #include "services/common/daemon.h"
 #include "store/local_store.h"
 #include "store/store_service.h"
+
+namespace {
+
+std::vector<agon::Sample> SampleStore(agon::Store& store, const agon::Path& data_dir) {
+  std::vector<agon::Sample> samples = {{"agon_store_free_bytes",
+                                        "Room on the disk.",
+                                        {},
+                                        static_cast<double>(agon::FreeBytes(data_dir))}};
+  const agon::v1::ListRunsResponse listing =
+      store.ListRuns().value_or(agon::v1::ListRunsResponse());
+  for (int number = 0; number < agon::v1::RunState_ARRAYSIZE; ++number) {
+    const auto state = static_cast<agon::v1::RunState>(number);
+    const auto count =
+        std::ranges::count(listing.runs(), state, &agon::v1::ListRunsResponse::Entry::state);
+    samples.push_back({"agon_runs",
+                       "Runs in the store.",
+                       {{"state", number == 0 ? "unreadable" : agon::StateName(state)}},
+                       static_cast<double>(count)});
+  }
+  return samples;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   agon::Daemon daemon("agon-replay-store", "Keeps runs: games, models and state.",
@@ -33,7 +58,7 @@ int main(int argc, char** argv) {
         while (agon::SleepFor(absl::Seconds(1), stop)) store.Maintain(agon::SteadyNow());
         store.Maintain(agon::SteadyNow());
       });
-      agon::WaitForStopSignal();
+      return daemon.WaitForStop([&] { return SampleStore(store, data_dir); });
     });
   });
 }

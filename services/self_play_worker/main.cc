@@ -2,16 +2,17 @@
 #include "methods/methods.h"
 #include "methods/tasks.h"
 #include "services/common/agent_daemon.h"
+#include "training/device.h"
 
 int main(int argc, char** argv) {
-  agon::AgentDaemon daemon("agon-self-play-worker", "Plays games, and finds best responses.");
+  agon::AgentDaemon daemon("agon-self-play-worker", "Plays games, and finds best responses.",
+                           "cpu");
   int slots = agon::UsableCores();
   daemon.flags().Number("--slots", slots, 1, 4096, "Tasks at a time, each on one thread");
   return daemon.Main(argc, argv, [&] {
     agon::v1::Agent self;
     self.set_role(agon::v1::ROLE_WORKER);
     self.set_slots(slots);
-    self.add_devices("cpu");
-    return daemon.Work(self, agon::AllMethods(), agon::WorkerTasks());
+    return daemon.Work(self, agon::AvailableDevices(), agon::AllMethods(), agon::WorkerTasks());
   });
 }

@@ -14,6 +14,17 @@ absl::Status BenchmarkInference(int blocks, int channels);
 // A real store daemon: commits and queries as a run grows to `games`, and then `stages` stages.
 absl::Status BenchmarkStore(int games, int stages);
 
+struct ClusterLoad {
+  int workers = 1000;
+  int seconds = 240;
+  int games = 10;  // In a task.
+  // Each has a task for every worker in each stage. With one, all workers start and end together.
+  int trials = 4;
+};
+
+// A real coordinator and store, and simulated agents whose tasks take ten seconds.
+absl::Status BenchmarkCluster(const ClusterLoad& load);
+
 // IPPO's agent steps a CPU second, on one thread and with its default settings, as one line of
 // JSON.
 absl::Status BenchmarkIppo(const std::string& game, int steps);

@@ -22,6 +22,14 @@ int main(int argc, char** argv) {
   store.Number("--stages", stages, 1000, 1'000'000, "Stages to commit");
   store.OnChosen([&] { status = agon::BenchmarkStore(games, stages); });
 
+  agon::ClusterLoad load;
+  agon::Command cluster = command_line.root().Subcommand("cluster", "Many simulated workers");
+  cluster.Number("--workers", load.workers, 1, 10'000, "Each has one slot and its own connections");
+  cluster.Number("--seconds", load.seconds, 40, 86'400, "How long to measure");
+  cluster.Number("--games", load.games, 1, 1000, "Games in each task");
+  cluster.Number("--trials", load.trials, 1, 64, "Seeds; with one, all workers keep in step");
+  cluster.OnChosen([&] { status = agon::BenchmarkCluster(load); });
+
   std::string game = "classic_2";
   int steps = 50'000;
   agon::Command ippo = command_line.root().Subcommand("ippo", "Training steps a CPU second");

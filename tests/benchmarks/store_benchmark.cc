@@ -38,7 +38,7 @@ class Bench {
  public:
   explicit Bench(const v1::AlphaZeroConfig& preset) {
     StartDaemon();
-    idle_mb_ = MemoryMb();
+    idle_mb_ = daemon_->MemoryMb();
     auto request = ForRun<v1::SubmitRunRequest>(kRunId);
     *request.mutable_config()->mutable_alphazero() = preset;
     ABSL_CHECK_OK(RunAdmin(*store_, AllMethods()).Submit(request));
@@ -84,7 +84,7 @@ class Bench {
       *stage_.add_views() = LinkView(name, store_->Upload(kRunId, name).value());
     }
     stage_ms_.push_back(Milliseconds([&] { ABSL_CHECK_OK(store_->CommitStage(stage_)); }));
-    peak_mb_ = std::max(peak_mb_, MemoryMb());
+    peak_mb_ = std::max(peak_mb_, daemon_->MemoryMb());
   }
 
   void ReportGames(double worker_rate) {
@@ -105,7 +105,7 @@ class Bench {
       query.set_page_size(100);
       ABSL_CHECK(store_->ListGames(query).value().games_size() == 100);
     });
-    peak_mb_ = std::max(peak_mb_, MemoryMb());
+    peak_mb_ = std::max(peak_mb_, daemon_->MemoryMb());
     std::cout << absl::StrFormat(
         "at %d games (%d MiB on disk)\n"
         "  commit of %.0f games         %6.2f ms; %.0f games/s, %.0f times a worker core\n"
@@ -147,13 +147,6 @@ class Bench {
         std::make_unique<Program>(Words{"agon-replay-store", "--listen=127.0.0.1:0", "--data-dir",
                                         data_.path(), "--memory-mb", absl::StrCat(kMemoryMb)});
     store_ = std::make_unique<RemoteStore>(Peer("the store", daemon_->Address()));
-  }
-
-  // Resident memory that no file backs.
-  double MemoryMb() const {
-    const std::string status =
-        ReadFile(absl::StrCat("/proc/", daemon_->process().pid(), "/status")).value();
-    return std::stod(status.substr(status.find("RssAnon:") + 8)) / 1024;
   }
 
   TempDir data_;

@@ -2,113 +2,161 @@
 
 #include <csignal>
 
-#include "grpcpp/impl/client_unary_call.h"
 #include "rpc/client.h"
-#include "tests/e2e/cli_fixture.h"
+#include "tests/e2e/cluster_fixture.h"
 
 namespace agon {
 namespace {
 
-// Sends one message, and returns the first that comes back.
-std::string RawCall(const std::string& address, const std::string& method,
-                    const std::string& request) {
-  const Peer peer("the daemon", address);
-  CallContext context(kCallTimeout, {});
-  const grpc::Slice slice(request);
-  grpc::ByteBuffer response;
-  const grpc::Status status = grpc::internal::BlockingUnaryCall(
-      peer.channel().get(), {method.c_str(), grpc::internal::RpcMethod::NORMAL_RPC}, context.get(),
-      grpc::ByteBuffer(&slice, 1), &response);
-  grpc::Slice whole;
-  if (!status.ok() || !response.DumpToSingleSlice(&whole).ok()) return status.error_message();
-  return {whole.begin(), whole.end()};
-}
-
 class ClusterTest : public CliTest {
  protected:
-  // Each daemon is started once to find it a free port.
-  ClusterTest()
-      : store_(Program(Store("127.0.0.1:0")).Address()),
-        coordinator_(Program(Coordinator("127.0.0.1:0")).Address()) {}
-
-  Words Store(const std::string& address) const {
-    return {"agon-replay-store", "--listen", address, "--data-dir", data_.path()};
-  }
-  Words Coordinator(const std::string& address) const {
-    return {"agon-coordinator", "--listen", address, "--store", store_};
-  }
-  Words Agent(const std::string& program) const {
-    return {program, "--coordinator", coordinator_, "--store", store_};
-  }
-  Words Remote(Words words) const {
-    words.insert(words.begin(), {"agon", "--coordinator", coordinator_});
-    return words;
-  }
   bool WaitsFor(const std::string& text) const {
     return Eventually([&] {
-      const std::string status = RunProgram(Remote({"status", "run"})).out;
-      return absl::StrContains(status, "waiting for       " + text);
+      return absl::StrContains(cluster_.Agon({"status", "run"}).out, "waiting for       " + text);
     });
   }
 
-  const std::string store_;
-  const std::string coordinator_;
+  const Cluster cluster_{data_.path()};
 };
 
 TEST_F(ClusterTest, DaemonsStartInAnyOrderAnswerProbesAndStopCleanly) {
   std::vector<std::unique_ptr<Program>> daemons;
-  for (const Words& command : {Agent("agon-learner"), Agent("agon-self-play-worker"),
-                               Coordinator(coordinator_), Store(store_)}) {
+  for (const Words& command :
+       {cluster_.Agent("agon-learner"), cluster_.Agent("agon-self-play-worker"),
+        cluster_.Coordinator(), cluster_.Store()}) {
     const std::string address = daemons.emplace_back(std::make_unique<Program>(command))->Address();
     EXPECT_THAT(address, testing::StartsWith("127.0.0.1:"));
-    EXPECT_EQ(RawCall(address, "/grpc.health.v1.Health/Check", ""), "\x08\x01");  // SERVING
+    EXPECT_EQ(Output({"health", address}), "serving\n");
     // Field 7 asks for the list of services.
-    EXPECT_THAT(
-        RawCall(address, "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", "\x3a\x01*"),
-        HasSubstr(daemons.size() > 2 ? "agon.v1.ReplayStoreService" : "grpc.reflection"));
+    EXPECT_THAT(CallRaw(Peer("the daemon", address),
+                        "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", "\x3a\x01*")
+                    .value(),
+                HasSubstr(daemons.size() > 2 ? "agon.v1.ReplayStoreService" : "grpc.reflection"));
   }
-  ASSERT_TRUE(Eventually([&] { return RunProgram(Remote({"runs"})).status == 0; }));
+  ASSERT_TRUE(Eventually([&] { return cluster_.Agon({"runs"}).status == 0; }));
 
   Words second = Train("second");
   second.insert(second.end(), {"--init-from", "first"});
   for (const Words& words : {Train("first"), second, Words{"verify", "second"}, Words{"workers"},
                              Words{"prune", "second", "--yes"}, Words{"rm", "second", "--yes"}}) {
-    EXPECT_THAT(RunProgram(Remote(words)), Exits(0, "")) << words[0];
+    EXPECT_THAT(cluster_.Agon(words), Exits(0, "")) << words[0];
   }
   const Words measure = {"nashconv", SourcePath("configs/stag_hunt.yaml"), "--policy=uniform"};
-  EXPECT_THAT(RunProgram(Remote(measure)).out, HasSubstr("NashConv 0.318182 (exact"));
-  EXPECT_THAT(Json::parse(RunProgram(Remote({"runs", "--json"})).out), SizeIs(1));
-  EXPECT_THAT(RunProgram(Remote({"results", "first"})).out, HasSubstr("connect_four"));
-  const std::string games = RunProgram(Remote({"games", "first"})).out;
+  EXPECT_THAT(cluster_.Agon(measure).out, HasSubstr("NashConv 0.318182 (exact"));
+  EXPECT_THAT(Json::parse(cluster_.Agon({"runs", "--json"}).out), SizeIs(1));
+  EXPECT_THAT(cluster_.Agon({"results", "first"}).out, HasSubstr("connect_four"));
+  const std::string games = cluster_.Agon({"games", "first"}).out;
   for (const auto& daemon : daemons) {
     daemon->process().Signal(SIGTERM);
     EXPECT_THAT(daemon->Wait(), Exits(0, "stopping"));
   }
+  EXPECT_THAT(Agon({"health", cluster_.store()}), Exits(1, cluster_.store()));
   Output(Train("local"));
   EXPECT_EQ(Checkpoints("first"), Checkpoints("local"));
   EXPECT_TRUE(games == Output({"games", "local"}));
 }
 
 TEST_F(ClusterTest, StatusNamesTheDaemonThatIsMissing) {
-  EXPECT_THAT(RunProgram(Remote({"status", "run"})),
-              Exits(1, "the coordinator at " + coordinator_));
-  auto store = std::make_unique<Program>(Store(store_));
-  const Program coordinator(Coordinator(coordinator_));
+  EXPECT_THAT(cluster_.Agon({"status", "run"}),
+              Exits(1, "the coordinator at " + cluster_.coordinator()));
+  auto store = std::make_unique<Program>(cluster_.Store());
+  const Program coordinator(cluster_.Coordinator());
   Words submit = TrainForever("run");
   submit.emplace_back("--detach");
-  ASSERT_TRUE(Eventually([&] { return RunProgram(Remote(submit)).status == 0; }));
+  ASSERT_TRUE(Eventually([&] { return cluster_.Agon(submit).status == 0; }));
   EXPECT_TRUE(WaitsFor("a learner"));
-  const Program learner(Agent("agon-learner"));
+  const Program learner(cluster_.Agent("agon-learner"));
   ASSERT_TRUE(WaitForStages("run", 1));
   EXPECT_TRUE(WaitsFor("a worker"));
-  const Program worker(Agent("agon-self-play-worker"));
-  EXPECT_THAT(RunProgram(Remote({"rm", "run", "--yes"})), Exits(1, "cancel it first"));
+  const Program worker(cluster_.Agent("agon-self-play-worker"));
+  EXPECT_THAT(cluster_.Agon({"rm", "run", "--yes"}), Exits(1, "cancel it first"));
 
   store.reset();
-  EXPECT_TRUE(WaitsFor("the replay store at " + store_));
+  EXPECT_TRUE(WaitsFor("the replay store at " + cluster_.store()));
   const int stages = Stages("run");
-  store = std::make_unique<Program>(Store(store_));
+  store = std::make_unique<Program>(cluster_.Store());
   EXPECT_TRUE(WaitForStages("run", stages + 2));
+}
+
+TEST_F(ClusterTest, ARunIsFollowedPausedResumedAndCancelled) {
+  const auto daemons = cluster_.Start();
+  Program follower(cluster_.Remote(TrainForever("run")));
+  ASSERT_TRUE(WaitForStages("run", 2));
+  EXPECT_THAT(cluster_.Agon({"pause", "run"}), Exits(0, ""));
+  EXPECT_THAT(cluster_.Agon({"runs"}).out, HasSubstr("paused"));
+  EXPECT_THAT(cluster_.Agon(TrainForever("run")), Exits(2, "exists already"));
+  EXPECT_THAT(cluster_.Agon(TrainForever("run") + Words{"--continue", "--detach"}), Exits(0, ""));
+  EXPECT_TRUE(WaitForStages("run", Stages("run") + 2));
+  EXPECT_THAT(cluster_.Agon({"cancel", "run"}), Exits(0, ""));
+  EXPECT_THAT(follower.Wait(), Exits(1, "was cancelled"));
+}
+
+TEST_F(ClusterTest, AWorkerHandsItsLeasesBackOnSigterm) {
+  const auto daemons = cluster_.Start();
+  const Words endless = {
+      "alphazero.search.simulations=1e5",
+      "alphazero.self_play={games: 9000, games_per_task: 9000, parallel_games: 1}"};
+  ASSERT_THAT(cluster_.Agon(Train("run", endless) + Words{"--detach"}), Exits(0, ""));
+  const auto tasks = [&] {
+    return Json::parse(cluster_.Agon({"status", "run", "--json"}).out)["tasks"];
+  };
+  const auto playing = [](const Json& task) {
+    return task["kind"] == "alphazero.self_play" && !task["holders"].empty();
+  };
+  ASSERT_TRUE(Eventually([&] { return std::ranges::any_of(tasks(), playing); }));
+  daemons[3]->process().Signal(SIGTERM);
+  EXPECT_THAT(daemons[3]->Wait(), Exits(0, ""));
+  for (const Json& task : tasks()) {
+    EXPECT_FALSE(playing(task));
+    EXPECT_EQ(task["last_error"], "");
+  }
+  EXPECT_THAT(daemons[1]->err(), testing::ContainsRegex("handed back [1-9]"));
+}
+
+TEST_F(ClusterTest, ASecondCoordinatorWithItsOwnAgentsChangesNothing) {
+  const auto daemons = cluster_.Start();
+  const Program second({"agon-coordinator", "--listen=127.0.0.1:0", "--store", cluster_.store()});
+  const Words peers = {"--coordinator", second.Address(), "--store", cluster_.store()};
+  const Program learner(Words{"agon-learner"} + peers);
+  const Program worker(Words{"agon-self-play-worker"} + peers);
+  const Words longer = {"alphazero.generations=12"};
+  EXPECT_THAT(cluster_.Agon(Train("run", longer)), Exits(0, ""));
+  EXPECT_THAT(worker.err(), HasSubstr("took"));
+  EXPECT_THAT(cluster_.Agon({"verify", "run"}), Exits(0, ""));
+  Output(Train("local", longer));
+  EXPECT_EQ(Checkpoints("run"), Checkpoints("local"));
+  EXPECT_EQ(Stages("run"), Stages("local"));
+  EXPECT_TRUE(Output({"games", "run"}) == Output({"games", "local"}));
+}
+
+TEST_F(ClusterTest, ASnapshotOfALiveRunFinishesTheSameOnAnotherCluster) {
+  const auto daemons = cluster_.Start();
+  // With a constant rate, the end can be chosen once the snapshot is taken.
+  const Words endless = {"alphazero={generations: 1e6, training: {decay_fraction: 0}}"};
+  ASSERT_THAT(cluster_.Agon(Train("run", endless) + Words{"--detach"}), Exits(0, ""));
+  ASSERT_TRUE(WaitForStages("run", 4));
+  const TempDir home;
+  ASSERT_THAT(cluster_.Agon({"pull", "run", home / "copy"}), Exits(0, ""));
+  EXPECT_THAT(ListDirectory(home.path()), ElementsAre(home / "copy"));
+  EXPECT_THAT(cluster_.Agon({"pull", "run", home / "copy"}), Exits(2, "not an empty folder"));
+  EXPECT_THAT(cluster_.Agon({"pause", "run"}), Exits(0, ""));
+  Output({"verify", home / "copy"});
+
+  const TempDir far;
+  const Cluster other(far.path());
+  std::vector<std::unique_ptr<Program>> others = other.Start();
+  others.resize(2);
+  ASSERT_THAT(other.Agon({"push", home / "copy"}), Exits(0, ""));
+  EXPECT_THAT(other.Agon({"push", home / "copy"}), Exits(2, "exists already"));
+  const Words finish = {"resume", "run", "--set",
+                        absl::StrCat("alphazero.generations=", Stages("run") + 4)};
+  EXPECT_THAT(other.Agon(finish + Words{"--detach"}), Exits(0, ""));
+  const Program learner(other.Agent("agon-learner"));
+  const Program worker(other.Agent("agon-self-play-worker"));
+  EXPECT_THAT(other.Agon(finish), Exits(0, ""));
+  EXPECT_THAT(cluster_.Agon(finish), Exits(0, ""));
+  EXPECT_EQ(Checkpoints(far / "run"), Checkpoints("run"));
+  EXPECT_TRUE(other.Agon({"games", "run"}).out == cluster_.Agon({"games", "run"}).out);
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ using LifecycleTest = CliTest;
 TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
   const std::map<std::string, std::string> budgets = {
       {"alphazero",
-       "{generations: 2, self_play: {games: 8}, evaluation: {games: 10, opponent_games: 2}}"},
+       "{generations: 2, network: {blocks: 1}, search: {initial_simulations: 8, simulations: 8}, "
+       "self_play: {games: 8}, evaluation: {games: 10, opponent_games: 2, simulations: 8}}"},
       {"coevolution",
        "{k_per_block: 1, generation_pairs: 1, best_response_generations: 1, "
        "prey: {population: 2, learn_episodes: 1, episodes: 1}, probe: {episodes: 1}}"},
@@ -24,7 +25,7 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
       const Json resolved = Json::parse(Output({"check", config, "--json"}));
       for (const auto& [method, budget] : budgets) {
         if (!resolved.contains(method)) continue;
-        Output({"train", config, "--set", "num_runs=1", "--set",
+        Output({"train", config, "--set", "num_runs=1", "--set", "device=cpu", "--set",
                 "nashconv={max_exact_states: 2000, episodes: 4}", "--set",
                 absl::StrCat(method, "=", budget)});
       }
@@ -203,6 +204,23 @@ TEST_F(LifecycleTest, AMissingModelIsRestoredFromItsLinkOrElseFailsTheRunByName)
   const Path lost = artifact();
   for (const Path& path : {lost, data_ / "run/checkpoints"}) ASSERT_OK(RemoveAll(path));
   EXPECT_THAT(Agon({"resume", "run", "--set", "alphazero.generations=6"}), Exits(1, lost.string()));
+}
+
+TEST_F(LifecycleTest, ThePrecisionKeyChangesTrainingAndIsFp32OnACpu) {
+  for (const std::string precision : {"auto", "fp32", "bf16"}) {
+    Output(Train(precision, {"device=cpu", "alphazero.training.precision=" + precision}));
+  }
+  EXPECT_EQ(Checkpoints("auto"), Checkpoints("fp32"));
+  EXPECT_NE(Checkpoints("bf16"), Checkpoints("fp32"));
+}
+
+TEST_F(LifecycleTest, EachMethodThatUsesAGpuRunsOnOne) {
+  if (RunProgram({"agon-learner", "--check", "--device=cuda"}).status != 0)
+    GTEST_SKIP() << "there is no GPU";
+  for (const char* config : {"connect_four", "stag_hunt"}) {
+    Output(Train(config, {"device=cuda"}, config));
+    Output({"verify", config});
+  }
 }
 
 }  // namespace

@@ -137,12 +137,19 @@ TEST_F(CoordinatorTest, APlanThatThrowsFailsOnlyItsRun) {
   EXPECT_EQ(Closing("good"), "000000");
 }
 
-TEST_F(CoordinatorTest, ARunMadeWithOtherRulesIsRefused) {
+TEST_F(CoordinatorTest, ACoordinatorWithOtherRulesLeavesTheRunAlone) {
   Submit("run");
   method_.rules_version = 2;
-  EXPECT_THAT(cluster_.WaitForEnd("run").reason(), HasSubstr("tic_tac_toe/1"));
+  EXPECT_THAT(cluster_.Status("run").waiting_for(), ElementsAre(HasSubstr("tic_tac_toe/1")));
   EXPECT_THAT(cluster_.admin().Resume("run", {}),
               Fails(Code::kFailedPrecondition, "tic_tac_toe/2"));
+  // Each sweep looks at every run.
+  Submit("later");
+  const auto worker = Worker(Echo);
+  ASSERT_TRUE(Eventually([&] { return !cluster_.Status("later").tasks().empty(); }));
+  EXPECT_EQ(cluster_.Status("run").state(), "running");
+  method_.rules_version = 1;
+  EXPECT_EQ(Closing("run"), "000000");
 }
 
 TEST_F(CoordinatorTest, StatusSaysWhichAgentIsMissing) {

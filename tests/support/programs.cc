@@ -34,18 +34,23 @@ Ended Program::Wait() {
   return {status, out(), err()};
 }
 
-std::string Program::Address() const {
-  constexpr std::string_view kMark = "listening on ";
+std::string Program::Address(std::string_view mark) const {
   std::string address;
   Eventually([&] {
     const std::string log = err();
-    const size_t mark = log.find(kMark);
-    const size_t end = log.find('\n', mark);
-    if (end != std::string::npos) address = log.substr(mark, end - mark).substr(kMark.size());
-    return !address.empty();
+    const size_t start = log.find(mark);
+    const size_t end = log.find_first_of("\"\n", start);
+    if (end != std::string::npos) address = log.substr(start, end - start).substr(mark.size());
+    return !address.empty() || process_->Wait(absl::ZeroDuration());
   });
   ABSL_CHECK(!address.empty()) << err();
   return address;
+}
+
+double Program::MemoryMb() const {
+  constexpr std::string_view kField = "RssAnon:";
+  const std::string status = ReadFile(absl::StrCat("/proc/", process_->pid(), "/status")).value();
+  return std::stod(status.substr(status.find(kField) + kField.size())) / 1024;
 }
 
 }  // namespace agon

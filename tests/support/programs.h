@@ -35,8 +35,10 @@ class Program {
   // A status of -1 means that it hung.
   Ended Wait();
 
-  // Waits until a daemon has logged where it listens.
-  std::string Address() const;
+  // Waits until a daemon has logged where it listens, after `mark`.
+  std::string Address(std::string_view mark = "listening on ") const;
+  // Resident memory that no file backs.
+  double MemoryMb() const;
 
  private:
   TempDir files_;
@@ -45,6 +47,11 @@ class Program {
 
 inline Ended RunProgram(Words command, const std::string& input = "") {
   return Program(std::move(command), input).Wait();
+}
+
+inline Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 // A path in the source tree.

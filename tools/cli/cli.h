@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/command_line.h"
+#include "rpc/credentials.h"
 
 namespace agon {
 
@@ -17,6 +18,7 @@ inline constexpr const char* kJsonHelp = "Print JSON";
 struct Globals {
   std::string data_dir = kDefaultDataDir;
   std::string coordinator;  // Empty when working locally.
+  CredentialFlags credentials;
 };
 
 // The agon program: its commands, and how their errors are reported.
@@ -46,6 +48,7 @@ class Cli {
 void AddTrainingCommands(Cli& cli);
 void AddStatusCommands(Cli& cli);
 void AddAdminCommands(Cli& cli);
+void AddClusterCommands(Cli& cli);
 void AddRecordCommands(Cli& cli);
 void AddModelCommands(Cli& cli);
 void AddNashConvCommand(Cli& cli);

@@ -99,7 +99,7 @@ std::unique_ptr<Connection> DialLauncher(const RunPlace& place) {
   while (const std::optional<std::string> address = RunLock::Holder(place.directory())) {
     const bool last_try = SteadyNow() > deadline;
     if (!address->empty()) {
-      std::unique_ptr<Connection> connection = Dial(*address);
+      std::unique_ptr<Connection> connection = Dial(*address, {});
       // With only the store missing, the coordinator can still say so.
       const absl::Status status = last_try ? connection->Status(place.run_id).status()
                                            : connection->store().GetRun(place.run_id).status();
@@ -113,8 +113,16 @@ std::unique_ptr<Connection> DialLauncher(const RunPlace& place) {
 
 }  // namespace
 
+absl::StatusOr<RunPlace> PlaceOf(const Globals& globals, const std::string& run_id) {
+  RunPlace place{run_id, globals.coordinator, globals.data_dir};
+  if (!place.local()) {
+    AGON_ASSIGN_OR_RETURN(place.credentials, globals.credentials.Load());
+  }
+  return place;
+}
+
 absl::StatusOr<RunPlace> FindRun(const Globals& globals, const std::string& run) {
-  RunPlace place{run, globals.coordinator, globals.data_dir};
+  AGON_ASSIGN_OR_RETURN(RunPlace place, PlaceOf(globals, run));
   absl::Status valid_id = CheckRunId(run);
   if (valid_id.ok() && (!place.local() || IsRunDirectory(place.directory()))) return place;
   if (place.local() && !run.empty() && IsRunDirectory(run)) {
@@ -133,7 +141,7 @@ absl::StatusOr<RunPlace> FindRun(const Globals& globals, const std::string& run)
 }
 
 absl::StatusOr<std::unique_ptr<Connection>> Connect(const RunPlace& place, Access access) {
-  if (!place.local()) return Dial(place.coordinator);
+  if (!place.local()) return ConnectUnlocked(place);
   if (access != Access::kExclusive) {
     if (std::unique_ptr<Connection> live = DialLauncher(place)) return live;
   }
@@ -148,11 +156,12 @@ absl::StatusOr<OpenedRun> OpenRun(const Globals& globals, const std::string& run
   return OpenedRun{place.run_id, std::move(connection)};
 }
 
-std::unique_ptr<Connection> Dial(const std::string& coordinator) {
-  return std::make_unique<RemoteConnection>(Peer("the coordinator", coordinator));
+std::unique_ptr<Connection> Dial(const std::string& coordinator, const Credentials& credentials) {
+  return std::make_unique<RemoteConnection>(Peer("the coordinator", coordinator, credentials));
 }
 
-std::unique_ptr<Connection> OpenDirectly(const RunPlace& place) {
+std::unique_ptr<Connection> ConnectUnlocked(const RunPlace& place) {
+  if (!place.local()) return Dial(place.coordinator, place.credentials);
   return std::make_unique<DirectConnection>(place, false, std::nullopt);
 }
 

@@ -17,10 +17,14 @@ struct RunPlace {
   std::string run_id;
   std::string coordinator;  // Of its cluster, or else empty.
   Path data_dir;            // If it is local.
+  Credentials credentials;  // For its cluster. A local run's daemons take none.
 
   bool local() const { return coordinator.empty(); }
   Path directory() const { return data_dir / run_id; }
 };
+
+// Where a run with this id is, or would be.
+absl::StatusOr<RunPlace> PlaceOf(const Globals& globals, const std::string& run_id);
 
 // `run` is an id or, locally, a run directory. A local run must exist.
 absl::StatusOr<RunPlace> FindRun(const Globals& globals, const std::string& run);
@@ -62,9 +66,9 @@ struct OpenedRun {
 
 absl::StatusOr<OpenedRun> OpenRun(const Globals& globals, const std::string& run, Access access);
 
-std::unique_ptr<Connection> Dial(const std::string& coordinator);
+std::unique_ptr<Connection> Dial(const std::string& coordinator, const Credentials& credentials);
 
 // Takes no lock: the caller holds it, or creates the run.
-std::unique_ptr<Connection> OpenDirectly(const RunPlace& place);
+std::unique_ptr<Connection> ConnectUnlocked(const RunPlace& place);
 
 }  // namespace agon

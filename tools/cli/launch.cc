@@ -65,8 +65,11 @@ absl::Status Detach(const RunPlace& place, int workers) {
 }  // namespace
 
 absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock, int workers) {
-  AGON_ASSIGN_OR_RETURN(const auto cluster, LocalCluster::Start(place, lock, workers));
-  return FollowRun(*Dial(cluster->coordinator()), place.run_id,
+  AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse stored,
+                        ConnectUnlocked(place)->store().GetRun(place.run_id));
+  AGON_ASSIGN_OR_RETURN(const auto cluster,
+                        LocalCluster::Start(place, lock, workers, stored.run().config().device()));
+  return FollowRun(*Dial(cluster->coordinator(), {}), place.run_id,
                    [&] { return cluster->Supervise(); });
 }
 
@@ -103,7 +106,7 @@ absl::Status Attach(const RunPlace& place, const std::string& coordinator,
                : absl::AbortedError("its launcher has stopped");
   };
   absl::StatusOr<v1::RunStatus> status =
-      FollowRun(*Dial(coordinator), place.run_id, launcher_lives);
+      FollowRun(*Dial(coordinator, place.credentials), place.run_id, launcher_lives);
   if (absl::IsAborted(status.status())) {
     AGON_ASSIGN_OR_RETURN(const auto connection, Connect(place, Access::kRead));
     status = connection->Status(place.run_id);
@@ -130,7 +133,7 @@ absl::Status ReportEnd(const RunPlace& place, const v1::RunStatus& status) {
   // The run has finished whether or not its result can be read just now.
   const absl::StatusOr<std::string> text =
       place.local() ? ReadFile(place.directory() / kResultView)
-                    : Dial(place.coordinator)->store().ReadView(place.run_id, kResultView);
+                    : ConnectUnlocked(place)->store().ReadView(place.run_id, kResultView);
   Json result = Json::parse(text.value_or(""), nullptr, /*allow_exceptions=*/false);
   if (!result.is_object()) return absl::OkStatus();
   for (const Json& line : result["conclusions"]) std::cout << line.get<std::string>() << '\n';

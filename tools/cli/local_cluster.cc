@@ -46,8 +46,8 @@ absl::Status CheckLocalDevice(const std::string& device) {
 }
 
 absl::StatusOr<std::unique_ptr<LocalCluster>> LocalCluster::Start(const RunPlace& place,
-                                                                  const RunLock& lock,
-                                                                  int workers) {
+                                                                  const RunLock& lock, int workers,
+                                                                  const std::string& device) {
   auto cluster = std::make_unique<LocalCluster>(place.directory() / "logs", lock.fd());
   AGON_RETURN_IF_ERROR(CreateDirectories(cluster->logs_));
   AGON_ASSIGN_OR_RETURN(const std::string store, cluster->ReserveAddress());
@@ -69,7 +69,7 @@ absl::StatusOr<std::unique_ptr<LocalCluster>> LocalCluster::Start(const RunPlace
   const std::string slots = absl::StrCat((UsableCores() + workers - 1) / workers);
   for (int i = 1; i <= workers; ++i) {
     add_agent(absl::StrCat("worker-", i),
-              {SiblingProgram("agon-self-play-worker"), "--slots", slots});
+              {SiblingProgram("agon-self-play-worker"), "--slots", slots, "--device", device});
   }
   for (Daemon& daemon : daemons) AGON_RETURN_IF_ERROR(cluster->Launch(daemon));
   AGON_RETURN_IF_ERROR(lock.PublishAddress(coordinator));
@@ -132,9 +132,11 @@ absl::Status LocalCluster::Launch(Daemon& daemon) const {
   const int niceness = daemon.name.starts_with("worker") ? kWorkerNiceness : 0;
   AGON_ASSIGN_OR_RETURN(
       daemon.process,
-      ChildProcess::Start(
-          std::move(command),
-          {.output = log.fd(), .error = log.fd(), .inherit = lock_fd_, .niceness = niceness}));
+      ChildProcess::Start(std::move(command), {.output = log.fd(),
+                                               .error = log.fd(),
+                                               .inherit = lock_fd_,
+                                               .niceness = niceness,
+                                               .hidden = CredentialFlags::Variables()}));
   daemon.started = SteadyNow();
   return absl::OkStatus();
 }

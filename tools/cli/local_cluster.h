@@ -20,9 +20,10 @@ absl::Status CheckLocalDevice(const std::string& device);
 // The daemons of one local run, as children of this thread. They die with it.
 class LocalCluster {
  public:
-  // `lock` is the run's, and must outlive the cluster.
+  // `lock` is the run's, and must outlive the cluster. `device` is the config's.
   static absl::StatusOr<std::unique_ptr<LocalCluster>> Start(const RunPlace& place,
-                                                             const RunLock& lock, int workers);
+                                                             const RunLock& lock, int workers,
+                                                             const std::string& device);
 
   LocalCluster(Path logs, int lock_fd) : logs_(std::move(logs)), lock_fd_(lock_fd) {}
 

@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "absl/log/initialize.h"
 #include "base/status.h"
 #include "base/stop.h"
 #include "spdlog/sinks/stdout_color_sinks.h"
@@ -13,6 +14,7 @@ Cli::Cli() : command_line_("agon", "Trains game-playing agents against each othe
   root.Text("--data-dir", globals_.data_dir, "The folder of local runs", "AGON_DATA_DIR");
   root.Text("--coordinator", globals_.coordinator, "Work on the cluster at this HOST:PORT",
             "AGON_COORDINATOR");
+  globals_.credentials.AddClientFlags(root);
 }
 
 int Cli::Main(int argc, const char* const* argv) {
@@ -20,6 +22,7 @@ int Cli::Main(int argc, const char* const* argv) {
   if (const std::optional<int> exit_status = command_line_.Parse(argc, argv)) return *exit_status;
   spdlog::set_default_logger(spdlog::stderr_color_mt("agon"));
   spdlog::set_pattern("%v");
+  absl::InitializeLog();  // Or gRPC would print its chatter.
   absl::Status status = CatchExceptions(chosen_);
   if (!std::cout.flush()) status.Update(absl::InternalError("cannot write to standard output"));
   if (status.ok()) return 0;
@@ -34,6 +37,7 @@ int main(int argc, char** argv) {
   agon::AddTrainingCommands(cli);
   agon::AddStatusCommands(cli);
   agon::AddAdminCommands(cli);
+  agon::AddClusterCommands(cli);
   agon::AddRecordCommands(cli);
   agon::AddModelCommands(cli);
   agon::AddNashConvCommand(cli);

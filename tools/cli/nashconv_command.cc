@@ -46,14 +46,14 @@ absl::StatusOr<Json> MeasureLocally(v1::SubmitRunRequest request, const std::str
   AGON_RETURN_IF_ERROR(Submit(place, std::move(request), model));
   AGON_ASSIGN_OR_RETURN(const RunLock lock, RunLock::Acquire(place.directory()));
   AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, RunDaemons(place, lock, /*workers=*/1));
-  return ReadResult(OpenDirectly(place)->store(), place.run_id, status);
+  return ReadResult(ConnectUnlocked(place)->store(), place.run_id, status);
 }
 
-absl::StatusOr<Json> MeasureOnCluster(const std::string& coordinator, v1::SubmitRunRequest request,
+absl::StatusOr<Json> MeasureOnCluster(const Globals& globals, v1::SubmitRunRequest request,
                                       const std::string& model) {
-  const RunPlace place{.run_id = "nashconv-" + UniqueId(), .coordinator = coordinator};
+  AGON_ASSIGN_OR_RETURN(const RunPlace place, PlaceOf(globals, "nashconv-" + UniqueId()));
   AGON_RETURN_IF_ERROR(Submit(place, std::move(request), model));
-  const std::unique_ptr<Connection> cluster = Dial(coordinator);
+  const std::unique_ptr<Connection> cluster = ConnectUnlocked(place);
   const absl::Cleanup remove = [&] {
     cluster->Cancel(place.run_id).IgnoreError();
     cluster->store().DeleteRun(place.run_id).IgnoreError();
@@ -100,10 +100,9 @@ absl::Status NashConv(const Globals& globals, const NashConvArgs& args) {
       ReadModelFor(globals, config, args.policy == "uniform" ? std::nullopt : args.policy));
 
   CatchStopSignals();
-  AGON_ASSIGN_OR_RETURN(const Json measured,
-                        globals.coordinator.empty()
-                            ? MeasureLocally(request, model)
-                            : MeasureOnCluster(globals.coordinator, request, model));
+  AGON_ASSIGN_OR_RETURN(const Json measured, globals.coordinator.empty()
+                                                 ? MeasureLocally(request, model)
+                                                 : MeasureOnCluster(globals, request, model));
   args.json ? PrintJson(measured) : PrintMeasurement(measured);
   return absl::OkStatus();
 }

@@ -34,7 +34,8 @@ absl::StatusOr<std::vector<std::string>> RunIds(const Globals& globals) {
     }
     return ids;
   }
-  AGON_ASSIGN_OR_RETURN(const auto listing, Dial(globals.coordinator)->store().ListRuns());
+  AGON_ASSIGN_OR_RETURN(const RunPlace cluster, PlaceOf(globals, ""));
+  AGON_ASSIGN_OR_RETURN(const auto listing, ConnectUnlocked(cluster)->store().ListRuns());
   for (const auto& run : listing.runs()) ids.push_back(run.run_id());
   return ids;
 }
@@ -112,8 +113,10 @@ absl::Status ShowStatus(const Globals& globals, const StatusArgs& args) {
 
 // The cluster's coordinator, or those of the live local runs.
 absl::StatusOr<std::vector<RunPlace>> Clusters(const Globals& globals) {
-  if (!globals.coordinator.empty())
-    return std::vector{RunPlace{.coordinator = globals.coordinator}};
+  if (!globals.coordinator.empty()) {
+    AGON_ASSIGN_OR_RETURN(const RunPlace cluster, PlaceOf(globals, ""));
+    return std::vector{cluster};
+  }
   AGON_ASSIGN_OR_RETURN(const std::vector<std::string> ids, RunIds(globals));
   std::vector<RunPlace> places;
   for (const std::string& id : ids) {

@@ -26,7 +26,7 @@ absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request, const s
   AGON_RETURN_IF_ERROR(CheckRunId(place.run_id));
   AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(request.config()));
   AGON_ASSIGN_OR_RETURN(const std::string files, method->PackFiles(request.config()));
-  const auto connection = place.local() ? OpenDirectly(place) : Dial(place.coordinator);
+  const auto connection = ConnectUnlocked(place);
   request.set_run_id(place.run_id);
   if (!model.empty()) {
     AGON_ASSIGN_OR_RETURN(*request.mutable_initial_model(), connection->store().Upload("", model));

@@ -26,6 +26,7 @@ struct TrainArgs {
   std::vector<std::string> overrides;
   std::optional<std::string> run_id;
   std::optional<std::string> init_from;
+  bool go_on = false;
   LaunchOptions launch;
 };
 
@@ -45,33 +46,12 @@ std::string DefaultRunId(const Path& config, int attempt) {
   return attempt == 1 ? name : absl::StrCat(name, "-", attempt);
 }
 
-absl::Status Train(const Globals& globals, const TrainArgs& args) {
-  AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
-  v1::SubmitRunRequest request;
-  AGON_ASSIGN_OR_RETURN(*request.mutable_config(), LoadConfig(args.config, args.overrides));
-  AGON_ASSIGN_OR_RETURN(const std::string initial_model,
-                        ReadModelFor(globals, request.config(), args.init_from));
-  RunPlace place{"", globals.coordinator, globals.data_dir};
-  if (place.local()) AGON_RETURN_IF_ERROR(CheckLocalDevice(request.config().device()));
-
-  CatchStopSignals();
-  for (int attempt = 1;; ++attempt) {
-    place.run_id = args.run_id.value_or(DefaultRunId(args.config, attempt));
-    const absl::Status status = Submit(place, request, initial_model);
-    if (status.ok()) break;
-    if (args.run_id || !absl::IsAlreadyExists(status)) return status;
-  }
-  if (!place.local()) return Attach(place, place.coordinator, args.launch);
-  AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
-  return Launch(place, std::move(lock), args.launch);
-}
-
 // A local run whose daemons are up can be resumed only from a pause.
 absl::StatusOr<std::string> CoordinatorOf(const RunPlace& place) {
   if (!place.local()) return place.coordinator;
   std::string address = RunLock::Holder(place.directory()).value_or("");
   if (address.empty()) return address;
-  const absl::StatusOr<v1::GetRunResponse> run = Dial(address)->store().GetRun(place.run_id);
+  const absl::StatusOr<v1::GetRunResponse> run = Dial(address, {})->store().GetRun(place.run_id);
   return run.ok() && run->run().state() == v1::RUN_STATE_PAUSED ? address : "";
 }
 
@@ -96,17 +76,40 @@ absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
     if (args.launch.workers > 0) {
       return absl::InvalidArgumentError("--workers cannot change while the run's daemons are up");
     }
-    AGON_RETURN_IF_ERROR(ApplyResume(*Dial(coordinator), place, args));
+    AGON_RETURN_IF_ERROR(ApplyResume(*Dial(coordinator, place.credentials), place, args));
     return Attach(place, coordinator, args.launch);
   }
 
   AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
   {
-    const std::unique_ptr<Connection> connection = OpenDirectly(place);
+    const std::unique_ptr<Connection> connection = ConnectUnlocked(place);
     AGON_RETURN_IF_ERROR(ApplyResume(*connection, place, args));
     AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, connection->Status(place.run_id));
     if (status.state() == "finished") return ReportEnd(place, status);
   }
+  return Launch(place, std::move(lock), args.launch);
+}
+
+absl::Status Train(const Globals& globals, const TrainArgs& args) {
+  AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
+  v1::SubmitRunRequest request;
+  AGON_ASSIGN_OR_RETURN(*request.mutable_config(), LoadConfig(args.config, args.overrides));
+  AGON_ASSIGN_OR_RETURN(const std::string initial_model,
+                        ReadModelFor(globals, request.config(), args.init_from));
+  AGON_ASSIGN_OR_RETURN(RunPlace place, PlaceOf(globals, ""));
+  if (place.local()) AGON_RETURN_IF_ERROR(CheckLocalDevice(request.config().device()));
+
+  CatchStopSignals();
+  for (int attempt = 1;; ++attempt) {
+    place.run_id = args.run_id.value_or(DefaultRunId(args.config, attempt));
+    const absl::Status status = Submit(place, request, initial_model);
+    if (status.ok()) break;
+    if (args.go_on && absl::IsAlreadyExists(status))
+      return Resume(globals, {place.run_id, args.overrides, args.launch});
+    if (args.run_id || !absl::IsAlreadyExists(status)) return status;
+  }
+  if (!place.local()) return Attach(place, place.coordinator, args.launch);
+  AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
   return Launch(place, std::move(lock), args.launch);
 }
 
@@ -145,6 +148,7 @@ void AddTrainingCommands(Cli& cli) {
   train.Text("--run-id", train_args.run_id, "The new run's id; the config's name if not given");
   train.Repeated("--set", train_args.overrides, kSetHelp);
   train.Text("--init-from", train_args.init_from, std::string("The first weights. ") + kModelHelp);
+  train.Flag("--continue", train_args.go_on, "If the run exists, resume it with the --set values");
   AddLaunchOptions(train, train_args.launch);
 
   auto [resume, resume_args] = cli.Add(

@@ -71,9 +71,38 @@ environment() {
   echo "$prefix"
 }
 
+# Prints cpu or cuda: what AGON_TOOLCHAIN says, or else cuda if an NVIDIA driver is loaded.
+toolchain_kind() {
+  case ${AGON_TOOLCHAIN:-auto} in
+    cpu | cuda) echo "$AGON_TOOLCHAIN" ;;
+    auto) if nvidia-smi --list-gpus 2>/dev/null | grep -q '^GPU '; then echo cuda; else echo cpu; fi ;;
+    *) die "AGON_TOOLCHAIN must be auto, cpu or cuda, not $AGON_TOOLCHAIN" ;;
+  esac
+}
+
+AGON_TOOLCHAIN=$(toolchain_kind) || exit
+# Each toolchain has its own build folders.
+AGON_BUILD_DIR=$AGON_ROOT/build
+[[ $AGON_TOOLCHAIN == cpu ]] || AGON_BUILD_DIR+=/cuda
+
+# Prints the path of a file that pins the CUDA toolchain.
+cuda_environment_file() {
+  local file=$AGON_CACHE_DIR/environment-cuda.yml
+  mkdir -p "$AGON_CACHE_DIR"
+  sed -e '/ # cpu$/d' -e 's/#cuda - /- /' "$AGON_ROOT/environment.yml" >"$file.$$"
+  mv "$file.$$" "$file"
+  echo "$file"
+}
+
 # Puts the toolchain on PATH, and sets TOOLCHAIN to its prefix.
 use_toolchain() {
-  TOOLCHAIN=$(environment toolchain "$AGON_ROOT/environment.yml") || exit
+  if [[ $AGON_TOOLCHAIN == cuda ]]; then
+    # With this it installs on a machine without a driver too.
+    export CONDA_OVERRIDE_CUDA=12.9
+    TOOLCHAIN=$(environment toolchain-cuda "$(cuda_environment_file)") || exit
+  else
+    TOOLCHAIN=$(environment toolchain "$AGON_ROOT/environment.yml") || exit
+  fi
   export PATH=$TOOLCHAIN/bin:$PATH
   export CCACHE_DIR=$AGON_CACHE_DIR/ccache CCACHE_BASEDIR=$AGON_ROOT CCACHE_NOHASHDIR=1
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
@@ -96,9 +125,9 @@ configure() {
   echo "$stamp" >"$dir/.configured"
 }
 
-# build VARIANT TARGET [CMAKE_OPTION]...: brings TARGET up to date in build/VARIANT.
+# build VARIANT TARGET [CMAKE_OPTION]...: brings TARGET up to date in VARIANT's build folder.
 build() {
-  local dir=$AGON_ROOT/build/$1 target=$2
+  local dir=$AGON_BUILD_DIR/$1 target=$2
   shift 2
   mkdir -p "$dir"
   (

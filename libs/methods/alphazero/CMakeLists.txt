@@ -2,9 +2,13 @@ agon_library(agon_alphazero_plan PCH agon_proto_pch
   SOURCES game_records.cc method.cc plan.cc stage_results.cc stage_tasks.cc
   PUBLIC agon_inference agon_nashconv)
 
-agon_library(agon_alphazero_worker PCH agon_proto_pch
-  SOURCES exploitation.cc games.cc worker_tasks.cc
+agon_library(agon_alphazero_play PCH agon_proto_pch
+  SOURCES exploitation.cc games.cc
   PUBLIC agon_alphazero_plan)
+
+agon_library(agon_alphazero_worker PCH agon_proto_pch
+  SOURCES worker_tasks.cc
+  PUBLIC agon_alphazero_play agon_training)
 
 agon_library(agon_alphazero_learner PCH agon_proto_pch
   SOURCES learner_tasks.cc replay_window.cc

@@ -12,8 +12,8 @@ namespace {
 
 constexpr int kParallelMatchGames = 128;
 
-CachingEvaluator Serve(const Checkpoint& model) {
-  return {model.game->info(), std::make_unique<CpuNetwork>(model)};
+CachingEvaluator Serve(const Checkpoint& model, const NetworkFactory& network) {
+  return {model.game->info(), network(model)};
 }
 
 SearchOptions OptionsOf(const v1::SearchConfig& search) {
@@ -24,10 +24,15 @@ SearchOptions OptionsOf(const v1::SearchConfig& search) {
 
 }  // namespace
 
+std::unique_ptr<Evaluator> OnCpu(const Checkpoint& model) {
+  return std::make_unique<CpuNetwork>(model);
+}
+
 absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Checkpoint& model,
-                                        const std::stop_token& stop) {
+                                        const std::stop_token& stop,
+                                        const NetworkFactory& network) {
   const v1::SelfPlayConfig& config = task.self_play();
-  CachingEvaluator evaluator = Serve(model);
+  CachingEvaluator evaluator = Serve(model, network);
   Seat seat{.evaluator = &evaluator,
             .search = OptionsOf(task.search()),
             .early_temperature = static_cast<float>(config.temperature()),
@@ -66,14 +71,15 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Chec
 }
 
 absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const Checkpoint& model,
-                                          const Checkpoint* opponent, const std::stop_token& stop) {
-  CachingEvaluator evaluator = Serve(model);
+                                          const Checkpoint* opponent, const std::stop_token& stop,
+                                          const NetworkFactory& network) {
+  CachingEvaluator evaluator = Serve(model, network);
   const Seat own{.evaluator = &evaluator, .search = OptionsOf(task.search())};
 
   std::unique_ptr<Evaluator> other_evaluator;
   Seat other;
   if (opponent != nullptr) {
-    other_evaluator = std::make_unique<CachingEvaluator>(Serve(*opponent));
+    other_evaluator = std::make_unique<CachingEvaluator>(Serve(*opponent, network));
     other.search = own.search;
   } else if (const std::optional<int> rollouts = OpponentRollouts(task.opponent()); !rollouts) {
     return absl::InvalidArgumentError("unknown opponent " + Quote(task.opponent()));

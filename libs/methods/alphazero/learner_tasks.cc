@@ -73,6 +73,13 @@ absl::StatusOr<TaskOutput> Initialize(const TaskContext& context) {
   return Publish(std::move(model), positions, {});
 }
 
+NetworkTrainer::Arithmetic ArithmeticFor(const v1::TrainingConfig& config,
+                                         const std::string& device) {
+  const bool bf16 =
+      config.precision() == "auto" ? PrefersBf16(device) : config.precision() == "bf16";
+  return bf16 ? NetworkTrainer::Arithmetic::kBf16 : NetworkTrainer::Arithmetic::kFp32;
+}
+
 // Keeps the windows of the trials that it trained last. A learner runs one task at a time.
 class Training {
  public:
@@ -88,7 +95,7 @@ class Training {
       return window.Sample(model.game->info(), count, config.symmetries(), rng);
     };
     SetTrainingThreads(context.spec().threads());
-    NetworkTrainer trainer(model, context.device());
+    NetworkTrainer trainer(model, context.device(), ArithmeticFor(config, context.device()));
     for (int64_t step = task.first_step(); step < task.end_step(); ++step) {
       if (context.stop().stop_requested()) return absl::CancelledError("stopped");
       const double progress = static_cast<double>(step) / static_cast<double>(task.steps());

@@ -5,14 +5,22 @@
 #include "methods/alphazero/task_kinds.h"
 #include "methods/method_list.h"
 #include "schedule/plan.h"
+#include "training/torch_network.h"
 
 namespace agon::alphazero {
 namespace {
 
+NetworkFactory NetworksFor(const TaskContext& context) {
+  if (context.device() == "cpu") return OnCpu;
+  return [&](const Checkpoint& model) {
+    return std::make_unique<TorchNetwork>(model, context.device());
+  };
+}
+
 absl::StatusOr<TaskOutput> SelfPlay(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::SelfPlayTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(const Checkpoint model, LoadModel(context, task.model()));
-  return PlaySelfPlay(task, model, context.stop());
+  return PlaySelfPlay(task, model, context.stop(), NetworksFor(context));
 }
 
 absl::StatusOr<TaskOutput> Match(const TaskContext& context) {
@@ -23,7 +31,8 @@ absl::StatusOr<TaskOutput> Match(const TaskContext& context) {
     AGON_ASSIGN_OR_RETURN(opponent, LoadModel(context, task.opponent_model()));
   }
   AGON_ASSIGN_OR_RETURN(const v1::MatchResult result,
-                        PlayMatch(task, model, opponent ? &*opponent : nullptr, context.stop()));
+                        PlayMatch(task, model, opponent ? &*opponent : nullptr, context.stop(),
+                                  NetworksFor(context)));
   return TaskOutput{.payload = result.SerializeAsString()};
 }
 

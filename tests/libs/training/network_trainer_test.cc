@@ -3,12 +3,16 @@
 #include <cmath>
 
 #include "inference/cpu_network.h"
+#include "search/batched_play.h"
 #include "tests/support/matchers.h"
 #include "tests/support/models.h"
 #include "training/device.h"
+#include "training/torch_network.h"
 
 namespace agon {
 namespace {
+
+using Arithmetic = NetworkTrainer::Arithmetic;
 
 // Targets that depend on the position: the first legal action, and a value.
 Positions Lesson(const Game& game, uint64_t seed) {
@@ -22,9 +26,10 @@ Positions Lesson(const Game& game, uint64_t seed) {
 }
 
 // The rate drops at step 6.
-Checkpoint Train(Checkpoint model, int steps, const std::string& device = "cpu") {
+Checkpoint Train(Checkpoint model, int steps, const std::string& device = "cpu",
+                 Arithmetic arithmetic = Arithmetic::kFp32) {
   SetTrainingThreads(1);
-  NetworkTrainer trainer(model, device);
+  NetworkTrainer trainer(model, device, arithmetic);
   for (int64_t step = model.steps; step < model.steps + steps; ++step) {
     trainer.Step(Lesson(*model.game, step), {step < 6 ? 0.01 : 0.003, 0.1, 1.5});
   }
@@ -32,23 +37,59 @@ Checkpoint Train(Checkpoint model, int steps, const std::string& device = "cpu")
   return model;
 }
 
-void ExpectLearning(const std::string& device) {
+void ExpectLearning(const std::string& device, Arithmetic arithmetic) {
   const auto loss = [&](const Checkpoint& model) {
     NetworkTrainer trainer(model, device);
     trainer.Step(Lesson(*model.game, 1000), {});
     return trainer.MeanLosses();
   };
   const Checkpoint model = BusyModel("tic_tac_toe");
-  const NetworkTrainer::Losses after = loss(Train(model, 150, device));
+  const NetworkTrainer::Losses after = loss(Train(model, 150, device, arithmetic));
   EXPECT_LT(after.policy, loss(model).policy / 4);
   EXPECT_LT(after.value, loss(model).value / 4);
 }
 
-TEST(NetworkTrainer, LearnsPolicyAndValue) { ExpectLearning("cpu"); }
+void ExpectHalfPrecisionToAgree(const std::string& device) {
+  const Checkpoint model = Train(BusyModel(), 3);
+  TorchNetwork half(model, device);
+  CpuNetwork exact(model, Precision::kFp32);
+  Rng rng(1);
+  std::vector<std::unique_ptr<State>> states;
+  std::vector<const State*> positions;
+  for (const size_t batch : {1, 32, 45}) {
+    while (states.size() < batch) {
+      State& state = *states.emplace_back(model.game->NewState());
+      for (const Action action : RandomOpening(*model.game, 8, rng)) state.Play(action);
+      positions.push_back(&state);
+    }
+    std::vector<float> found(batch * EvaluationSize(model.game->info()));
+    std::vector<float> wanted(found.size());
+    half.Evaluate(positions, found);
+    exact.Evaluate(positions, wanted);
+    EXPECT_THAT(found, testing::Pointwise(testing::FloatNear(0.02), wanted));
+  }
+}
+
+TEST(NetworkTrainer, LearnsPolicyAndValue) { ExpectLearning("cpu", Arithmetic::kFp32); }
+
+TEST(NetworkTrainer, LearnsInMixedPrecision) {
+  ExpectLearning("cpu", Arithmetic::kBf16);
+  EXPECT_FALSE(SerializeCheckpoint(Train(BusyModel(), 1, "cpu", Arithmetic::kBf16)) ==
+               SerializeCheckpoint(Train(BusyModel(), 1)));
+}
 
 TEST(NetworkTrainer, LearnsOnAGpu) {
+  const std::string device = AvailableDevices().front();
+  if (device == "cpu") GTEST_SKIP() << "there is no GPU";
+  ExpectLearning(device, Arithmetic::kFp32);
+  if (PrefersBf16(device)) ExpectLearning(device, Arithmetic::kBf16);
+}
+
+TEST(TorchNetwork, AgreesWithOneDnn) { ExpectHalfPrecisionToAgree("cpu"); }
+
+TEST(TorchNetwork, AgreesWithOneDnnOnAGpu) {
   if (AvailableDevices().front() == "cpu") GTEST_SKIP() << "there is no GPU";
-  ExpectLearning(AvailableDevices().front());
+  ExpectHalfPrecisionToAgree(AvailableDevices().front());
 }
 
 TEST(NetworkTrainer, AgreesWithOneDnn) {

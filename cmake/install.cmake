@@ -1,0 +1,18 @@
+# `cmake --install` makes a folder that runs without the toolchain: the programs, the presets, and
+# every library but the C library and the GPU's driver.
+set_target_properties(${AGON_PROGRAMS} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+install(TARGETS ${AGON_PROGRAMS} RUNTIME_DEPENDENCY_SET agon_libraries RUNTIME DESTINATION bin)
+install(DIRECTORY configs DESTINATION share/agon)
+
+cmake_path(GET AGON_OPENMP_LIBRARY PARENT_PATH toolchain_libraries)
+install(RUNTIME_DEPENDENCY_SET agon_libraries DESTINATION lib
+  DIRECTORIES ${toolchain_libraries}
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util|cuda|nvidia-ml)\\.so")
+
+# These are loaded by name: MKL's kernels for each kind of CPU, and parts of cuDNN and NVRTC.
+foreach(stem mkl_def mkl_mc mkl_avx mkl_vml_ cudnn nvrtc torch_cuda_linalg caffe2_nvrtc)
+  file(GLOB loaded ${toolchain_libraries}/lib${stem}*.so*)
+  foreach(library IN LISTS loaded)
+    install(CODE "file(INSTALL ${library} DESTINATION \${CMAKE_INSTALL_PREFIX}/lib FOLLOW_SYMLINK_CHAIN)")
+  endforeach()
+endforeach()

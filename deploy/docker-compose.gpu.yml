@@ -1,0 +1,25 @@
+# Gives the learner a GPU. It needs the NVIDIA Container Toolkit.
+#
+#   docker-compose -f docker-compose.yml -f docker-compose.gpu.yml up
+
+x-cuda: &cuda
+  image: ${AGON_IMAGE:-agon:cuda}
+
+x-gpu: &gpu
+  <<: *cuda
+  deploy:
+    resources:
+      reservations:
+        devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]
+
+services:
+  token:
+    <<: *cuda
+    build:
+      args: {TOOLCHAIN: cuda}
+  store: *cuda
+  coordinator: *cuda
+  train: *cuda
+  learner: *gpu
+  # Workers share the GPU if AGON_WORKER_DEVICE is cuda.
+  worker: *gpu

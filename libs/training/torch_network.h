@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "inference/checkpoint.h"
+#include "search/evaluator.h"
+
+namespace agon {
+
+// A checkpoint's forward pass through LibTorch in half precision, for a GPU. Batch norm is folded
+// in, and the last layer stays fp32. Each has a CUDA stream, so that the batches of several threads
+// overlap. LibTorch's failures are thrown.
+class TorchNetwork final : public Evaluator {
+ public:
+  // `device` is "cuda:N" or, slowly, "cpu".
+  TorchNetwork(const Checkpoint& checkpoint, const std::string& device);
+  ~TorchNetwork() override;
+
+  void Evaluate(std::span<const State* const> positions, std::span<float> outputs) override;
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace agon
