@@ -11,6 +11,8 @@ FROM ${BASE_IMAGE} AS runtime
 RUN useradd --uid 10001 --user-group --no-create-home --no-log-init agon \
     && install --directory --owner agon --group agon /var/lib/agon /etc/agon
 ENV PATH=/opt/agon/bin:$PATH AGON_DATA_DIR=/var/lib/agon/runs
+# For the GPU's driver, which the host provides. Some clusters mount it in this folder.
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 WORKDIR /opt/agon/share/agon
 USER 10001:10001
 CMD ["agon", "--help"]

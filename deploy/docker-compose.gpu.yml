@@ -20,6 +20,9 @@ services:
   store: *cuda
   coordinator: *cuda
   train: *cuda
-  learner: *gpu
+  learner:
+    <<: *gpu
+    # Without a working GPU it exits, and does not train slowly instead.
+    command: agon-learner --device cuda --probe-listen 127.0.0.1:7702 --metrics-listen 0.0.0.0:7703
   # Workers share the GPU if AGON_WORKER_DEVICE is cuda.
   worker: *gpu

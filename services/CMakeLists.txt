@@ -4,11 +4,16 @@ target_include_directories(agon_metrics_server PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(agon_metrics_server PRIVATE -O1)
 
 agon_library(agon_daemon PCH agon_grpc_pch
-  SOURCES common/agent_daemon.cc common/daemon.cc common/logging.cc common/metrics.cc
-  PUBLIC agon_agent
+  SOURCES common/daemon.cc common/logging.cc common/metrics.cc
+  PUBLIC agon_remote_store agon_schedule
   PRIVATE absl::log_globals absl::log_initialize absl::log_sink_registry agon_metrics_server
     prometheus-cpp::core)
 target_include_directories(agon_daemon PUBLIC ${PROJECT_SOURCE_DIR})
+
+agon_library(agon_agent_daemon PCH agon_grpc_pch
+  SOURCES common/agent_daemon.cc
+  PUBLIC agon_agent agon_daemon
+  PRIVATE agon_training)
 
 agon_library(agon_coordinator PCH agon_grpc_pch
   SOURCES coordinator/coordinator_service.cc coordinator/dispatcher.cc coordinator/reconciler.cc
@@ -21,6 +26,6 @@ agon_program(agon-coordinator PCH agon_grpc_pch SOURCES coordinator/main.cc
 agon_program(agon-replay-store PCH agon_grpc_pch SOURCES replay_store/main.cc
   PRIVATE agon_daemon agon_local_store)
 agon_program(agon-self-play-worker PCH agon_grpc_pch SOURCES self_play_worker/main.cc
-  PRIVATE agon_daemon agon_methods agon_worker_tasks)
+  PRIVATE agon_agent_daemon agon_methods agon_worker_tasks)
 agon_program(agon-learner PCH agon_grpc_pch SOURCES learner/main.cc
-  PRIVATE agon_daemon agon_learner_tasks agon_methods)
+  PRIVATE agon_agent_daemon agon_learner_tasks agon_methods)

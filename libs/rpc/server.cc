@@ -20,6 +20,8 @@ namespace agon {
 
 namespace {
 
+constexpr int kMaxHealthBytes = 4096;
+
 using CallObserver = decltype(ServerOptions::on_call);
 
 bool IsLoopback(const std::string& host) {
@@ -107,7 +109,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address
     timers.push_back(std::make_unique<CallTimers>(options.on_call));
     builder.experimental().SetInterceptorCreators(std::move(timers));
   }
-  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  builder.SetMaxReceiveMessageSize(services.empty() ? kMaxHealthBytes : kMaxMessageBytes);
   // Otherwise a second daemon could share the port unnoticed.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5000);

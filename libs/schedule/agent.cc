@@ -7,6 +7,7 @@
 #include "base/retry.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "schedule/run_status.h"
 #include "schedule/task_matching.h"
 #include "spdlog/spdlog.h"
 #include "store/remote_store.h"
@@ -123,7 +124,7 @@ absl::Status Agent::Execute(const v1::Task& task, const std::stop_token& stop) {
   v1::TaskResult result;
   result.set_agent(self_.name());
   result.set_platform(absl::StrCat("build ", self_.build(), " on ",
-                                   device == "cpu" ? cpu_type_ : std::string("a GPU")));
+                                   device == "cpu" ? cpu_type_ : std::string(kGpuPlatform)));
   result.set_wall_seconds(seconds);
   result.set_cpu_seconds(cpu_clock() - cpu_start);
   AGON_RETURN_IF_ERROR(CommitOutput(store, task.id(), std::move(output), std::move(result), stop));

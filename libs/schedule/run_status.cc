@@ -21,6 +21,10 @@ void ExplainReproducibility(const v1::GetRunResponse& snapshot, v1::RunStatus& s
     platforms["learners"].insert(record.learner_platforms().begin(),
                                  record.learner_platforms().end());
   }
+  if (std::ranges::any_of(platforms["workers"],
+                          [](const std::string& seen) { return seen.ends_with(kGpuPlatform); })) {
+    status.add_not_reproducible("it has had a worker on a GPU");
+  }
   for (const auto& [role, seen] : platforms) {
     if (seen.size() < 2) continue;
     status.add_not_reproducible(absl::StrCat("its ", role, " differ: ", absl::StrJoin(seen, "; ")));

@@ -8,6 +8,9 @@
 
 namespace agon {
 
+// Ends the platform of a task's result, in place of a CPU's name.
+inline constexpr std::string_view kGpuPlatform = "a GPU";
+
 inline constexpr const char* kMetricsView = "metrics.jsonl";
 inline constexpr const char* kResultView = "result.json";
 

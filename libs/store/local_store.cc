@@ -1,6 +1,7 @@
 #include "store/local_store.h"
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/time/clock.h"
 #include "base/random.h"
 #include "base/stop.h"
 #include "spdlog/spdlog.h"
@@ -10,6 +11,7 @@ namespace agon {
 namespace {
 
 constexpr absl::Duration kIdleBeforeClosing = absl::Minutes(1);
+constexpr absl::Duration kWaitForReaders = absl::Seconds(3);
 constexpr std::chrono::hours kScratchLifetime{1};
 
 // For a call that only reports success.
@@ -96,11 +98,24 @@ absl::StatusOr<v1::DeleteRunResponse> LocalStore::DeleteRun(const std::string& r
   }
   AGON_RETURN_IF_ERROR(CreateDirectories(scratch_));
   const Path doomed = scratch_ / UniqueId();
-  {
+  // RocksDB works by path, so a database that stayed open would write into the next run of this id.
+  const auto move_if_unused = [&] {
     const MutexLock lock(mutex_);
+    if (const auto found = runs_.find(run_id);
+        found != runs_.end() && found->second.run.use_count() > 1) {
+      return absl::AbortedError(
+          absl::StrCat("run ", run_id, " is being read, as by a pull; try again when that ends"));
+    }
     runs_.erase(run_id);
-    AGON_RETURN_IF_ERROR(Rename(directory, doomed));
+    return Rename(directory, doomed);
+  };
+  absl::Status moved = move_if_unused();
+  for (const absl::Time end = SteadyNow() + kWaitForReaders;
+       absl::IsAborted(moved) && SteadyNow() < end;) {
+    absl::SleepFor(absl::Milliseconds(10));
+    moved = move_if_unused();
   }
+  AGON_RETURN_IF_ERROR(moved);
   return Acknowledge<v1::DeleteRunResponse>(RemoveAll(doomed));
 }
 

@@ -2,6 +2,7 @@
 
 #include "ATen/Parallel.h"
 #include "ATen/detail/CUDAHooksInterface.h"
+#include "ATen/ops/ones.h"
 #include "c10/core/DeviceGuard.h"
 #include "torch/cuda.h"
 
@@ -14,6 +15,14 @@ std::vector<std::string> AvailableDevices() {
   for (int index = 0; index < gpus; ++index) devices.push_back("cuda:" + std::to_string(index));
   devices.emplace_back("cpu");
   return devices;
+}
+
+bool DeviceWorks(const std::string& device) {
+  try {
+    return at::ones({2}, c10::Device(device)).sum().item<float>() == 2;
+  } catch (const std::exception&) {
+    return false;
+  }
 }
 
 bool PrefersBf16(const std::string& device) {

@@ -1,6 +1,8 @@
 #include "training/torch_network.h"
 
 #include <algorithm>
+#include <limits>
+#include <map>
 #include <optional>
 
 #include "ATen/ops/conv2d.h"
@@ -17,9 +19,13 @@ namespace {
 // cuDNN plans anew for each batch size, so batches are padded to a multiple of this.
 constexpr size_t kBatchStep = 32;
 
+// A thread keeps its stream, since LibTorch holds a workspace for every pair of the two.
 std::optional<c10::Stream> StreamFor(at::Device device) {
   if (!device.is_cuda()) return std::nullopt;
-  return c10::impl::VirtualGuardImpl(device.type()).getStreamFromGlobalPool(device);
+  thread_local std::map<c10::DeviceIndex, std::optional<c10::Stream>> streams;
+  std::optional<c10::Stream>& stream = streams[device.index()];
+  if (!stream) stream = c10::impl::VirtualGuardImpl(device.type()).getStreamFromGlobalPool(device);
+  return stream;
 }
 
 }  // namespace

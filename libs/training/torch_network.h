@@ -10,7 +10,7 @@
 namespace agon {
 
 // A checkpoint's forward pass through LibTorch in half precision, for a GPU. Batch norm is folded
-// in, and the last layer stays fp32. Each has a CUDA stream, so that the batches of several threads
+// in, and the last layer stays fp32. Each thread has a CUDA stream, so that their batches
 // overlap. LibTorch's failures are thrown.
 class TorchNetwork final : public Evaluator {
  public:

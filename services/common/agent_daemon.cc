@@ -2,11 +2,15 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "absl/strings/str_join.h"
 #include "base/host.h"
 #include "base/text.h"
 #include "schedule/agent.h"
 #include "schedule/task_matching.h"
+#include "spdlog/spdlog.h"
+#include "training/device.h"
 
 namespace agon {
 namespace {
@@ -27,6 +31,19 @@ std::vector<Sample> SampleAgent(const Agent& agent, int slots) {
   return samples;
 }
 
+// An agent with a broken GPU would fail every task, and so every run. A restart may mend it.
+TaskHandlers ExitOnLostDevice(TaskHandlers handlers) {
+  for (auto& [kind, handler] : handlers) {
+    handler = [inner = handler](const TaskContext& context) {
+      absl::StatusOr<TaskOutput> output = CatchExceptions([&] { return inner(context); });
+      if (output.ok() || context.device() == "cpu" || DeviceWorks(context.device())) return output;
+      spdlog::error("{} no longer works: {}", context.device(), output.status().message());
+      std::_Exit(1);
+    };
+  }
+  return handlers;
+}
+
 }  // namespace
 
 AgentDaemon::AgentDaemon(const std::string& name, const std::string& description,
@@ -40,8 +57,9 @@ AgentDaemon::AgentDaemon(const std::string& name, const std::string& description
   flags().Flag("--check", check_, "Only check that the device is here");
 }
 
-absl::Status AgentDaemon::Work(v1::Agent self, const std::vector<std::string>& devices,
-                               const Methods& methods, const TaskHandlers& handlers) const {
+absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods,
+                               const TaskHandlers& handlers) const {
+  const std::vector<std::string> devices = AvailableDevices();
   for (const std::string& device : devices) {
     if (DeviceMatches(device_, device)) self.add_devices(device);
   }
@@ -56,7 +74,8 @@ absl::Status AgentDaemon::Work(v1::Agent self, const std::vector<std::string>& d
                            : agent_name_));
   for (const std::string& rules : methods.KnownRules()) self.add_rules(rules);
   return Serve({}, [&] {
-    const Agent agent(self, handlers, Peer("the coordinator", coordinator_, credentials()),
+    const Agent agent(self, ExitOnLostDevice(handlers),
+                      Peer("the coordinator", coordinator_, credentials()),
                       Peer("the replay store", store_, credentials()));
     return WaitForStop([&] { return SampleAgent(agent, self.slots()); });
   });

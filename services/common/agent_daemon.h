@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "schedule/method.h"
 #include "schedule/task_handler.h"
@@ -14,10 +13,8 @@ class AgentDaemon : public Daemon {
  public:
   AgentDaemon(const std::string& name, const std::string& description, std::string default_device);
 
-  // Runs tasks until SIGTERM or SIGINT. `self` gives the role and slots. `devices` are those that
-  // this build and machine have.
-  absl::Status Work(v1::Agent self, const std::vector<std::string>& devices, const Methods& methods,
-                    const TaskHandlers& handlers) const;
+  // Runs tasks until SIGTERM or SIGINT. `self` gives the role and slots.
+  absl::Status Work(v1::Agent self, const Methods& methods, const TaskHandlers& handlers) const;
 
  private:
   std::string coordinator_ = kDefaultCoordinatorAddress;

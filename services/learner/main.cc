@@ -3,7 +3,6 @@
 #include "methods/methods.h"
 #include "methods/tasks.h"
 #include "services/common/agent_daemon.h"
-#include "training/device.h"
 
 int main(int argc, char** argv) {
   agon::AgentDaemon daemon("agon-learner", "Trains the models of runs.", "auto");
@@ -16,6 +15,6 @@ int main(int argc, char** argv) {
     agon::v1::Agent self;
     self.set_role(agon::v1::ROLE_LEARNER);
     self.set_slots(1);
-    return daemon.Work(self, agon::AvailableDevices(), agon::AllMethods(), agon::LearnerTasks());
+    return daemon.Work(self, agon::AllMethods(), agon::LearnerTasks());
   });
 }

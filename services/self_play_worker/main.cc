@@ -2,7 +2,6 @@
 #include "methods/methods.h"
 #include "methods/tasks.h"
 #include "services/common/agent_daemon.h"
-#include "training/device.h"
 
 int main(int argc, char** argv) {
   agon::AgentDaemon daemon("agon-self-play-worker", "Plays games, and finds best responses.",
@@ -13,6 +12,6 @@ int main(int argc, char** argv) {
     agon::v1::Agent self;
     self.set_role(agon::v1::ROLE_WORKER);
     self.set_slots(slots);
-    return daemon.Work(self, agon::AvailableDevices(), agon::AllMethods(), agon::WorkerTasks());
+    return daemon.Work(self, agon::AllMethods(), agon::WorkerTasks());
   });
 }

@@ -47,8 +47,9 @@ class KubernetesTest : public DeployTest {
                                               "--service-cluster-ip-range=10.0.0.0/24",
                                               "--allow-privileged"});
     ASSERT_TRUE(Eventually([&] {
-      return RunProgram(Kubectl({"get", "--raw=/readyz"})).status == 0;
-    })) << server_->err();
+      return RunProgram(Kubectl({"get", "--raw=/readyz"})).status == 0 || !server_->running();
+    }));
+    ASSERT_TRUE(server_->running()) << server_->err();
   }
 
   void TearDown() override {

@@ -91,6 +91,17 @@ TEST_F(ClusterTest, ARunIsFollowedPausedResumedAndCancelled) {
   EXPECT_THAT(follower.Wait(), Exits(1, "was cancelled"));
 }
 
+TEST_F(ClusterTest, ContinueWaitsForTheClusterAndLeavesAFinishedRunAlone) {
+  const Words train = Train("run") + Words{"--continue"};
+  Program early(cluster_.Remote(train));
+  ASSERT_TRUE(Eventually([&] { return absl::StrContains(early.err(), "waiting for"); }));
+  const auto daemons = cluster_.Start();
+  EXPECT_THAT(early.Wait(), Exits(0, ""));
+  const int stages = Stages("run");
+  EXPECT_THAT(cluster_.Agon(train).out, HasSubstr("has finished"));
+  EXPECT_EQ(Stages("run"), stages);
+}
+
 TEST_F(ClusterTest, AWorkerHandsItsLeasesBackOnSigterm) {
   const auto daemons = cluster_.Start();
   const Words endless = {

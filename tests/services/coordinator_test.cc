@@ -168,6 +168,17 @@ TEST_F(CoordinatorTest, StatusSaysWhichAgentIsMissing) {
   EXPECT_THAT(cluster_.Status("run").not_reproducible(), ElementsAre(HasSubstr("GPU")));
 }
 
+TEST_F(CoordinatorTest, AWorkerUsesItsGpuAndStatusSaysSo) {
+  const auto name_device = [](const TaskContext& context) {
+    return TaskOutput{context.device().substr(5)};
+  };
+  const auto worker =
+      cluster_.AddAgent(v1::ROLE_WORKER, {{"count", name_device}}, 1, nullptr, "cuda:7");
+  Submit("run");
+  EXPECT_EQ(Closing("run"), "7");
+  EXPECT_THAT(cluster_.Status("run").not_reproducible(), ElementsAre(HasSubstr("worker on a GPU")));
+}
+
 TEST_F(CoordinatorTest, AnAgentThatStopsHandsItsLeaseBackWithoutBlame) {
   Submit("run", {"tasks={max_failures: 1, max_lost_leases: 1}"});
   for (int i = 1; i <= 3; ++i) {

@@ -27,12 +27,13 @@ TestCluster::TestCluster(const Methods& methods)
       coordinator_(std::make_unique<Coordinator>(*this, kAnyPort)) {}
 
 std::unique_ptr<Agent> TestCluster::AddAgent(v1::Role role, TaskHandlers handlers, int slots,
-                                             const Coordinator* coordinator) const {
+                                             const Coordinator* coordinator,
+                                             const std::string& device) const {
   v1::Agent self;
   self.set_name(UniqueId());
   self.set_role(role);
   self.set_slots(slots);
-  self.add_devices("cpu");
+  self.add_devices(device);
   for (const std::string& rules : methods_.KnownRules()) self.add_rules(rules);
   const Coordinator& dialled = coordinator != nullptr ? *coordinator : *coordinator_;
   return std::make_unique<Agent>(self, std::move(handlers),

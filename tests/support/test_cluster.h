@@ -28,7 +28,8 @@ class TestCluster {
 
   // It works until it is destroyed. By default it dials the cluster's own coordinator.
   std::unique_ptr<Agent> AddAgent(v1::Role role, TaskHandlers handlers, int slots = 1,
-                                  const Coordinator* coordinator = nullptr) const;
+                                  const Coordinator* coordinator = nullptr,
+                                  const std::string& device = "cpu") const;
 
   void RestartCoordinator();
 

@@ -3,9 +3,12 @@
 #include <iostream>
 
 #include "absl/strings/ascii.h"
+#include "absl/time/clock.h"
+#include "base/retry.h"
 #include "base/stop.h"
 #include "config/render.h"
 #include "methods/methods.h"
+#include "spdlog/spdlog.h"
 #include "tools/cli/launch.h"
 #include "tools/cli/local_cluster.h"
 #include "tools/cli/model_source.h"
@@ -90,6 +93,17 @@ absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
   return Launch(place, std::move(lock), args.launch);
 }
 
+// Repeats `call` while the cluster is away.
+absl::Status OnceAnswered(const std::function<absl::Status()>& call) {
+  absl::Status status = call();
+  if (IsTransient(status)) spdlog::warn("waiting for {}", status.message());
+  while (IsTransient(status) && !StopSignalReceived()) {
+    absl::SleepFor(absl::Milliseconds(500));
+    status = call();
+  }
+  return status;
+}
+
 absl::Status Train(const Globals& globals, const TrainArgs& args) {
   AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
   v1::SubmitRunRequest request;
@@ -102,7 +116,8 @@ absl::Status Train(const Globals& globals, const TrainArgs& args) {
   CatchStopSignals();
   for (int attempt = 1;; ++attempt) {
     place.run_id = args.run_id.value_or(DefaultRunId(args.config, attempt));
-    const absl::Status status = Submit(place, request, initial_model);
+    const auto submit = [&] { return Submit(place, request, initial_model); };
+    const absl::Status status = args.go_on && !place.local() ? OnceAnswered(submit) : submit();
     if (status.ok()) break;
     if (args.go_on && absl::IsAlreadyExists(status))
       return Resume(globals, {place.run_id, args.overrides, args.launch});
@@ -148,7 +163,8 @@ void AddTrainingCommands(Cli& cli) {
   train.Text("--run-id", train_args.run_id, "The new run's id; the config's name if not given");
   train.Repeated("--set", train_args.overrides, kSetHelp);
   train.Text("--init-from", train_args.init_from, std::string("The first weights. ") + kModelHelp);
-  train.Flag("--continue", train_args.go_on, "If the run exists, resume it with the --set values");
+  train.Flag("--continue", train_args.go_on,
+             "Wait for the cluster and, if the run exists, resume it with the --set values");
   AddLaunchOptions(train, train_args.launch);
 
   auto [resume, resume_args] = cli.Add(

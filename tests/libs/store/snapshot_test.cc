@@ -144,5 +144,21 @@ TEST_F(SnapshotTest, NoNameInOneReachesOutsideItsRun) {
   ExpectNothingStored();
 }
 
+TEST_F(SnapshotTest, ARunIsNotDeletedUnderAnyLongCall) {
+  bool first = true;
+  const auto try_once = [&](const auto& /*piece*/) {
+    if (std::exchange(first, false)) {
+      EXPECT_THAT(store_.DeleteRun("run"), Fails(Code::kAborted, "is being read"));
+    }
+    return absl::OkStatus();
+  };
+  EXPECT_OK(local_.ExportRun("run", try_once));
+  first = true;
+  auto read = ForRun<v1::ReadRequest>("run");
+  read.set_view("log");
+  EXPECT_OK(local_.Read(read, try_once));
+  EXPECT_OK(store_.DeleteRun("run"));
+}
+
 }  // namespace
 }  // namespace agon

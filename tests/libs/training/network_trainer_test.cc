@@ -85,6 +85,11 @@ TEST(NetworkTrainer, LearnsOnAGpu) {
   if (PrefersBf16(device)) ExpectLearning(device, Arithmetic::kBf16);
 }
 
+TEST(Device, WorksOnlyIfItIsThere) {
+  for (const std::string& device : AvailableDevices()) EXPECT_TRUE(DeviceWorks(device));
+  EXPECT_FALSE(DeviceWorks("cuda:99"));
+}
+
 TEST(TorchNetwork, AgreesWithOneDnn) { ExpectHalfPrecisionToAgree("cpu"); }
 
 TEST(TorchNetwork, AgreesWithOneDnnOnAGpu) {
