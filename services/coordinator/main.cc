@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "absl/cleanup/cleanup.h"
 #include "methods/methods.h"
 #include "schedule/task_matching.h"
@@ -34,6 +36,8 @@ int main(int argc, char** argv) {
   daemon.flags().Text("--store", store_address, "The replay store's address", "AGON_STORE");
   daemon.flags().Number("--lease-seconds", lease_seconds, 1, 86400,
                         "How long a silent agent keeps its tasks");
+  // With an arena for each of gRPC's threads, freed memory would pile up.
+  mallopt(M_ARENA_MAX, 2);
   return daemon.Main(argc, argv, [&] {
     const std::stop_source stopping;
     agon::RemoteStore store(agon::Peer("the replay store", store_address, daemon.credentials()),

@@ -10,6 +10,7 @@
 #include "methods/alphazero/task_kinds.h"
 #include "methods/methods.h"
 #include "schedule/agent.h"
+#include "spdlog/spdlog.h"
 #include "store/remote_store.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/preset.h"
@@ -199,6 +200,7 @@ absl::Status BenchmarkCluster(const ClusterLoad& load) {
   AGON_ASSIGN_OR_RETURN(const TaskOutput played, alphazero::PlaySelfPlay(sample, model, {}));
 
   RaiseOpenFileLimit();
+  spdlog::set_level(spdlog::level::warn);
   const TempDir folder;
   const Credentials credentials{.token = UniqueId()};
   AGON_RETURN_IF_ERROR(ReplaceFile(folder / "token", credentials.token));
