@@ -24,7 +24,7 @@ absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::vector<st
   for (std::string& word : command) argv.push_back(word.data());
   argv.push_back(nullptr);
   std::vector<char*> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     if (std::ranges::count(options.hidden, text.substr(0, text.find('='))) == 0) {
       variables.push_back(*entry);

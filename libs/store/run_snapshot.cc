@@ -18,18 +18,18 @@ absl::Status ExportEntries(const std::function<absl::Status(const Database::Visi
   v1::SnapshotPiece piece;
   v1::SnapshotPiece::Entries& entries = *piece.mutable_entries();
   size_t bytes = 0;
-  AGON_RETURN_IF_ERROR(
-      scan([&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-        if (bytes + value.size() > kPieceBytes) {
-          AGON_RETURN_IF_ERROR(sink(piece));
-          entries.Clear();
-          bytes = 0;
-        }
-        entries.add_keys(key);
-        entries.add_values(value);
-        bytes += key.size() + value.size();
-        return true;
-      }));
+  const auto add = [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+    if (bytes + value.size() > kPieceBytes) {
+      AGON_RETURN_IF_ERROR(sink(piece));
+      entries.Clear();
+      bytes = 0;
+    }
+    entries.add_keys(key);
+    entries.add_values(value);
+    bytes += key.size() + value.size();
+    return true;
+  };
+  AGON_RETURN_IF_ERROR(scan(add));
   return sink(piece);
 }
 

@@ -11,7 +11,7 @@ namespace agon {
 namespace {
 
 // Each stage has two tasks, and adds their results to the state. A closing task sees every state.
-class Counting final : public Method, public Plan {
+class CountingPlan final : public Plan {
  public:
   static v1::TaskSpec Task(const std::string& payload) {
     v1::TaskSpec task;
@@ -45,8 +45,11 @@ class Counting final : public Method, public Plan {
                                  std::span<const v1::TaskResult> results) const override {
     return Json{{"closing", results[0].payload()}};
   }
+};
 
-  const Plan& plan() const override { return *this; }
+class Counting final : public Method {
+ public:
+  const Plan& plan() const override { return plan_; }
   std::string_view unit() const override { return "stages"; }
   std::vector<ConfigFault> Validate(const v1::Config& /*config*/) const override { return {}; }
   std::vector<std::string> KnownRules() const override { return {"tic_tac_toe/1"}; }
@@ -61,6 +64,9 @@ class Counting final : public Method, public Plan {
   }
 
   std::atomic<int> rules_version = 1;
+
+ private:
+  CountingPlan plan_;
 };
 
 absl::StatusOr<TaskOutput> Echo(const TaskContext& context) {

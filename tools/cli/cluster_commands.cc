@@ -57,7 +57,7 @@ absl::Status Pull(const Globals& globals, const PullArgs& args) {
   const absl::Cleanup tidy = [&, was_there = Exists(scratch)] {
     if (!was_there) rmdir(scratch.c_str());
   };
-  absl::Status status = Copy(run, place);
+  const absl::Status status = Copy(run, place);
   if (absl::IsAlreadyExists(status)) {
     return absl::AlreadyExistsError(args.directory + " exists, and is not an empty folder");
   }

@@ -117,7 +117,7 @@ absl::Status Train(const Globals& globals, const TrainArgs& args) {
   for (int attempt = 1;; ++attempt) {
     place.run_id = args.run_id.value_or(DefaultRunId(args.config, attempt));
     const auto submit = [&] { return Submit(place, request, initial_model); };
-    const absl::Status status = args.go_on && !place.local() ? OnceAnswered(submit) : submit();
+    absl::Status status = args.go_on && !place.local() ? OnceAnswered(submit) : submit();
     if (status.ok()) break;
     if (args.go_on && absl::IsAlreadyExists(status))
       return Resume(globals, {place.run_id, args.overrides, args.launch});
