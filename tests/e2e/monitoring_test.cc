@@ -31,10 +31,10 @@ TEST_F(MonitoringTest, MetricsCountWhatHappened) {
   const Cluster cluster(data_.path(), {"--metrics-listen=127.0.0.1:0"});
   auto daemons = cluster.Start();
   ASSERT_THAT(cluster.Agon(Train("run")), Exits(0, ""));
-  CallRaw(Peer("the store", cluster.store()), "/agon.v1.Made/Up", "").IgnoreError();
+  CallRaw(Peer("the store", cluster.store()), "/agon.v1.Invented/Invented", "").IgnoreError();
   for (const auto& daemon : daemons) {
     EXPECT_THAT(Scrape(*daemon), AllOf(Contains(Pair("process_resident_memory_bytes", Gt(1e6))),
-                                       Each(Pair(Not(HasSubstr("Up")), testing::Ge(0)))));
+                                       Each(Pair(Not(HasSubstr("Invented")), testing::Ge(0)))));
   }
   EXPECT_THAT(Scrape(*daemons[0]),
               AllOf(Contains(Pair(R"(agon_runs{state="finished"})", 1)),

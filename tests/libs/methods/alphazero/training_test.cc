@@ -168,6 +168,7 @@ const std::map<std::string, std::string>& Changes() {
       {"training.value_lambda", "1"},
       {"training.window_games", "1"},
       {"training.window_growth", "0"},
+      {"training.precision", "bf16"},
       {"training.symmetries", "false"},
       {"training.steps_per_task", "9"},
       {"evaluation.every", "1"},
