@@ -27,15 +27,16 @@ set_source_files_properties(worlds/markov_model.cc
   PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
 
 agon_library(agon_board_games
-  SOURCES board_games/conformance.cc board_games/connect_four.cc board_games/game.cc
-    board_games/moves.cc board_games/registry.cc board_games/rule_options.cc
-    board_games/tic_tac_toe.cc
+  SOURCES board_games/breakthrough.cc board_games/conformance.cc board_games/connect_four.cc
+    board_games/game.cc board_games/go.cc board_games/moves.cc board_games/othello.cc
+    board_games/registry.cc board_games/rule_options.cc board_games/sgf.cc
+    board_games/square_symmetries.cc board_games/tic_tac_toe.cc
   PUBLIC agon_base)
 
 agon_library(agon_search
   SOURCES search/batched_play.cc search/caching_evaluator.cc search/evaluator.cc
-    search/match_statistics.cc search/policy_values.cc search/rollout_evaluator.cc
-    search/search.cc
+    search/gumbel.cc search/match.cc search/match_statistics.cc search/policy_values.cc
+    search/rollout_evaluator.cc search/search.cc
   PUBLIC agon_board_games)
 
 agon_library(agon_inference
@@ -61,9 +62,9 @@ set_source_files_properties(inference/brain.cc inference/dense.cc inference/smal
 
 agon_library(agon_training
   SOURCES training/adamw.cc training/device.cc training/feature_rows.cc
-    training/flat_parameters.cc training/network_trainer.cc training/ppo_learner.cc
-    training/q_learner.cc training/sparse_rows.cc training/torch_network.cc
-    training/torch_tensors.cc
+    training/flat_parameters.cc training/muon.cc training/network_trainer.cc
+    training/ppo_learner.cc training/q_learner.cc training/sparse_rows.cc
+    training/torch_network.cc training/torch_tensors.cc
   PUBLIC agon_plain_training
   PRIVATE torch)
 

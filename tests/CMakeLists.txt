@@ -34,7 +34,8 @@ function(agon_test name)
 endfunction()
 
 agon_test(agon-unit-tests
-  SOURCES libs/base/base_test.cc libs/board_games/conformance_test.cc
+  SOURCES libs/base/base_test.cc libs/board_games/capture_games_test.cc
+    libs/board_games/conformance_test.cc
     libs/board_games/rules_test.cc libs/config/config_test.cc libs/inference/brain_test.cc
     libs/inference/checkpoint_test.cc libs/inference/cpu_network_test.cc
     libs/inference/profile_test.cc libs/methods/alphazero/games_test.cc
@@ -43,8 +44,8 @@ agon_test(agon-unit-tests
     libs/methods/coevolution/plan_test.cc libs/methods/nashconv/retry_plan_test.cc
     libs/methods/temporal/setup_test.cc libs/rpc/peer_test.cc
     libs/schedule/artifact_cache_test.cc libs/schedule/lease_table_test.cc
-    libs/search/match_statistics_test.cc libs/search/search_test.cc libs/store/recovery_test.cc
-    libs/store/snapshot_test.cc libs/store/store_test.cc
+    libs/search/gumbel_test.cc libs/search/match_statistics_test.cc libs/search/search_test.cc
+    libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc
     libs/temporal_logic/monitor_test.cc libs/training/evolution_test.cc
     libs/worlds/exact_test.cc libs/worlds/predator_prey_test.cc libs/worlds/rules_test.cc
     services/coordinator_test.cc support/test_cluster.cc
@@ -67,9 +68,9 @@ agon_discover(agon-gradient-tests)
 
 agon_test(agon-e2e-tests
   SOURCES deploy/compose_test.cc deploy/kubernetes_test.cc e2e/access_test.cc e2e/cli_fixture.cc
-    e2e/cluster_test.cc e2e/coevolution_test.cc e2e/full_disk_test.cc e2e/kill_test.cc
-    e2e/lifecycle_test.cc e2e/models_test.cc e2e/monitoring_test.cc e2e/nashconv_test.cc
-    e2e/toolchain_test.cc
+    e2e/cluster_test.cc e2e/coevolution_test.cc e2e/full_disk_test.cc e2e/go_test.cc
+    e2e/kill_test.cc e2e/lifecycle_test.cc e2e/models_test.cc e2e/monitoring_test.cc
+    e2e/nashconv_test.cc e2e/toolchain_test.cc
   PRIVATE agon_inference agon_rpc)
 set_source_files_properties(e2e/toolchain_test.cc
   PROPERTIES COMPILE_DEFINITIONS AGON_NM="${CMAKE_NM}")

@@ -10,4 +10,7 @@ dependencies:
   - pip
   - pip:
       - cmaes>=0.11,<1
+      - mctx<1
       - open_spiel>=1.6,<3
+      - pgx>=2,<3
+      - safetensors<1

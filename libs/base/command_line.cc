@@ -1,6 +1,8 @@
 #include "base/command_line.h"
 
 #include "CLI/CLI.hpp"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "base/host.h"
 
 namespace agon {
@@ -40,6 +42,18 @@ void Command::Number(const std::string& name, int& value, int min, int max,
   Add(*app_, name, value, help)
       ->default_str(name.starts_with('-') && value >= min ? std::to_string(value) : "")
       ->check(CLI::Range(min, max).description(""));
+}
+
+void Command::Number(const std::string& name, double& value, double min, double max,
+                     const std::string& help) {
+  // CLI11's own range admits NaN.
+  Add(*app_, name, value, help)
+      ->default_str(absl::StrCat(value))
+      ->check([=](const std::string& text) {
+        double number = 0;
+        if (absl::SimpleAtod(text, &number) && number >= min && number <= max) return std::string();
+        return absl::StrCat("must be a number from ", min, " to ", max);
+      });
 }
 
 void Command::Number(const std::string& name, std::optional<int64_t>& value,

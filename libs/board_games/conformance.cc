@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "absl/strings/str_join.h"
+#include "base/random.h"
 #include "board_games/moves.h"
 
 namespace agon {
@@ -62,7 +63,7 @@ class Checker {
       if (state_->outcome()) return absl::OkStatus();
       AGON_RETURN_IF_ERROR(CheckPosition());
       AGON_RETURN_IF_ERROR(CheckImages());
-      AGON_RETURN_IF_ERROR(Advance(RandomAction(*state_, rng)));
+      AGON_RETURN_IF_ERROR(Advance(state_->RandomAction(rng)));
     }
   }
 

@@ -2,12 +2,20 @@
 
 #include <algorithm>
 
+#include "base/random.h"
+
 namespace agon {
 
 std::array<float, 2> State::Scores() const {
   std::array<float, 2> scores{};
   if (const auto end = outcome(); end && end->winner != kNobody) scores[end->winner] = 1;
   return scores;
+}
+
+Action State::RandomAction(Rng& rng) const {
+  thread_local std::vector<Action> actions;
+  LegalActions(actions);
+  return actions[rng.Below(actions.size())];
 }
 
 bool State::HasWinningAction() const {

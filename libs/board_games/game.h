@@ -12,6 +12,8 @@
 
 namespace agon {
 
+class Rng;
+
 // An index into a game's moves, below GameInfo::num_actions. A pass is an action like any other.
 using Action = int;
 
@@ -94,6 +96,9 @@ class State {
 
   // Replaces `actions` with the legal ones, ascending. There is always at least one.
   virtual void LegalActions(std::vector<Action>& actions) const = 0;
+
+  // A uniformly drawn legal action. The default lists them all.
+  virtual Action RandomAction(Rng& rng) const;
 
   // Whether some action wins at once for the mover. The default tries each one.
   virtual bool HasWinningAction() const;

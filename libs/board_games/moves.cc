@@ -97,18 +97,20 @@ absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string
     names[action] = game.ActionName(action);
   }
   std::unique_ptr<State> state = game.NewState();
+  std::vector<Action> legal;
   for (const std::string_view word :
        absl::StrSplit(moves, absl::ByAnyChar(" ,"), absl::SkipEmpty())) {
     AGON_ASSIGN_OR_RETURN(const std::vector<Action> actions, ParseWord(game, names, word));
-    for (const Action action : actions) AGON_RETURN_IF_ERROR(PlayIfLegal(game, *state, action));
+    for (const Action action : actions) {
+      if (!state->outcome()) {
+        state->LegalActions(legal);
+        if (legal.size() == 1 && legal[0] != action && names[legal[0]] == "pass")
+          state->Play(legal[0]);
+      }
+      AGON_RETURN_IF_ERROR(PlayIfLegal(game, *state, action));
+    }
   }
   return state;
-}
-
-Action RandomAction(const State& state, Rng& rng) {
-  thread_local std::vector<Action> actions;
-  state.LegalActions(actions);
-  return actions[rng.Below(actions.size())];
 }
 
 uint64_t Perft(const State& state, int depth) {

@@ -4,7 +4,6 @@
 #include <memory>
 #include <string_view>
 
-#include "base/random.h"
 #include "base/status.h"
 #include "board_games/game.h"
 
@@ -17,11 +16,8 @@ absl::Status PlayIfLegal(const Game& game, State& state, Action action);
 absl::StatusOr<Action> ParseMove(const Game& game, std::string_view name);
 
 // The position after a list of moves. Moves are separated by spaces or commas, or by nothing where
-// that can be read in only one way.
+// that can be read in only one way. A forced "pass" may be left out.
 absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string_view moves);
-
-// A uniformly drawn legal action. The game must not be over.
-Action RandomAction(const State& state, Rng& rng);
 
 // The number of legal sequences of exactly `depth` moves. A pass is a move.
 uint64_t Perft(const State& state, int depth);

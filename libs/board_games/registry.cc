@@ -3,7 +3,10 @@
 #include <array>
 
 #include "base/text.h"
+#include "board_games/breakthrough.h"
 #include "board_games/connect_four.h"
+#include "board_games/go.h"
+#include "board_games/othello.h"
 #include "board_games/rule_options.h"
 #include "board_games/tic_tac_toe.h"
 
@@ -16,7 +19,10 @@ struct Entry {
 };
 
 constexpr std::array kGames = {
+    Entry{"breakthrough", MakeBreakthrough},
     Entry{"connect_four", MakeConnectFour},
+    Entry{"go", MakeGo},
+    Entry{"othello", MakeOthello},
     Entry{"tic_tac_toe", MakeTicTacToe},
 };
 

@@ -1,5 +1,7 @@
 #include "board_games/rule_options.h"
 
+#include <cmath>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
@@ -32,17 +34,27 @@ absl::StatusOr<RuleOptions> RuleOptions::Parse(std::string_view spec) {
 }
 
 int RuleOptions::Integer(const std::string& name, int fallback, int min, int max) {
-  int value = fallback;
+  return static_cast<int>(Multiple(name, fallback, min, max, 1, "a whole number"));
+}
+
+float RuleOptions::Halves(const std::string& name, float fallback, int min, int max) {
+  return static_cast<float>(Multiple(name, fallback, min, max, 0.5, "a multiple of 0.5"));
+}
+
+double RuleOptions::Multiple(const std::string& name, double fallback, int min, int max,
+                             double step, std::string_view kind) {
+  double value = fallback;
   if (const auto given = unread_.extract(name)) {
-    if (!absl::SimpleAtoi(given.mapped(), &value) || value < min || value > max) {
-      error_.Update(absl::InvalidArgumentError(
-          absl::StrCat(game_, "'s option ", name, " must be a whole number from ", min, " to ", max,
-                       ", not ", Quote(given.mapped()))));
+    if (!absl::SimpleAtod(given.mapped(), &value) || std::fmod(value, step) != 0 || value < min ||
+        value > max) {
+      error_.Update(absl::InvalidArgumentError(absl::StrCat(game_, "'s option ", name, " must be ",
+                                                            kind, " from ", min, " to ", max,
+                                                            ", not ", Quote(given.mapped()))));
       value = fallback;
     }
   }
   known_.push_back(name);
-  settings_.push_back(absl::StrCat(name, "=", value));
+  settings_.push_back(absl::StrCat(name, "=", value == 0 ? 0 : value));
   return value;
 }
 

@@ -19,11 +19,17 @@ class RuleOptions {
 
   // The option's value. If that is missing or out of range, `fallback`.
   int Integer(const std::string& name, int fallback, int min, int max);
+  // The same for a multiple of one half.
+  float Halves(const std::string& name, float fallback, int min, int max);
 
   // The spec with every option that was read, or an error for a bad or unread one.
   absl::StatusOr<std::string> Finish() const;
 
  private:
+  // `kind` names the numbers that are multiples of `step`.
+  double Multiple(const std::string& name, double fallback, int min, int max, double step,
+                  std::string_view kind);
+
   std::string game_;
   std::map<std::string, std::string> unread_;
   std::vector<std::string> known_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "board_games/moves.h"
+#include "base/random.h"
 
 namespace agon {
 namespace {
@@ -49,7 +49,7 @@ Positions RandomPositions(const Game& game, size_t count, uint64_t seed) {
   std::unique_ptr<State> state = game.NewState();
   while (positions.size() < count) {
     positions.Add(game.info(), *state);
-    state->Play(RandomAction(*state, rng));
+    state->Play(state->RandomAction(rng));
     if (state->outcome()) state = game.NewState();
   }
   return positions;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "board_games/moves.h"
-
 namespace agon {
 namespace {
 
@@ -40,7 +38,7 @@ class Table {
       if (searching_) {
         search_.Start(*state_, seat().search, rng_.Next());
       } else {
-        Play(RandomAction(*state_, rng_), {});
+        Play(state_->RandomAction(rng_), {});
       }
     }
   }
@@ -105,7 +103,7 @@ std::vector<Action> RandomOpening(const Game& game, int length, Rng& rng) {
   std::vector<Action> opening;
   const std::unique_ptr<State> state = game.NewState();
   while (std::ssize(opening) < length) {
-    const Action action = RandomAction(*state, rng);
+    const Action action = state->RandomAction(rng);
     state->Play(action);
     if (state->outcome()) break;
     opening.push_back(action);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace agon {
 namespace {
@@ -28,6 +27,22 @@ Moments Measure(const PairCounts& pairs) {
   return {mean, std::sqrt((squares / count - mean * mean) / count)};
 }
 
+// Against the hypothesis that the expected score is at most `limit`. No one stake suits every size
+// of lead, so the wealth is divided among several.
+double PValueAbove(const PairCounts& pairs, double limit) {
+  constexpr std::array kStakes = {0.1, 0.2, 0.4, 0.6, 0.9};
+  double wealth = 0;
+  for (const double stake : kStakes) {
+    double log_wealth = 0;
+    for (size_t k = 0; k < pairs.size(); ++k) {
+      const double score = static_cast<double>(k) / 4;
+      log_wealth += static_cast<double>(pairs[k]) * std::log1p(stake * (score / limit - 1));
+    }
+    wealth += std::exp(log_wealth) / kStakes.size();
+  }
+  return 1 / std::max(wealth, 1.0);
+}
+
 }  // namespace
 
 ScoreInterval MatchScore(const PairCounts& pairs) {
@@ -41,18 +56,22 @@ ScoreInterval MatchScore(const PairCounts& pairs) {
           .high = std::clamp(centre + 1.96 * error, score, 1.0)};
 }
 
-double SignTestPValue(const PairCounts& pairs) {
-  const int64_t won = pairs[3] + pairs[4];
-  const int64_t decided = won + pairs[0] + pairs[1];
-  // Sums P(X = k) from k = decided down to won, in logarithms so that long matches do not
-  // underflow.
-  double log_chance = -static_cast<double>(decided) * std::numbers::ln2;
-  double total = std::exp(log_chance);
-  for (int64_t k = decided; k > won; --k) {
-    log_chance += std::log(static_cast<double>(k) / static_cast<double>(decided - k + 1));
-    total += std::exp(log_chance);
-  }
-  return std::min(total, 1.0);
+double EloOf(double score) { return 400 * (std::log10(score) - std::log10(1 - score)); }
+
+double SequentialTest::PValue(const PairCounts& pairs) { return PValueAbove(pairs, 0.5); }
+
+SequentialTest::Verdict SequentialTest::Judge(const PairCounts& pairs) const {
+  if (PValue(pairs) <= error_rate) return Verdict::kStronger;
+  PairCounts second_players = pairs;
+  std::ranges::reverse(second_players);
+  const double score_at_margin = 1 / (1 + std::pow(10, margin_elo / 400));
+  return PValueAbove(second_players, score_at_margin) <= error_rate ? Verdict::kBelowMargin
+                                                                    : Verdict::kUndecided;
+}
+
+std::string_view VerdictName(SequentialTest::Verdict verdict) {
+  constexpr std::array kNames = {"undecided", "stronger", "below_margin"};
+  return kNames[static_cast<size_t>(verdict)];
 }
 
 }  // namespace agon

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace agon {
 
@@ -19,8 +20,31 @@ struct ScoreInterval {
 // interval, so that a short or uniform match does not claim certainty.
 ScoreInterval MatchScore(const PairCounts& pairs);
 
-// The exact one-sided sign test on pairs won against pairs lost: the chance of a result at least
-// this good between equal players.
-double SignTestPValue(const PairCounts& pairs);
+// The lead in Elo rating at which a player expects this score. Infinite at 0 and 1.
+double EloOf(double score);
+
+// Decides whether the first player is the stronger. It may be asked after every pair: each wrong
+// verdict still has at most the error rate, in a match of any length.
+//
+// It bets a share of its wealth on each pair, at odds that are fair or worse if the hypothesis
+// holds. By Ville's inequality, the wealth then ever reaches 1/p with a chance of at most p.
+struct SequentialTest {
+  enum class Verdict : uint8_t {
+    kUndecided,
+    kStronger,
+    kBelowMargin,  // Weaker, equal, or stronger by less than the margin.
+  };
+
+  double error_rate = 0.05;
+  double margin_elo = 50;
+
+  // Against the hypothesis that the first player is no stronger.
+  static double PValue(const PairCounts& pairs);
+
+  Verdict Judge(const PairCounts& pairs) const;
+};
+
+// "undecided", "stronger" or "below_margin".
+std::string_view VerdictName(SequentialTest::Verdict verdict);
 
 }  // namespace agon

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "board_games/moves.h"
-
 namespace agon {
 
 void RolloutEvaluator::Evaluate(std::span<const State* const> positions, std::span<float> outputs) {
@@ -12,7 +10,7 @@ void RolloutEvaluator::Evaluate(std::span<const State* const> positions, std::sp
     const std::unique_ptr<State> state = positions[i]->Clone();
     std::optional<Outcome> end;
     while (!end) {
-      state->Play(RandomAction(*state, rng_));
+      state->Play(state->RandomAction(rng_));
       end = state->outcome();
     }
     outputs[(i + 1) * (outputs.size() / positions.size()) - 1] =

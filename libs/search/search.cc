@@ -66,18 +66,34 @@ void Search::Resume(std::span<const float> evaluation) {
   priors_.clear();
   for (const Action action : actions_) priors_.push_back(evaluation[action]);
   Softmax(priors_);
-  if (index == 0 && options_.noise_weight > 0) AddRootNoise();
+  const float value =
+      std::isnan(evaluation.back()) ? 0 : std::clamp(evaluation.back(), -1.0F, 1.0F);
+  if (index == 0) {
+    const std::vector<float> plain_priors = priors_;
+    if (options_.noise_weight > 0) AddRootNoise();
+    if (options_.gumbel_candidates > 0) {
+      gumbel_.Start(plain_priors, priors_, value, options_.gumbel_candidates, options_.simulations,
+                    rng_);
+    }
+  }
   for (size_t i = 0; i < priors_.size(); ++i) {
     nodes_[nodes_[index].first_child + i].prior = priors_[i];
   }
-  const float value = evaluation.back();
-  BackUp(std::isnan(value) ? 0 : nodes_[index].sign * std::clamp(value, -1.0F, 1.0F));
+  BackUp(nodes_[index].sign * value);
 }
 
 SearchResult Search::Result() const {
   const Node& root = nodes_[0];
   const std::span<const Node> children = Children(root);
   SearchResult result{.value = root.sign * root.mean() + 0.0F, .proven = root.proven};
+  for (const Node& child : children) result.actions.push_back(child.action);
+  if (options_.gumbel_candidates > 0 && !root.proven) {
+    GumbelRoot::Improvement improved = gumbel_.Improve(RootMoves());
+    result.policy = std::move(improved.policy);
+    result.best = result.actions[improved.best];
+    result.value = improved.value;
+    return result;
+  }
 
   // A proven root keeps the actions that reach its result; an open one drops proven losses.
   const auto keeps = [&](const Node& child) {
@@ -88,7 +104,6 @@ SearchResult Search::Result() const {
       std::ranges::any_of(children, [&](const Node& c) { return keeps(c) && c.visits > 0; });
   for (const Node& child : children) {
     const float weight = visited ? static_cast<float>(child.visits) : std::max(child.prior, 1e-30F);
-    result.actions.push_back(child.action);
     result.policy.push_back(keeps(child) ? weight : 0);
   }
   Normalize(result.policy);
@@ -138,9 +153,22 @@ bool Search::IsPredictable(const Node& node) const {
   return options_.predictable != kNobody && node.sign == Sign(options_.predictable);
 }
 
+std::vector<GumbelRoot::Move> Search::RootMoves() const {
+  const Node& root = nodes_[0];
+  std::vector<GumbelRoot::Move> moves(root.num_children);
+  std::ranges::transform(Children(root), moves.begin(), [&](const Node& child) {
+    return GumbelRoot::Move{.visits = child.visits,
+                            .value = child.visits > 0 ? root.sign * child.mean() : 0,
+                            .lost = child.proven && child.result == -root.sign};
+  });
+  return moves;
+}
+
 // An open node always has a child that is not a proven loss.
-int Search::SelectChild(int index) const {
+int Search::SelectChild(int index) {
   const Node& node = nodes_[index];
+  if (index == 0 && options_.gumbel_candidates > 0)
+    return node.first_child + gumbel_.Next(RootMoves());
   if (IsPredictable(node)) {
     // Keeps the visits in proportion to the priors.
     const auto claim = [](const Node& child) {

@@ -7,6 +7,7 @@
 
 #include "base/random.h"
 #include "search/evaluator.h"
+#include "search/gumbel.h"
 
 namespace agon {
 
@@ -19,17 +20,20 @@ struct SearchOptions {
   // The share of the root's prior that is Dirichlet noise.
   float noise_weight = 0;
   float noise_alpha = 1;
+  // If positive, the root uses Gumbel search among this many of its moves.
+  int gumbel_candidates = 0;
   // An opponent that is known to draw its moves from the evaluator's priors. The search then seeks
   // the best reply to those, and not to the opponent's best play.
   Player predictable = kNobody;
 };
 
 struct SearchResult {
-  // The legal actions, and their shares of the visits. Only proven wins have a share if there are
-  // any, and proven losses have none unless every action loses.
+  // The legal actions, and their shares of the visits or of Gumbel search's improved policy. Only
+  // proven wins have a share if there are any, and proven losses have none unless every action
+  // loses.
   std::vector<Action> actions;
   std::vector<float> policy;
-  // The quickest proven win, else the slowest loss if all lose, else the largest share.
+  // The quickest proven win, else the slowest loss if all lose, else the search's choice.
   Action best = 0;
   // For the mover. Exact if `proven`.
   float value = 0;
@@ -75,12 +79,14 @@ class Search {
   void ProveRootWins();
   void AddRootNoise();
   bool IsPredictable(const Node& node) const;
-  int SelectChild(int index) const;
+  std::vector<GumbelRoot::Move> RootMoves() const;
+  int SelectChild(int index);
   bool ProveFromChildren(Node& node) const;
   void BackUp(float value);
 
   SearchOptions options_;
   Rng rng_{0};
+  GumbelRoot gumbel_;
   std::unique_ptr<State> root_;
   std::unique_ptr<State> leaf_;
   std::vector<Node> nodes_;

@@ -1,9 +1,7 @@
 #include "training/adamw.h"
 
 #include <cmath>
-#include <stdexcept>
 
-#include "ATen/ops/zeros_like.h"
 #include "c10/core/GradMode.h"
 
 namespace agon {
@@ -12,16 +10,6 @@ namespace {
 constexpr double kBeta1 = 0.9;
 constexpr double kBeta2 = 0.999;
 constexpr double kEpsilon = 1e-8;
-
-at::Tensor LoadMoment(const TensorMap& state, const std::string& name,
-                      const at::Tensor& parameter) {
-  if (state.empty()) return at::zeros_like(parameter);
-  const auto found = state.find(name);
-  if (found == state.end() || found->second.shape != parameter.sizes().vec()) {
-    throw std::invalid_argument("the optimiser's tensor " + name + " is missing or misshapen");
-  }
-  return ToTorch(found->second, parameter.device());
-}
 
 }  // namespace
 

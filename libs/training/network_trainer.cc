@@ -9,6 +9,7 @@
 #include "ATen/ops/zeros.h"
 #include "c10/core/GradMode.h"
 #include "training/adamw.h"
+#include "training/muon.h"
 
 namespace agon {
 namespace {
@@ -25,21 +26,35 @@ TorchTensors LoadWeights(const TensorMap& weights, at::Device device) {
   return tensors;
 }
 
-TorchTensors Trainable(TorchTensors tensors) {
-  std::erase_if(tensors, [](const auto& entry) { return !entry.second.requires_grad(); });
+// The weights of every layer but the last.
+TorchTensors MuonsShare(const TorchTensors& weights, std::span<const Layer> layers) {
+  TorchTensors share;
+  for (const Layer& layer : layers.first(layers.size() - 1)) {
+    share[layer.weight_name()] = weights.at(layer.weight_name());
+  }
+  return share;
+}
+
+TorchTensors TrainableExcept(TorchTensors tensors, const TorchTensors& taken) {
+  std::erase_if(tensors, [&](const auto& entry) {
+    return !entry.second.requires_grad() || taken.contains(entry.first);
+  });
   return tensors;
 }
 
 }  // namespace
 
 struct NetworkTrainer::Impl {
-  Impl(const Checkpoint& checkpoint, const std::string& device_name, Arithmetic arithmetic)
+  Impl(const Checkpoint& checkpoint, const std::string& device_name, Arithmetic arithmetic,
+       Optimizer optimizer)
       : game(checkpoint.game),
         layers(checkpoint.layers()),
         device(device_name),
         inner_type(arithmetic == Arithmetic::kBf16 ? at::kBFloat16 : at::kFloat),
         weights(LoadWeights(checkpoint.weights, device)),
-        optimizer(Trainable(weights), checkpoint.optimizer, checkpoint.steps),
+        muons_share(optimizer == Optimizer::kMuon ? MuonsShare(weights, layers) : TorchTensors()),
+        muon(muons_share, checkpoint.optimizer),
+        adamw(TrainableExcept(weights, muons_share), checkpoint.optimizer, checkpoint.steps),
         loss_sums(at::zeros({2}, at::TensorOptions(device).dtype(at::kDouble))) {}
 
   at::Tensor Apply(const Layer& layer, const at::Tensor& input, bool training) const {
@@ -73,14 +88,16 @@ struct NetworkTrainer::Impl {
   at::Device device;
   at::ScalarType inner_type;
   TorchTensors weights;
-  AdamW optimizer;
+  TorchTensors muons_share;
+  Muon muon;
+  AdamW adamw;
   at::Tensor loss_sums;
   int64_t steps_taken = 0;
 };
 
 NetworkTrainer::NetworkTrainer(const Checkpoint& checkpoint, const std::string& device,
-                               Arithmetic arithmetic)
-    : impl_(std::make_unique<Impl>(checkpoint, device, arithmetic)) {}
+                               Arithmetic arithmetic, Optimizer optimizer)
+    : impl_(std::make_unique<Impl>(checkpoint, device, arithmetic, optimizer)) {}
 
 NetworkTrainer::~NetworkTrainer() = default;
 
@@ -95,7 +112,8 @@ void NetworkTrainer::Step(const Positions& batch, const StepOptions& options) {
   const at::Tensor policy_loss = logits.log_softmax(1).mul(policies.clamp_min(0)).sum().div(-size);
   const at::Tensor value_loss = outputs.select(1, actions).tanh().sub(values).square().mean();
   policy_loss.add(value_loss, options.value_weight).backward();
-  impl_->optimizer.Step(options.learning_rate, options.weight_decay);
+  impl_->muon.Step(options.learning_rate, options.weight_decay);
+  impl_->adamw.Step(options.learning_rate, options.weight_decay);
 
   impl_->loss_sums.add_(at::stack({policy_loss.detach(), value_loss.detach()}));
   ++impl_->steps_taken;
@@ -115,8 +133,9 @@ void NetworkTrainer::Forward(std::span<const uint8_t> encodings, std::span<float
 
 void NetworkTrainer::SaveTo(Checkpoint& checkpoint) const {
   for (const auto& [name, tensor] : impl_->weights) checkpoint.weights[name] = FromTorch(tensor);
-  checkpoint.optimizer = impl_->optimizer.State();
-  checkpoint.steps = impl_->optimizer.steps();
+  checkpoint.optimizer = impl_->adamw.State();
+  checkpoint.optimizer.merge(impl_->muon.State());
+  checkpoint.steps = impl_->adamw.steps();
   checkpoint.activation_scales.clear();
 }
 

@@ -27,12 +27,16 @@ class NetworkTrainer {
   // and the optimiser stay fp32. bf16 has fp32's range, so losses need no scaling.
   enum class Arithmetic : uint8_t { kFp32, kBf16 };
 
+  // With kMuon, AdamW still trains biases, gains and the output layer.
+  enum class Optimizer : uint8_t { kAdamW, kMuon };
+
   // `device` is "cpu" or "cuda[:N]".
   NetworkTrainer(const Checkpoint& checkpoint, const std::string& device,
-                 Arithmetic arithmetic = Arithmetic::kFp32);
+                 Arithmetic arithmetic = Arithmetic::kFp32,
+                 Optimizer optimizer = Optimizer::kAdamW);
   ~NetworkTrainer();
 
-  // One AdamW step. It does not wait for the device.
+  // It does not wait for the device.
   void Step(const Positions& batch, const StepOptions& options);
 
   // The means over the steps that this trainer has taken.

@@ -1,8 +1,10 @@
 #include "training/torch_tensors.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "ATen/ops/empty.h"
+#include "ATen/ops/zeros_like.h"
 
 namespace agon {
 
@@ -31,6 +33,16 @@ at::Tensor ToPlanes(const GameInfo& game, std::span<const uint8_t> encodings, at
 
 at::Tensor ToRows(const at::Tensor& activations) {
   return activations.dim() == 4 ? activations.permute({0, 2, 3, 1}).flatten(1) : activations;
+}
+
+at::Tensor LoadMoment(const TensorMap& state, const std::string& name,
+                      const at::Tensor& parameter) {
+  if (state.empty()) return at::zeros_like(parameter);
+  const auto found = state.find(name);
+  if (found == state.end() || found->second.shape != parameter.sizes().vec()) {
+    throw std::invalid_argument("the optimiser's tensor " + name + " is missing or misshapen");
+  }
+  return ToTorch(found->second, parameter.device());
 }
 
 }  // namespace agon

@@ -19,6 +19,9 @@ at::Tensor ToTorch(const Tensor& tensor, at::Device device);
 
 Tensor FromTorch(const at::Tensor& tensor);
 
+// An optimiser's tensor for `parameter`: zeros if `state` is empty. Throws if it does not fit.
+at::Tensor LoadMoment(const TensorMap& state, const std::string& name, const at::Tensor& parameter);
+
 // Encoded positions as a convolution's input, laid out channels-last. They travel as bytes.
 at::Tensor ToPlanes(const GameInfo& game, std::span<const uint8_t> encodings, at::Device device,
                     at::ScalarType type);

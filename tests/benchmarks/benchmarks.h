@@ -11,6 +11,9 @@ namespace agon {
 // Evaluations a CPU second on one thread: oneDNN, LibTorch, and whole self-play.
 absl::Status BenchmarkInference(int blocks, int channels);
 
+// One self-play task of the Connect Four preset with this checkpoint, as one line of JSON.
+absl::Status BenchmarkSelfPlay(const std::string& model_file, int simulations);
+
 // A real store daemon: commits and queries as a run grows to `games`, and then `stages` stages.
 absl::Status BenchmarkStore(int games, int stages);
 

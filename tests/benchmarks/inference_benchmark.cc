@@ -2,7 +2,9 @@
 #include <iostream>
 
 #include "absl/strings/str_format.h"
+#include "absl/time/clock.h"
 #include "base/host.h"
+#include "base/json.h"
 #include "inference/cpu_network.h"
 #include "inference/positions.h"
 #include "methods/alphazero/games.h"
@@ -70,6 +72,24 @@ absl::Status BenchmarkInference(int blocks, int channels) {
       blocks, channels, kRounds, median("torch"), median("fp32"), median("fp32") / median("torch"),
       median("int8"), median("int8") / median("torch"), median("self_play"),
       100 * median("self_play") / median("int8"), median("training"));
+  return absl::OkStatus();
+}
+
+absl::Status BenchmarkSelfPlay(const std::string& model_file, int simulations) {
+  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, ConnectFourPreset());
+  AGON_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model_file));
+  AGON_ASSIGN_OR_RETURN(const Checkpoint model, ParseCheckpoint(bytes));
+  v1::SelfPlayTask task = FirstSelfPlayTask(preset);
+  task.mutable_search()->set_simulations(simulations);
+  task.mutable_self_play()->set_gumbel_candidates(0);
+  const absl::Time start = absl::Now();
+  AGON_ASSIGN_OR_RETURN(const TaskOutput output, alphazero::PlaySelfPlay(task, model, {}));
+  const double seconds = absl::ToDoubleSeconds(absl::Now() - start);
+  AGON_ASSIGN_OR_RETURN(const auto result, Unpack<v1::SelfPlayResult>(output.payload));
+  const auto moves = static_cast<double>(result.positions());
+  std::cout << Dump({{"moves_a_second", moves / seconds},
+                     {"evaluations_a_move", static_cast<double>(result.evaluations()) / moves}})
+            << '\n';
   return absl::OkStatus();
 }
 

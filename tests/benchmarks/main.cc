@@ -15,6 +15,13 @@ int main(int argc, char** argv) {
   inference.Number("--channels", channels, 1, 512, "Channels");
   inference.OnChosen([&] { status = agon::BenchmarkInference(blocks, channels); });
 
+  std::string model;
+  int simulations = 64;
+  agon::Command self_play = command_line.root().Subcommand("self_play", "Searched moves a second");
+  self_play.Text("MODEL", model, "A Connect Four checkpoint");
+  self_play.Number("--simulations", simulations, 1, 100'000, "For each move");
+  self_play.OnChosen([&] { status = agon::BenchmarkSelfPlay(model, simulations); });
+
   int games = 1'000'000;
   int stages = 10'000;
   agon::Command store = command_line.root().Subcommand("store", "The replay store as a run grows");

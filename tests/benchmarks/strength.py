@@ -27,10 +27,12 @@ def choose_moves(model: str, positions: Sequence[str], simulations: int) -> list
     return [json.loads(answer)["move"] for answer in answers]
 
 
-def train(preset: str, folder: Path, seed: int) -> str:
+def train(preset: str, folder: Path, overrides: Sequence[str]) -> str:
     start = time.monotonic()
     config = ROOT / "configs" / f"{preset}.yaml"
-    print(*agon("train", config, "--data-dir", folder, f"--set=seed={seed}"), sep="\n")
+    print(
+        *agon("train", config, "--data-dir", folder, *(f"--set={o}" for o in overrides)), sep="\n"
+    )
     print(f"training took {time.monotonic() - start:.0f} s")
     return str(folder / preset)
 
@@ -67,20 +69,24 @@ def report_tic_tac_toe(model: str, simulations: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("preset", choices=["connect_four", "tic_tac_toe"])
+    parser.add_argument("preset", help="the name of a board game's file in configs/")
     parser.add_argument("--model", help="measure this model instead of training one")
-    parser.add_argument("--seed", type=int, default=42)
+    parser.add_argument("--set", action="append", default=[], help="KEY=VALUE, such as seed=43")
     args = parser.parse_args()
     data = Path(os.environ.get("AGON_REFERENCE_DATA", "")) / "connect4"
-    if args.preset == "connect_four" and not data.is_dir():
+    if args.preset.startswith("connect_four") and not data.is_dir():
         parser.error("set AGON_REFERENCE_DATA; see docs/benchmarks.md")
     with tempfile.TemporaryDirectory() as folder:
-        model = args.model or train(args.preset, Path(folder), args.seed)
-        if args.preset == "connect_four":
+        model = args.model or train(args.preset, Path(folder), args.set)
+        if args.preset.startswith("connect_four"):
             report_connect_four(model, data)
-        else:
+        elif args.preset == "tic_tac_toe":
             for simulations in (600, 32, 0):
                 report_tic_tac_toe(model, simulations)
+        else:
+            print(
+                *agon("match", model, "rollouts:2000", "--games=200", "--simulations=200"), sep="\n"
+            )
 
 
 if __name__ == "__main__":

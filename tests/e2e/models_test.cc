@@ -1,24 +1,13 @@
-// analyze, play, games and rules.
-
-#include "tests/support/models.h"
+// analyze, play, match, games and rules.
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include "absl/strings/str_join.h"
-#include "tests/e2e/cli_fixture.h"
+#include "tests/e2e/model_fixture.h"
 
 namespace agon {
 namespace {
-
-class ModelsTest : public CliTest {
- protected:
-  std::string ModelFile(const std::string& game = "connect_four") const {
-    const Path file = data_ / (game + ".safetensors");
-    EXPECT_OK(ReplaceFile(file, SerializeCheckpoint(BusyModel(game))));
-    return file;
-  }
-};
 
 TEST_F(ModelsTest, AnalyzeAnswersEveryLineAndGoesOnAfterABadOne) {
   const Ended ended =
@@ -79,6 +68,40 @@ TEST_F(ModelsTest, PlayWorksFromEitherSeatAndSurvivesBadMoves) {
     EXPECT_EQ(text.find("Agon plays") < text.find("Your move"), seat == "second");
   }
   EXPECT_THAT(Output({"play", ModelFile()}, "4\n"), HasSubstr("unfinished"));
+}
+
+TEST_F(ModelsTest, PlayGivesHintsAndTakesMovesBack) {
+  const Words play = {"play", ModelFile("tic_tac_toe"), "--simulations=100000"};
+  const std::string moves = "a1\na2\na3\nb1\nb2\nb3\nc1\nc2\nc3\n";
+  const std::string text = Output(play, "undo\nhint\nb2\nundo\nundo\n" + moves);
+  EXPECT_THAT(text,
+              AllOf(HasSubstr("no move to take back"), HasSubstr("(your value: +0.00, proven)")));
+  const std::string plain = Output(play, moves);
+  EXPECT_THAT(text, testing::EndsWith(plain.substr(plain.find("Your move"))));
+}
+
+TEST_F(ModelsTest, AMatchIsTheSameOnAnyNumberOfThreadsAndMayStopEarly) {
+  const Words match = {"match", ModelFile(), "random", "--games=100", "--simulations=32", "--json"};
+  const Json whole = Json::parse(Output(match + Words{"--threads=1"}));
+  EXPECT_EQ(whole, Json::parse(Output(match + Words{"--threads=3"})));
+  EXPECT_EQ(whole["wins"].get<int>() + whole["draws"].get<int>() + whole["losses"].get<int>(), 100);
+  EXPECT_GT(whole["elo_low"], 200);
+  const Json early = Json::parse(Output(match + Words{"--stop-early", "--threads=3"}));
+  EXPECT_EQ(early["verdict"], "stronger");
+  EXPECT_LE(early["distinct_games"], 32);
+  EXPECT_THAT(
+      Output({"match", ModelFile(), ModelFile(), "--simulations=0", "--stop-early"}),
+      AllOf(HasSubstr("score 50.0%"), HasSubstr("Elo +0"), HasSubstr("does not lead by 50 Elo")));
+  EXPECT_THAT(Output({"match", "rollouts:50", "random", "--game=tic_tac_toe"}),
+              HasSubstr("rollouts:50 is stronger"));
+}
+
+TEST_F(ModelsTest, AMatchThatCannotBePlayedSaysWhy) {
+  EXPECT_THAT(Agon({"match", "random", "random"}), Exits(2, "give --game"));
+  EXPECT_THAT(Agon({"match", ModelFile(), ModelFile("othello")}), Exits(2, "plays othello"));
+  EXPECT_THAT(Agon({"match", ModelFile(), "rollouts:0"}), Exits(2, "needs an N from 1"));
+  EXPECT_THAT(Agon({"match", ModelFile(), "random", "--games=3"}), Exits(2, "must be even"));
+  EXPECT_THAT(Agon({"match", ModelFile(), "random", "--margin=nan"}), Exits(2, "--margin"));
 }
 
 TEST_F(ModelsTest, ARunsModelsAndGamesAreFoundBySeedAndGeneration) {

@@ -51,6 +51,8 @@ void AddAdminCommands(Cli& cli);
 void AddClusterCommands(Cli& cli);
 void AddRecordCommands(Cli& cli);
 void AddModelCommands(Cli& cli);
+void AddMatchCommand(Cli& cli);
+void AddGtpCommand(Cli& cli);
 void AddNashConvCommand(Cli& cli);
 void AddResultsCommand(Cli& cli);
 void AddBundleCommand(Cli& cli);

@@ -40,6 +40,8 @@ int main(int argc, char** argv) {
   agon::AddClusterCommands(cli);
   agon::AddRecordCommands(cli);
   agon::AddModelCommands(cli);
+  agon::AddMatchCommand(cli);
+  agon::AddGtpCommand(cli);
   agon::AddNashConvCommand(cli);
   agon::AddResultsCommand(cli);
   agon::AddBundleCommand(cli);

@@ -7,53 +7,21 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "board_games/moves.h"
-#include "inference/cpu_network.h"
-#include "search/search.h"
-#include "tools/cli/model_source.h"
+#include "tools/cli/engine.h"
 #include "tools/cli/position_lines.h"
 
 namespace agon {
 namespace {
 
-struct PlayerArgs {
-  std::string model;
-  int simulations = 600;
-  bool fp32 = false;
-};
-
 struct AnalyzeArgs {
-  PlayerArgs player;
+  EngineArgs player;
   std::string positions = "-";
   bool json = false;
 };
 
 struct PlayArgs {
-  PlayerArgs player;
+  EngineArgs player;
   std::string seat = "first";
-};
-
-// A model that searches.
-class Engine {
- public:
-  static absl::StatusOr<std::unique_ptr<Engine>> Load(const Globals& globals,
-                                                      const PlayerArgs& args) {
-    AGON_ASSIGN_OR_RETURN(const std::string bytes, ReadModel(globals, args.model));
-    AGON_ASSIGN_OR_RETURN(const Checkpoint model, Annotate(ParseCheckpoint(bytes), args.model));
-    return std::make_unique<Engine>(model, args);
-  }
-
-  Engine(const Checkpoint& model, const PlayerArgs& args)
-      : game_(model.game),
-        network_(model, args.fp32 ? Precision::kFp32 : model.precision()),
-        options_{.simulations = args.simulations} {}
-
-  const Game& game() const { return *game_; }
-  SearchResult Think(const State& state) { return SearchAlone(*game_, state, network_, options_); }
-
- private:
-  std::shared_ptr<const Game> game_;
-  CpuNetwork network_;
-  SearchOptions options_;
 };
 
 // Without the digits that widening a float would add.
@@ -91,66 +59,101 @@ absl::Status Analyze(const Globals& globals, const AnalyzeArgs& args) {
       [&](const Json& json) { return args.json ? Dump(json) : AnalysisAsText(json); });
 }
 
-// Asks until a legal move is played. False if the person quits.
-bool PlayHumanMove(const Game& game, State& state) {
-  std::cout << '\n' << state.ToString();
-  while (true) {
-    std::cout << "Your move: " << std::flush;
-    std::string line;
-    if (!std::getline(std::cin, line)) return false;
-    const std::string_view word = absl::StripAsciiWhitespace(line);
-    if (word == "quit") return false;
-    const absl::StatusOr<Action> action = ParseMove(game, word);
-    const absl::Status status = action.ok() ? PlayIfLegal(game, state, *action) : action.status();
-    if (status.ok()) return true;
-    std::cout << status.message() << '\n';
+// A person's side of a game.
+class Human {
+ public:
+  explicit Human(Engine& engine) : engine_(engine) {}
+
+  // Asks until a legal move is played, in this position or one that was gone back to. False if the
+  // person quits.
+  bool Move(State& state) {
+    std::cout << '\n' << state.ToString();
+    while (true) {
+      std::cout << "Your move: " << std::flush;
+      std::string line;
+      if (!std::getline(std::cin, line)) return false;
+      const std::string_view word = absl::StripAsciiWhitespace(line);
+      if (word == "quit") return false;
+      if (word == "hint") {
+        Hint(state);
+      } else if (word == "undo") {
+        Undo(state);
+      } else if (const absl::Status status = Try(state, word); !status.ok()) {
+        std::cout << status.message() << '\n';
+      } else {
+        return true;
+      }
+    }
   }
-}
+
+ private:
+  void Hint(const State& state) {
+    const SearchResult result = engine_.Think(state);
+    std::cout << absl::StrFormat("Agon would play %s (your value: %+.2f%s)\n",
+                                 engine_.game().ActionName(result.best), result.value,
+                                 result.proven ? ", proven" : "");
+  }
+
+  void Undo(State& state) {
+    if (earlier_.empty()) {
+      std::cout << "You have made no move to take back.\n";
+      return;
+    }
+    state.CopyFrom(*earlier_.back());
+    earlier_.pop_back();
+    std::cout << '\n' << state.ToString();
+  }
+
+  absl::Status Try(State& state, std::string_view word) {
+    AGON_ASSIGN_OR_RETURN(const Action action, ParseMove(engine_.game(), word));
+    std::unique_ptr<State> before = state.Clone();
+    AGON_RETURN_IF_ERROR(PlayIfLegal(engine_.game(), state, action));
+    earlier_.push_back(std::move(before));
+    return absl::OkStatus();
+  }
+
+  Engine& engine_;
+  std::vector<std::unique_ptr<State>> earlier_;  // The positions in which the person has moved.
+};
 
 absl::Status Play(const Globals& globals, const PlayArgs& args) {
   AGON_ASSIGN_OR_RETURN(const auto engine, Engine::Load(globals, args.player));
   const Game& game = engine->game();
-  const Player human = args.seat == "first" ? 0 : 1;
+  const Player seat = args.seat == "first" ? 0 : 1;
   std::cout << "You move " << args.seat << " in " << game.info().spec << ". Type a move, such as "
-            << game.ActionName(0) << ", or quit.\n";
+            << game.ActionName(0) << ", or hint, undo or quit.\n";
+  Human human(*engine);
   const std::unique_ptr<State> state = game.NewState();
   std::optional<Outcome> end;
   for (; !end; end = state->outcome()) {
-    if (state->mover() != human) {
+    if (state->mover() != seat) {
       const SearchResult result = engine->Think(*state);
       std::cout << absl::StrFormat("Agon plays %s (its value: %+.2f)\n",
                                    game.ActionName(result.best), result.value);
       state->Play(result.best);
-    } else if (!PlayHumanMove(game, *state)) {
+    } else if (!human.Move(*state)) {
       std::cout << "\nThe game is left unfinished.\n";
       return absl::OkStatus();
     }
   }
   const std::array<const char*, 3> verdicts = {"Agon wins", "A draw", "You win"};
   std::cout << '\n'
-            << state->ToString() << verdicts[end->ReturnFor(human) + 1] << " (" << end->end_reason
+            << state->ToString() << verdicts[end->ReturnFor(seat) + 1] << " (" << end->end_reason
             << ").\n";
   return absl::OkStatus();
-}
-
-void AddPlayerOptions(Command& command, PlayerArgs& args) {
-  command.Text("MODEL", args.model, kModelHelp);
-  command.Number("--simulations", args.simulations, 0, 10'000'000,
-                 "Simulations a move; 0 is the bare network");
-  command.Flag("--fp32", args.fp32, "Do not use int8");
 }
 
 }  // namespace
 
 void AddModelCommands(Cli& cli) {
   auto [analyze, args] = cli.Add("analyze", "Give a model's move and value for positions", Analyze);
-  AddPlayerOptions(analyze, args.player);
+  AddEngineOptions(analyze, args.player);
   analyze.Text("--positions", args.positions,
                "A file with one move list a line; - is standard input");
   analyze.Flag("--json", args.json, kJsonHelp);
 
   auto [play, play_args] = cli.Add("play", "Play against a model in the terminal", Play);
-  AddPlayerOptions(play, play_args.player);
+  AddEngineOptions(play, play_args.player);
   play.Choice("--seat", play_args.seat, {"first", "second"}, "When you move");
 }
 

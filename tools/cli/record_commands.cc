@@ -5,6 +5,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
+#include "board_games/registry.h"
+#include "board_games/sgf.h"
 #include "methods/methods.h"
 #include "tools/cli/connection.h"
 #include "tools/cli/output.h"
@@ -46,6 +48,20 @@ void PrintGame(const v1::GameRecord& game, int64_t seed, const Json& replayed, b
   std::cout << Dump(json) << '\n';
 }
 
+absl::Status PrintSgf(const v1::Config& config, const v1::GameRecord& record,
+                      const std::string& run_id, int64_t seed) {
+  if (!config.has_alphazero())
+    return absl::InvalidArgumentError("SGF is for Go, but run " + run_id + " has no board game");
+  AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.alphazero().game()));
+  AGON_ASSIGN_OR_RETURN(
+      const std::string sgf,
+      ToSgf(*game, std::vector<Action>(record.actions().begin(), record.actions().end()),
+            absl::StrFormat("%s, seed %d, generation %d, game %d", run_id, seed,
+                            record.generation(), record.id())));
+  std::cout << sgf << '\n';
+  return absl::OkStatus();
+}
+
 absl::Status Games(const Globals& globals, const GamesArgs& args) {
   AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, args.run, Access::kRead));
   AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, run.store().GetRun(run.id));
@@ -67,8 +83,10 @@ absl::Status Games(const Globals& globals, const GamesArgs& args) {
     query.set_trial(index);
     AGON_RETURN_IF_ERROR(run.store().ForEachGame(query, [&](const v1::GameRecord& game) {
       const absl::StatusOr<Json> replayed = replay(game);
-      if (replayed.ok()) PrintGame(game, seed, *replayed, args.format == "text" && !args.json);
-      return replayed.status();
+      if (!replayed.ok()) return replayed.status();
+      if (args.format == "sgf" && !args.json) return PrintSgf(config, game, run.id, seed);
+      PrintGame(game, seed, *replayed, args.format == "text" && !args.json);
+      return absl::OkStatus();
     }));
   }
   return absl::OkStatus();
@@ -106,7 +124,7 @@ void AddRecordCommands(Cli& cli) {
   games.Text("--outcome", args.outcome,
              "Only those with this result, such as draw, or 10 for a temporal game");
   games.Text("--end-reason", args.end_reason, "Only those that ended so");
-  games.Choice("--format", args.format, {"jsonl", "text"}, "One line a game");
+  games.Choice("--format", args.format, {"jsonl", "text", "sgf"}, "One line a game; sgf is for Go");
   games.Flag("--json", args.json, "The same as --format jsonl");
 
   auto [verify, verify_args] =

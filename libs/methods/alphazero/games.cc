@@ -3,14 +3,13 @@
 #include "base/text.h"
 #include "inference/cpu_network.h"
 #include "methods/alphazero/game_records.h"
-#include "methods/alphazero/task_kinds.h"
 #include "search/caching_evaluator.h"
-#include "search/rollout_evaluator.h"
+#include "search/match.h"
 
 namespace agon::alphazero {
 namespace {
 
-constexpr int kParallelMatchGames = 128;
+constexpr int kFirstRoundPairs = 8;
 
 CachingEvaluator Serve(const Checkpoint& model, const NetworkFactory& network) {
   return {model.game->info(), network(model)};
@@ -40,6 +39,7 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Chec
             .late_temperature = static_cast<float>(config.final_temperature())};
   seat.search.noise_weight = static_cast<float>(config.noise_weight());
   seat.search.noise_alpha = static_cast<float>(config.noise_alpha());
+  seat.search.gumbel_candidates = config.gumbel_candidates();
 
   std::vector<GameSetup> setups;
   for (int i = 0; i < task.games(); ++i) {
@@ -73,36 +73,35 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Chec
 absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const Checkpoint& model,
                                           const Checkpoint* opponent, const std::stop_token& stop,
                                           const NetworkFactory& network) {
-  CachingEvaluator evaluator = Serve(model, network);
-  const Seat own{.evaluator = &evaluator, .search = OptionsOf(task.search())};
-
-  std::unique_ptr<Evaluator> other_evaluator;
-  Seat other;
-  if (opponent != nullptr) {
-    other_evaluator = std::make_unique<CachingEvaluator>(Serve(*opponent, network));
-    other.search = own.search;
-  } else if (const std::optional<int> rollouts = OpponentRollouts(task.opponent()); !rollouts) {
+  const std::optional<int> rollouts = OpponentRollouts(task.opponent());
+  if (opponent == nullptr && !rollouts) {
     return absl::InvalidArgumentError("unknown opponent " + Quote(task.opponent()));
-  } else if (*rollouts > 0) {
-    other_evaluator =
-        std::make_unique<RolloutEvaluator>(DeriveSeed(task.seed(), "rollouts", task.first_pair()));
-    other.search.simulations = *rollouts;
   }
-  other.evaluator = other_evaluator.get();
+  const auto enter = [&](const Checkpoint& player) {
+    return Contestant(std::make_unique<CachingEvaluator>(Serve(player, network)),
+                      OptionsOf(task.search()));
+  };
+  Contestant own = enter(model);
+  Contestant other = opponent != nullptr ? enter(*opponent) : Contestant(rollouts.value_or(0));
 
-  std::vector<GameSetup> setups;
-  for (int pair = 0; pair < task.pairs(); ++pair) {
-    Rng rng(DeriveSeed(task.seed(), "pair", task.first_pair() + pair));
-    const std::vector<Action> opening = RandomOpening(*model.game, task.opening_moves(), rng);
-    setups.push_back({{own, other}, opening, rng.Next()});
-    setups.push_back({{other, own}, opening, rng.Next()});
-  }
-  AGON_ASSIGN_OR_RETURN(const std::vector<PlayedGame> games,
-                        PlayGames(*model.game, setups, kParallelMatchGames, stop));
+  const bool sequential = task.error_rate() > 0;
+  const SequentialTest test{task.error_rate(), task.margin_elo()};
+  MatchTally tally;
   v1::MatchResult result;
-  for (const PlayedGame& game : games) {
-    result.add_returns(game.outcome.ReturnFor(result.returns_size() % 2));
-    result.add_fingerprints(game.Fingerprint());
+  for (int done = 0; done < task.pairs();) {
+    // Rounds grow, so that a long match fills the network's batches.
+    const int left = task.pairs() - done;
+    const int pairs = sequential ? std::min(left, std::max(kFirstRoundPairs, done / 2)) : left;
+    const Round round{task.seed(), task.first_pair() + done, pairs, task.opening_moves()};
+    AGON_ASSIGN_OR_RETURN(const std::vector<MatchGame> games,
+                          PlayRound(*model.game, own, other, round, stop));
+    for (const MatchGame& game : games) {
+      result.add_returns(game.result);
+      result.add_fingerprints(game.fingerprint);
+    }
+    done += pairs;
+    tally.Add(games);
+    if (sequential && test.Judge(tally.pairs()) != SequentialTest::Verdict::kUndecided) break;
   }
   return result;
 }

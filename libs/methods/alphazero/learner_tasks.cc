@@ -95,7 +95,9 @@ class Training {
       return window.Sample(model.game->info(), count, config.symmetries(), rng);
     };
     SetTrainingThreads(context.spec().threads());
-    NetworkTrainer trainer(model, context.device(), ArithmeticFor(config, context.device()));
+    NetworkTrainer trainer(model, context.device(), ArithmeticFor(config, context.device()),
+                           config.optimizer() == "muon" ? NetworkTrainer::Optimizer::kMuon
+                                                        : NetworkTrainer::Optimizer::kAdamW);
     for (int64_t step = task.first_step(); step < task.end_step(); ++step) {
       if (context.stop().stop_requested()) return absl::CancelledError("stopped");
       const double progress = static_cast<double>(step) / static_cast<double>(task.steps());

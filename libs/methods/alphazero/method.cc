@@ -1,5 +1,6 @@
 #include "schedule/method.h"
 
+#include <algorithm>
 #include <set>
 
 #include "absl/strings/str_format.h"
@@ -12,15 +13,19 @@
 #include "methods/alphazero/task_kinds.h"
 #include "methods/method_list.h"
 #include "methods/nashconv/retry_plan.h"
-#include "search/match_statistics.h"
+#include "search/match.h"
 #include "search/policy_values.h"
 
 namespace agon::alphazero {
 namespace {
 
-constexpr int kConformancePlayouts = 30;
 constexpr int kMaxTasksOfAKind = 10'000;
 constexpr int64_t kQuickToCount = 10'000'000;
+
+// Every config is checked, so a large game gets fewer.
+int QuickPlayouts(const GameInfo& info) {
+  return std::clamp(200'000 / info.move_cap / (info.rows * info.columns), 1, 30);
+}
 
 std::string DescribeShape(const NetworkShape& shape) {
   return absl::StrFormat("blocks: %d, channels: %d, head_channels: %d, hidden_units: %d",
@@ -31,7 +36,7 @@ void ValidateGame(const v1::Config& whole, std::vector<ConfigFault>& faults) {
   const v1::AlphaZeroConfig& config = whole.alphazero();
   const auto game = LoadGame(config.game());
   const absl::Status status =
-      game.ok() ? CheckConformance(**game, kConformancePlayouts) : game.status();
+      game.ok() ? CheckConformance(**game, QuickPlayouts((*game)->info())) : game.status();
   if (!status.ok()) {
     faults.push_back({"alphazero.game", absl::StrCat("cannot be used: ", status.message())});
     return;
@@ -59,7 +64,7 @@ void ValidateEvaluation(const v1::EvaluationConfig& config, std::vector<ConfigFa
         std::pair("games_per_task", config.games_per_task())}) {
     if (games % 2 != 0) faults.push_back({section + key, "must be even: games come in pairs"});
   }
-  if (SignTestPValue({0, 0, 0, 0, config.games() / 2}) > config.promotion_error_rate()) {
+  if (SequentialTest::PValue({0, 0, 0, 0, config.games() / 2}) > config.promotion_error_rate()) {
     faults.push_back({section + "games",
                       "is too small: at this promotion_error_rate, even winning them all would not "
                       "replace best"});
@@ -95,10 +100,9 @@ class AlphaZero final : public Method {
     limit_tasks("alphazero.self_play.games_per_task", config.self_play().games(),
                 config.self_play().games_per_task());
     const v1::EvaluationConfig& evaluation = config.evaluation();
-    limit_tasks(
-        "alphazero.evaluation.games_per_task",
-        evaluation.games() + int64_t{evaluation.opponent_games()} * evaluation.opponents_size(),
-        evaluation.games_per_task());
+    limit_tasks("alphazero.evaluation.games_per_task",
+                int64_t{evaluation.opponent_games()} * evaluation.opponents_size(),
+                evaluation.games_per_task());
     return faults;
   }
 

@@ -6,6 +6,7 @@
 #include "methods/alphazero/stage_tasks.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/nashconv/measurement.h"
+#include "search/match.h"
 
 namespace agon::alphazero {
 namespace {
@@ -54,6 +55,8 @@ absl::StatusOr<Standing> GenerationPlan::Describe(const Trial& trial,
                           std::exchange(lead, ", "), 100 * score.score(), 100 * score.low(),
                           100 * score.high(), score.opponent());
     standing.figures["score_against_" + score.opponent()] = score.score();
+    standing.figures["elo_against_" + score.opponent()] =
+        ScoreAsJson({score.score(), score.low(), score.high()})["elo"];
   }
   return standing;
 }
@@ -69,8 +72,7 @@ absl::StatusOr<Json> GenerationPlan::Summarize(const v1::RunRecord& run,
     AGON_ASSIGN_OR_RETURN(const auto state, Unpack<v1::AlphaZeroState>(states[index]));
     Json scores = Json::object();
     for (const v1::AlphaZeroState::Score& score : state.scores()) {
-      scores[score.opponent()] = {
-          {"score", score.score()}, {"low", score.low()}, {"high", score.high()}};
+      scores[score.opponent()] = ScoreAsJson({score.score(), score.low(), score.high()});
     }
     trials.push_back({{"seed", Trial{run, index}.seed()},
                       {"games", state.games()},

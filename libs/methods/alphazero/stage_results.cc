@@ -5,7 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "methods/alphazero/stage_tasks.h"
 #include "methods/alphazero/task_kinds.h"
-#include "search/match_statistics.h"
+#include "search/match.h"
 #include "store/store.h"
 
 namespace agon::alphazero {
@@ -24,12 +24,6 @@ struct SelfPlayTally {
   std::set<uint64_t> distinct;
   std::map<std::string, int64_t> end_reasons;
   std::map<std::string, int64_t> outcomes;
-};
-
-struct MatchTally {
-  PairCounts pairs{};
-  std::array<int64_t, 3> games{};  // Lost, drawn, won.
-  std::set<uint64_t> distinct;
 };
 
 class StageFolder {
@@ -150,16 +144,16 @@ class StageFolder {
   absl::Status AddMatch(const std::string& payload, const std::string& bytes) {
     AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::MatchTask>(payload));
     AGON_ASSIGN_OR_RETURN(const auto result, Unpack<v1::MatchResult>(bytes));
-    if (result.returns_size() != 2 * task.pairs() ||
+    const int played = result.returns_size();
+    const int least = task.opponent() == kBestOpponent ? 2 : 2 * task.pairs();
+    if (played < least || played > 2 * task.pairs() || played % 2 != 0 ||
+        result.fingerprints_size() != played ||
         std::ranges::any_of(result.returns(), [](int value) { return value < -1 || value > 1; })) {
       return absl::DataLossError("a match's result does not fit its task");
     }
-    MatchTally& tally = matches_[task.opponent()];
-    for (int i = 0; i < result.returns_size(); i += 2) {
-      ++tally.pairs[result.returns(i) + result.returns(i + 1) + 2];
-    }
-    for (const int value : result.returns()) ++tally.games[value + 1];
-    tally.distinct.insert(result.fingerprints().begin(), result.fingerprints().end());
+    std::vector<MatchGame> games(played);
+    for (int i = 0; i < played; ++i) games[i] = {result.returns(i), result.fingerprints(i)};
+    matches_[task.opponent()].Add(games);
     return absl::OkStatus();
   }
 
@@ -168,21 +162,18 @@ class StageFolder {
     state_.clear_scores();
     Json rows = Json::object();
     for (const auto& [opponent, tally] : matches_) {
-      const ScoreInterval score = MatchScore(tally.pairs);
-      Json& row =
-          rows[opponent] = {{"wins", tally.games[2]},   {"draws", tally.games[1]},
-                            {"losses", tally.games[0]}, {"distinct_games", tally.distinct.size()},
-                            {"score", score.score},     {"low", score.low},
-                            {"high", score.high}};
+      Json& row = rows[opponent] = tally.ToJson();
       if (opponent == kBestOpponent) {
-        const double p_value = SignTestPValue(tally.pairs);
-        const bool promoted =
-            p_value <= trial_.config().alphazero().evaluation().promotion_error_rate();
+        const SequentialTest::Verdict verdict =
+            PromotionTest(trial_.config().alphazero().evaluation()).Judge(tally.pairs());
+        const bool promoted = verdict == SequentialTest::Verdict::kStronger;
         if (promoted) Promote(before_.latest());
         row.update({{"generation", before_.best().generation()},
-                    {"p_value", p_value},
+                    {"p_value", SequentialTest::PValue(tally.pairs())},
+                    {"verdict", VerdictName(verdict)},
                     {"promoted", promoted}});
       } else {
+        const ScoreInterval score = MatchScore(tally.pairs());
         v1::AlphaZeroState::Score& kept = *state_.add_scores();
         kept.set_opponent(opponent);
         kept.set_score(score.score);

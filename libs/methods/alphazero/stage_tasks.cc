@@ -98,24 +98,27 @@ void AddEvaluation(const Trial& trial, const State& state, Tasks& tasks) {
   task.set_model(state.latest().artifact());
   task.set_opening_moves(evaluation.opening_moves());
   *task.mutable_search() = WithSimulations(config.search(), evaluation.simulations());
-  const auto add_match = [&](const std::string& opponent, int games) {
-    task.set_opponent(opponent);
-    const int pairs_per_task = evaluation.games_per_task() / 2;
-    for (int first = 0; first < games / 2; first += pairs_per_task) {
-      task.set_first_pair(first);
-      task.set_pairs(std::min(pairs_per_task, games / 2 - first));
-      tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));
-    }
-  };
   // Every generation meets the fixed opponents in the same openings, so that scores compare well.
   task.set_seed(DeriveSeed(trial.seed(), "fixed_opponents"));
   for (const std::string& opponent : evaluation.opponents()) {
-    add_match(opponent, evaluation.opponent_games());
+    task.set_opponent(opponent);
+    const int pairs = evaluation.opponent_games() / 2;
+    const int pairs_per_task = evaluation.games_per_task() / 2;
+    for (int first = 0; first < pairs; first += pairs_per_task) {
+      task.set_first_pair(first);
+      task.set_pairs(std::min(pairs_per_task, pairs - first));
+      tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));
+    }
   }
   if (state.best().artifact() != state.latest().artifact()) {
     task.set_seed(DeriveSeed(trial.seed(), "promotion", state.latest().generation()));
     task.set_opponent_model(state.best().artifact());
-    add_match(kBestOpponent, evaluation.games());
+    task.set_opponent(kBestOpponent);
+    task.set_first_pair(0);
+    task.set_pairs(evaluation.games() / 2);
+    task.set_error_rate(evaluation.promotion_error_rate());
+    task.set_margin_elo(evaluation.promotion_margin());
+    tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));
   }
 }
 

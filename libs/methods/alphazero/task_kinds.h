@@ -1,12 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <string_view>
-
-#include "absl/strings/numbers.h"
-#include "absl/strings/strip.h"
 #include "agon/v1/alphazero.pb.h"
 #include "inference/network.h"
+#include "search/match_statistics.h"
 
 namespace agon::alphazero {
 
@@ -20,17 +16,9 @@ inline constexpr const char* kExact = "alphazero.exact";
 inline constexpr const char* kDeviations = "alphazero.deviations";
 
 inline constexpr const char* kBestOpponent = "best";
-inline constexpr int kMaxRollouts = 1'000'000;
 
-// A fixed opponent's playouts a move: 0 for "random", N for "rollouts:N".
-inline std::optional<int> OpponentRollouts(std::string_view name) {
-  if (name == "random") return 0;
-  int rollouts = 0;
-  if (absl::ConsumePrefix(&name, "rollouts:") && absl::SimpleAtoi(name, &rollouts) &&
-      rollouts > 0 && rollouts <= kMaxRollouts) {
-    return rollouts;
-  }
-  return std::nullopt;
+inline SequentialTest PromotionTest(const v1::EvaluationConfig& config) {
+  return {.error_rate = config.promotion_error_rate(), .margin_elo = config.promotion_margin()};
 }
 
 inline NetworkShape ShapeOf(const v1::NetworkConfig& network) {

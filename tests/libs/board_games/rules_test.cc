@@ -1,13 +1,13 @@
-#include <cstdlib>
 #include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "base/files.h"
+#include "base/random.h"
 #include "board_games/moves.h"
 #include "board_games/registry.h"
 #include "tests/support/matchers.h"
+#include "tests/support/reference_data.h"
 #include "tests/support/toy_games.h"
 
 namespace agon {
@@ -21,20 +21,48 @@ TEST(Perft, MatchesKnownCounts) {
   EXPECT_EQ(PerftOf("connect_four", 0), 1);
   EXPECT_EQ(PerftOf("connect_four", 8), 5'673'234);
   EXPECT_EQ(PerftOf("tic_tac_toe", 9), 127'872);
+  EXPECT_EQ(PerftOf("othello", 9), 3'005'288);
+  EXPECT_EQ(PerftOf("breakthrough", 5), 6'182'818);
+  EXPECT_EQ(PerftOf("go(size=3)", 7), 857'576);
+  EXPECT_EQ(PerftOf("go(size=3,suicide=0)", 7), 842'696);
+  EXPECT_EQ(PerftOf("go(size=19)", 2), 130'683);
 }
 
-TEST(Perft, MatchesEveryPublishedCountInTheReferenceData) {
-  const char* data = secure_getenv("AGON_REFERENCE_DATA");
-  if (data == nullptr) GTEST_SKIP() << "AGON_REFERENCE_DATA is not set";
-  const std::string table = ReadFile(Path(data) / "perft/published.tsv").value();
+// Moves that set up a Go position, written as in "..b/.w./... w 0". The player with too few stones
+// passes first.
+std::string GoSetUp(const Game& game, const std::string& position) {
+  const std::vector<std::string> fields = absl::StrSplit(position, ' ');
+  const int size = game.info().rows;
+  std::array<std::vector<std::string>, 2> stones;
+  for (int cell = 0; cell < size * size; ++cell) {
+    const char point = fields[0][cell + cell / size];
+    if (point != '.') stones[point == 'w' ? 1 : 0].push_back(game.ActionName(cell));
+  }
+  std::string moves;
+  for (Player last = fields[1] == "w" ? 0 : 1;
+       last == 0 || !stones[0].empty() || !stones[1].empty(); last = 1 - last) {
+    moves.insert(0, (stones[last].empty() ? "pass" : stones[last].back()) + " ");
+    if (!stones[last].empty()) stones[last].pop_back();
+  }
+  return moves;
+}
+
+TEST_F(ReferenceDataTest, PerftMatchesEveryPublishedCountBelowALimit) {
+  constexpr uint64_t kQuick = 200'000'000;
   int checked = 0;
-  for (const std::string_view line : absl::StrSplit(table, '\n', absl::SkipEmpty())) {
-    const std::vector<std::string> row = absl::StrSplit(line, '\t');
-    if (!LoadGame(row[0]).ok() || row[2] != "paths") continue;
-    EXPECT_EQ(PerftOf(row[0], std::stoi(row[3])), std::stoull(row[4])) << line;
+  for (const Row& row : Table("perft/published.tsv")) {
+    if (!row[2].starts_with("paths") || std::stoull(row[4]) > kQuick) continue;
+    std::string spec = row[0] == "breakthrough8x8" ? "breakthrough" : row[0];
+    if (spec.starts_with("go")) {
+      spec = absl::StrCat("go(size=", std::stoi(spec.substr(2)),
+                          ",suicide=", row[2] == "paths_no_suicide" ? 0 : 1, ")");
+    }
+    const auto game = LoadGame(spec).value();
+    const auto state = ReplayMoves(*game, row[1] == "start" ? "" : GoSetUp(*game, row[1])).value();
+    EXPECT_EQ(Perft(*state, std::stoi(row[3])), std::stoull(row[4])) << absl::StrJoin(row, " ");
     ++checked;
   }
-  EXPECT_GE(checked, 19);
+  EXPECT_GE(checked, 100);
 }
 
 TEST(ConnectFour, HashesCountTheDistinctPositionsOfOeisA212693) {
@@ -87,7 +115,7 @@ TEST(ConnectFour, AgreesWithAPlainGridOnEveryBoardSize) {
       std::array<int, 9> heights{};
       while (!state->outcome()) {
         const Player player = state->mover();
-        const Action column = RandomAction(*state, rng);
+        const Action column = state->RandomAction(rng);
         ASSERT_LT(heights[column], (*game)->info().rows);
         grid[{heights[column]++, column}] = player;
         state->Play(column);
@@ -136,6 +164,9 @@ TEST(RuleOptions, BadOnesAreRefusedByName) {
   EXPECT_THAT(LoadGame("connect4"), IsRefused("did you mean \"connect_four\""));
   EXPECT_THAT(LoadGame("connect_four(row=5)"), IsRefused("did you mean \"rows\""));
   EXPECT_THAT(LoadGame("connect_four(rows=3)"), IsRefused("from 4 to 9"));
+  for (const std::string komi : {"7.25", "nan", "inf", "400", ""}) {
+    EXPECT_THAT(LoadGame("go(komi=" + komi + ")"), IsRefused("a multiple of 0.5")) << komi;
+  }
   EXPECT_THAT(LoadGame("connect_four(rows=9,columns=9)"), IsRefused("too large"));
   EXPECT_THAT(LoadGame("connect_four(rows=5,rows=5)"), IsRefused("twice"));
   EXPECT_THAT(LoadGame("connect_four(rows"), IsRefused("cannot read"));
@@ -144,12 +175,12 @@ TEST(RuleOptions, BadOnesAreRefusedByName) {
 
 TEST(MoveLists, ReadTheSameInAnyCaseAndWithAnySeparator) {
   Rng rng(3);
-  for (const char* spec : {"connect_four", "tic_tac_toe"}) {
+  for (const char* spec : {"connect_four", "tic_tac_toe", "othello", "breakthrough", "go"}) {
     const auto game = LoadGame(spec).value();
     const std::unique_ptr<State> state = game->NewState();
     std::vector<std::string> names;
     while (!state->outcome()) {
-      const Action action = RandomAction(*state, rng);
+      const Action action = state->RandomAction(rng);
       state->Play(action);
       names.push_back(game->ActionName(action));
       for (const char* separator : {"", " ", ",", ",  "}) {

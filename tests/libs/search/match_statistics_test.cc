@@ -1,5 +1,8 @@
 #include "search/match_statistics.h"
 
+#include <cmath>
+#include <map>
+
 #include "base/random.h"
 #include "tests/support/matchers.h"
 
@@ -12,22 +15,60 @@ PairCounts Draw(int pairs, const std::array<float, 5>& chances, Rng& rng) {
   return counts;
 }
 
-TEST(SignTest, MatchesTheBinomialDistribution) {
-  EXPECT_NEAR(SignTestPValue({1, 1, 50, 3, 5}), 56.0 / 1024, 1e-12);
-  EXPECT_NEAR(SignTestPValue({25'000, 0, 0, 0, 25'000}), 0.50178, 1e-5);
+using Verdict = SequentialTest::Verdict;
+
+struct Ends {
+  std::map<Verdict, int> verdicts;
+  int pairs = 0;
+};
+
+// Of 400 matches in which the test is asked after every pair.
+Ends PlayUntilDecided(const std::array<float, 5>& chances, const SequentialTest& test) {
+  Rng rng(1);
+  Ends ends;
+  for (int match = 0; match < 400; ++match) {
+    PairCounts counts{};
+    for (int pair = 0; pair < 1000 && test.Judge(counts) == Verdict::kUndecided; ++pair) {
+      ++counts[rng.Weighted(chances)];
+      ++ends.pairs;
+    }
+    ++ends.verdicts[test.Judge(counts)];
+  }
+  return ends;
 }
 
-TEST(SignTest, AnAllDrawMatchIsNoEvidence) { EXPECT_EQ(SignTestPValue({0, 0, 1000, 0, 0}), 1); }
-
-TEST(SignTest, EqualPlayersPassNoMoreOftenThanTheErrorRate) {
-  Rng rng(1);
-  for (const int pairs : {5, 30, 200}) {
-    int passes = 0;
-    for (int match = 0; match < 4000; ++match) {
-      passes += SignTestPValue(Draw(pairs, {2, 1, 4, 1, 2}, rng)) <= 0.05 ? 1 : 0;
-    }
-    EXPECT_LE(passes, 200) << pairs;
+TEST(SequentialTest, AskingAfterEveryPairKeepsBothErrorRates) {
+  // Each of these has an expected score of 0.5.
+  for (const std::array<float, 5>& chances :
+       {std::array<float, 5>{2, 1, 4, 1, 2}, {1, 0, 0, 0, 1}, {1, 0, 0, 2, 0}}) {
+    EXPECT_LE(PlayUntilDecided(chances, {0.1, 1}).verdicts[Verdict::kStronger], 40);
   }
+  EXPECT_LE(PlayUntilDecided({2, 0, 4, 0, 4}, {0.1, EloOf(0.6)}).verdicts[Verdict::kBelowMargin],
+            40);
+}
+
+TEST(SequentialTest, AClearLeadOrDeficitIsFoundSoon) {
+  Ends ahead = PlayUntilDecided({1, 0, 3, 0, 6}, {});
+  EXPECT_GE(ahead.verdicts[Verdict::kStronger], 396);
+  EXPECT_LT(ahead.pairs, 400 * 25);
+  Ends behind = PlayUntilDecided({6, 0, 3, 0, 1}, {});
+  EXPECT_GE(behind.verdicts[Verdict::kBelowMargin], 396);
+  EXPECT_LT(behind.pairs, 400 * 25);
+}
+
+TEST(SequentialTest, ASweepNeedsSevenPairsAndDrawsAreNoLead) {
+  const SequentialTest test;
+  EXPECT_EQ(test.Judge({0, 0, 0, 0, 6}), Verdict::kUndecided);
+  EXPECT_EQ(test.Judge({0, 0, 0, 0, 7}), Verdict::kStronger);
+  EXPECT_EQ(test.Judge({0, 0, 0, 0, 500'000}), Verdict::kStronger);
+  EXPECT_EQ(test.Judge({0, 0, 1000, 0, 0}), Verdict::kBelowMargin);
+}
+
+TEST(Elo, FollowsTheLogisticCurve) {
+  EXPECT_EQ(EloOf(0.5), 0);
+  EXPECT_NEAR(EloOf(10.0 / 11), 400, 1e-9);
+  EXPECT_NEAR(EloOf(0.25), -190.85, 0.01);
+  EXPECT_EQ(EloOf(1), HUGE_VAL);
 }
 
 TEST(MatchScore, ItsIntervalCoversTheTruthAbout95TimesIn100) {

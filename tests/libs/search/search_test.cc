@@ -50,7 +50,7 @@ void ForRandomPositions(const Game& game, int playouts,
                         const std::function<void(const State&)>& check) {
   Rng rng(5);
   for (int i = 0; i < playouts; ++i) {
-    for (auto state = game.NewState(); !state->outcome(); state->Play(RandomAction(*state, rng))) {
+    for (auto state = game.NewState(); !state->outcome(); state->Play(state->RandomAction(rng))) {
       check(*state);
     }
   }

@@ -1,6 +1,7 @@
 #include "training/network_trainer.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "inference/cpu_network.h"
 #include "search/batched_play.h"
@@ -13,6 +14,7 @@ namespace agon {
 namespace {
 
 using Arithmetic = NetworkTrainer::Arithmetic;
+using Optimizer = NetworkTrainer::Optimizer;
 
 // Targets that depend on the position: the first legal action, and a value.
 Positions Lesson(const Game& game, uint64_t seed) {
@@ -27,9 +29,10 @@ Positions Lesson(const Game& game, uint64_t seed) {
 
 // The rate drops at step 6.
 Checkpoint Train(Checkpoint model, int steps, const std::string& device = "cpu",
-                 Arithmetic arithmetic = Arithmetic::kFp32) {
+                 Arithmetic arithmetic = Arithmetic::kFp32,
+                 Optimizer optimizer = Optimizer::kMuon) {
   SetTrainingThreads(1);
-  NetworkTrainer trainer(model, device, arithmetic);
+  NetworkTrainer trainer(model, device, arithmetic, optimizer);
   for (int64_t step = model.steps; step < model.steps + steps; ++step) {
     trainer.Step(Lesson(*model.game, step), {step < 6 ? 0.01 : 0.003, 0.1, 1.5});
   }
@@ -39,7 +42,7 @@ Checkpoint Train(Checkpoint model, int steps, const std::string& device = "cpu",
 
 void ExpectLearning(const std::string& device, Arithmetic arithmetic) {
   const auto loss = [&](const Checkpoint& model) {
-    NetworkTrainer trainer(model, device);
+    NetworkTrainer trainer(model, device, Arithmetic::kFp32, Optimizer::kMuon);
     trainer.Step(Lesson(*model.game, 1000), {});
     return trainer.MeanLosses();
   };
@@ -120,7 +123,7 @@ TEST(NetworkTrainer, ARestartAtAnyStepChangesNothing) {
 
 TEST(NetworkTrainer, AdamWsFirstStepIsTheRateAndDecaysOnlyMatrices) {
   const Checkpoint before = BusyModel();
-  const Checkpoint after = Train(before, 1);
+  const Checkpoint after = Train(before, 1, "cpu", Arithmetic::kFp32, Optimizer::kAdamW);
   for (const auto& [name, kept] :
        {std::pair("output.weight", 1 - 0.01 * 0.1), {"output.bias", 1.0}}) {
     const std::vector<float>& moments = after.optimizer.at(std::string("exp_avg.") + name).values;
@@ -131,6 +134,30 @@ TEST(NetworkTrainer, AdamWsFirstStepIsTheRateAndDecaysOnlyMatrices) {
                   1e-6);
     }
   }
+}
+
+TEST(NetworkTrainer, MuonsUpdateIsNearlyOrthogonalAndFollowsTheGradient) {
+  const Checkpoint before = BusyModel();
+  const Checkpoint after = Train(before, 1);
+  const std::string name = "blocks.0.first.conv.weight";
+  constexpr size_t kColumns = size_t{16} * 9;
+  std::vector<double> update;
+  for (size_t i = 0; i < 16 * kColumns; ++i) {
+    const double step =
+        (1 - 0.01 * 0.1) * before.weights.at(name).values[i] - after.weights.at(name).values[i];
+    update.push_back(step / (0.01 * 0.2 * std::sqrt(kColumns)));
+  }
+  const std::vector<float>& momentum = after.optimizer.at("momentum." + name).values;
+  EXPECT_GT(std::inner_product(update.begin(), update.end(), momentum.begin(), 0.0), 0);
+  for (size_t a = 0; a < 16; ++a) {
+    const std::span row = std::span(update).subspan(a * kColumns, kColumns);
+    for (size_t b = 0; b <= a; ++b) {
+      EXPECT_NEAR(std::inner_product(row.begin(), row.end(), &update[b * kColumns], 0.0),
+                  a == b ? 0.9 : 0, 0.45);
+    }
+  }
+  EXPECT_FALSE(after.optimizer.contains("exp_avg." + name));
+  EXPECT_TRUE(after.optimizer.contains("exp_avg.output.weight"));
 }
 
 }  // namespace

@@ -88,5 +88,18 @@ TEST(Match, VariesItsOpeningsAndSplitsEveryPairBetweenEqualModels) {
   for (int i = 0; i < 60; i += 2) EXPECT_EQ(result.returns(i), -result.returns(i + 1));
 }
 
+TEST(Match, ASequentialOneStopsOnceItIsDecided) {
+  const Checkpoint model = BusyModel();
+  v1::MatchTask task;
+  task.set_pairs(200);
+  task.set_opening_moves(4);
+  task.set_opponent("random");
+  task.set_error_rate(0.05);
+  task.set_margin_elo(100);
+  *task.mutable_search() = ShippedConfig("smoke/connect_four").alphazero().search();
+  EXPECT_LE(PlayMatch(task, model, nullptr, {}).value().returns_size(), 48);
+  EXPECT_LE(PlayMatch(task, model, &model, {}).value().returns_size(), 80);
+}
+
 }  // namespace
 }  // namespace agon::alphazero

@@ -38,7 +38,10 @@ class AlphaZeroPlanTest : public testing::Test {
       const auto task = Unpack<v1::MatchTask>(spec.payload()).value();
       work.insert("evaluate " + task.model());
       v1::MatchResult result;
-      for (int i = 0; i < 2 * task.pairs(); ++i) result.add_returns(match_return_);
+      for (int i = 0; i < 2 * task.pairs(); ++i) {
+        result.add_returns(match_return_);
+        result.add_fingerprints(i);
+      }
       return result.SerializeAsString();
     }
     v1::PublishedModel model;

@@ -159,6 +159,8 @@ const std::map<std::string, std::string>& Changes() {
       {"self_play.temperature", "0"},
       {"self_play.temperature_moves", "2"},
       {"self_play.final_temperature", "5"},
+      {"self_play.gumbel_candidates", "4"},
+      {"training.optimizer", "muon"},
       {"training.learning_rate", "0.1"},
       {"training.decay_fraction", "0"},
       {"training.weight_decay", "0"},
@@ -172,7 +174,8 @@ const std::map<std::string, std::string>& Changes() {
       {"training.symmetries", "false"},
       {"training.steps_per_task", "9"},
       {"evaluation.every", "1"},
-      {"evaluation.games", "12"},
+      {"evaluation.games", "14"},
+      {"evaluation.promotion_margin", "1000"},
       {"evaluation.promotion_error_rate", "0.5"},
       {"evaluation.opponents", "[random]"},
       {"evaluation.opponent_games", "0"},
@@ -223,10 +226,9 @@ TEST_F(AlphaZeroTest, ARetryTrainsOnItsOwnGamesAndReplacesTheCheckpointOnce) {
 
 TEST_F(AlphaZeroTest, EveryKeyOfTheMethodChangesTheRun) {
   const auto history = [&](const std::string& run_id, const std::string& change) {
-    // Five pairs rarely promote at the default error rate, but can at a looser one.
     const Words overrides = {"alphazero.self_play={games: 16, games_per_task: 16}",
                              "alphazero.training.window_games=16",
-                             "alphazero.evaluation.games=10",
+                             "alphazero.evaluation.games=40",
                              "calculate_conv=true",
                              "nashconv={mode: sampled, episodes: 8}",
                              "alphazero.best_response_simulations=1",

@@ -1,0 +1,15 @@
+# Go on 7x7. A starting point: its strength has not been measured.
+seed: 42
+
+alphazero:
+  game: go(size=7,komi=9.5)
+  generations: 40
+  network: {blocks: 3, channels: 32, hidden_units: 128}
+  search:
+    initial_simulations: 32
+    simulations: 96
+  self_play:
+    games: 256
+    games_per_task: 128
+  training:
+    samples_per_position: 3

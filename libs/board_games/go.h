@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "board_games/game.h"
+#include "board_games/rule_options.h"
+
+namespace agon {
+
+// Tromp-Taylor rules, with positional superko. Options: size (9), komi (7.5), and suicide (1),
+// which allows that of several stones. Moves are GTP's: A1 is the bottom left. Scores are areas,
+// with komi.
+absl::StatusOr<std::unique_ptr<Game>> MakeGo(RuleOptions& options);
+
+inline bool IsGo(const Game& game) { return game.info().spec.starts_with("go("); }
+
+}  // namespace agon

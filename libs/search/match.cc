@@ -1,0 +1,84 @@
+#include "search/match.h"
+
+#include <cmath>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "base/status.h"
+#include "search/rollout_evaluator.h"
+
+namespace agon {
+namespace {
+
+constexpr int kParallelGames = 128;
+
+Json EloAsJson(double score) {
+  const double elo = EloOf(score);
+  return std::isfinite(elo) ? Json(elo) : Json();
+}
+
+}  // namespace
+
+std::optional<int> OpponentRollouts(std::string_view name) {
+  if (name == "random") return 0;
+  int rollouts = 0;
+  if (absl::ConsumePrefix(&name, "rollouts:") && absl::SimpleAtoi(name, &rollouts) &&
+      rollouts > 0 && rollouts <= kMaxRollouts) {
+    return rollouts;
+  }
+  return std::nullopt;
+}
+
+Seat Contestant::TakeSeat(uint64_t seed) {
+  if (rolls_out_) evaluator_ = std::make_unique<RolloutEvaluator>(seed);
+  return {.evaluator = evaluator_.get(), .search = search_};
+}
+
+absl::StatusOr<std::vector<MatchGame>> PlayRound(const Game& game, Contestant& first,
+                                                 Contestant& second, const Round& round,
+                                                 const std::stop_token& stop) {
+  const Seat own = first.TakeSeat(DeriveSeed(round.seed, "own_rollouts", round.first_pair));
+  const Seat other = second.TakeSeat(DeriveSeed(round.seed, "rollouts", round.first_pair));
+  std::vector<GameSetup> setups;
+  for (int pair = 0; pair < round.pairs; ++pair) {
+    Rng rng(DeriveSeed(round.seed, "pair", round.first_pair + pair));
+    const std::vector<Action> opening = RandomOpening(game, round.opening_moves, rng);
+    setups.push_back({{own, other}, opening, rng.Next()});
+    setups.push_back({{other, own}, opening, rng.Next()});
+  }
+  AGON_ASSIGN_OR_RETURN(const std::vector<PlayedGame> played,
+                        PlayGames(game, setups, kParallelGames, stop));
+  std::vector<MatchGame> games(played.size());
+  for (int i = 0; i < std::ssize(games); ++i) {
+    games[i] = {played[i].outcome.ReturnFor(i % 2), played[i].Fingerprint()};
+  }
+  return games;
+}
+
+void MatchTally::Add(std::span<const MatchGame> games) {
+  for (size_t i = 0; i < games.size(); i += 2) ++pairs_[games[i].result + games[i + 1].result + 2];
+  for (const MatchGame& game : games) {
+    ++results_[game.result + 1];
+    distinct_.insert(game.fingerprint);
+  }
+}
+
+Json MatchTally::ToJson() const {
+  Json json = {{"wins", results_[2]},
+               {"draws", results_[1]},
+               {"losses", results_[0]},
+               {"distinct_games", distinct_.size()}};
+  json.update(ScoreAsJson(MatchScore(pairs_)));
+  return json;
+}
+
+Json ScoreAsJson(const ScoreInterval& score) {
+  return {{"score", score.score},
+          {"low", score.low},
+          {"high", score.high},
+          {"elo", EloAsJson(score.score)},
+          {"elo_low", EloAsJson(score.low)},
+          {"elo_high", EloAsJson(score.high)}};
+}
+
+}  // namespace agon

@@ -1,0 +1,137 @@
+// gtp, and SGF export.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "tests/e2e/model_fixture.h"
+
+namespace agon {
+namespace {
+
+constexpr const char* kGnuGo = "/usr/games/gnugo";
+
+// A GTP engine at the other end of two pipes.
+class GtpPeer {
+ public:
+  explicit GtpPeer(const Words& command) {
+    EXPECT_EQ(pipe2(input_.data(), O_CLOEXEC), 0);
+    EXPECT_EQ(pipe2(output_.data(), O_CLOEXEC), 0);
+    process_ = ChildProcess::Start(command, {.input = input_[0], .output = output_[1]}).value();
+    close(output_[1]);
+  }
+  ~GtpPeer() {
+    for (const int descriptor : {input_[0], input_[1], output_[0]}) close(descriptor);
+  }
+
+  // The answer, with its leading "=" or "?".
+  std::string Ask(std::string command) {
+    command += '\n';
+    EXPECT_EQ(write(input_[1], command.data(), command.size()), command.size());
+    std::string answer;
+    for (char c = 0; !answer.ends_with("\n\n") && read(output_[0], &c, 1) == 1;) answer += c;
+    return std::string(absl::StripTrailingAsciiWhitespace(answer));
+  }
+
+ private:
+  std::array<int, 2> input_{};
+  std::array<int, 2> output_{};
+  std::unique_ptr<ChildProcess> process_;
+};
+
+class GoTest : public ModelsTest {
+ protected:
+  GtpPeer Engine(const std::string& game) const {
+    return GtpPeer({Path(AGON_PROGRAM_DIR) / "agon", "gtp", ModelFile(game), "--simulations=16"});
+  }
+
+  void ExpectAnswers(const std::vector<std::pair<std::string, std::string>>& dialogue) const {
+    GtpPeer engine = Engine("go(size=5)");
+    for (const auto& [command, answer] : dialogue) {
+      EXPECT_THAT(engine.Ask(command), testing::MatchesRegex(answer)) << command;
+    }
+  }
+};
+
+TEST_F(GoTest, GtpRefusesBadCommandsAndTheGameGoesOn) {
+  ExpectAnswers({{"# a comment\n\n7 protocol_version\r", "=7 2"},
+                 {"known_command genmove", "= true"},
+                 {"known_command fly", "= false"},
+                 {"8 fly", "\\?8 unknown command"},
+                 {"9", "\\?9 unknown command"},
+                 {"boardsize 19", "\\? unacceptable size"},
+                 {"undo", "\\? cannot undo"},
+                 {"play\tB c3", "="},
+                 {"play w C3", "\\? illegal move"},
+                 {"play w Z9", "\\? syntax error.*"},
+                 {"play red A1", "\\? syntax error.*"},
+                 {"play w", "\\? syntax error.*"},
+                 {"komi x", "\\? syntax error"},
+                 {"komi 0.3", "\\? .*multiple of 0.5.*"},
+                 {"final_score", "= B\\+17.5"},
+                 {"genmove white", "= ([A-E][1-5]|pass)"},
+                 {"quit", "="},
+                 {"name", ""}});
+  EXPECT_THAT(Agon({"gtp", ModelFile()}), Exits(2, "gtp is for Go"));
+}
+
+TEST_F(GoTest, GtpAllowsMovesOutOfTurnAndAfterTwoPasses) {
+  ExpectAnswers({{"play w A1", "="},
+                 {"play w B1", "="},
+                 {"komi 0.5", "="},
+                 {"final_score", "= W\\+25.5"},
+                 {"play b pass", "="},
+                 {"genmove w", "= pass"},
+                 {"play w pass", "="},
+                 {"play b E5", "="},
+                 {"final_score", "= W\\+1.5"},
+                 {"showboard", "= \n 5 \\. \\. \\. \\. X\n.* 1 O O .*"},
+                 {"undo", "="},
+                 {"final_score", "= W\\+25.5"},
+                 {"clear_board", "="},
+                 {"final_score", "= W\\+0.5"}});
+}
+
+TEST_F(GoTest, AWholeGameAgainstGnuGoEndsWithTheSameStonesOnBothBoards) {
+  if (!std::filesystem::exists(kGnuGo)) GTEST_SKIP() << "it needs Debian's gnugo";
+  GtpPeer agon = Engine("go");
+  GtpPeer gnugo({kGnuGo, "--mode=gtp", "--level=0", "--seed=1", "--chinese-rules",
+                 "--allow-suicide", "--positional-superko", "--capture-all-dead"});
+  const std::array seats = {&gnugo, &agon};
+  for (GtpPeer* engine : seats) {
+    for (const char* command : {"boardsize 9", "komi 7.5", "clear_board"}) {
+      ASSERT_EQ(engine->Ask(command), "=");
+    }
+  }
+  int moves = 0;
+  for (int passes = 0; passes < 2; ++moves) {
+    const std::string colour = moves % 2 == 0 ? "black" : "white";
+    const std::string move = absl::AsciiStrToLower(seats[moves % 2]->Ask("genmove " + colour));
+    ASSERT_THAT(move, testing::MatchesRegex("= ([a-j][1-9]|pass)"));
+    ASSERT_EQ(seats[1 - moves % 2]->Ask("play " + colour + move.substr(1)), "=") << moves;
+    passes = move == "= pass" ? passes + 1 : 0;
+  }
+  EXPECT_GT(moves, 30);
+  const std::string board = agon.Ask("showboard");
+  for (const auto& [colour, stone] : {std::pair("black", 'X'), {"white", 'O'}}) {
+    EXPECT_EQ(std::ranges::count(board, stone),
+              std::ranges::count_if(gnugo.Ask(absl::StrCat("list_stones ", colour)),
+                                    absl::ascii_isdigit));
+  }
+}
+
+TEST_F(GoTest, ARunsGamesAreExportedAsSgf) {
+  Output(Train("run", {}, "go"));
+  const std::vector<Json> games = JsonLines(Output({"games", "run", "--generation=1"}));
+  const Words records = absl::StrSplit(Output({"games", "run", "--generation=1", "--format=sgf"}),
+                                       '\n', absl::SkipEmpty());
+  ASSERT_THAT(records, SizeIs(32));
+  for (size_t i = 0; i < records.size(); ++i) {
+    EXPECT_EQ(std::ranges::count(records[i], ';'), games[i]["moves"].size() + 1);
+    EXPECT_THAT(records[i], HasSubstr(games[i]["returns"][0] == 1 ? "RE[B+" : "RE[W+"));
+  }
+}
+
+}  // namespace
+}  // namespace agon

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "tests/e2e/cli_fixture.h"
+#include "tests/support/models.h"
+
+namespace agon {
+
+class ModelsTest : public CliTest {
+ protected:
+  // The checkpoint of an untrained model.
+  std::string ModelFile(const std::string& game = "connect_four") const {
+    const Path file = data_ / (game + ".safetensors");
+    EXPECT_OK(ReplaceFile(file, SerializeCheckpoint(BusyModel(game))));
+    return file;
+  }
+};
+
+}  // namespace agon
