@@ -73,7 +73,7 @@ TEST_F(ModelsTest, PlayWorksFromEitherSeatAndSurvivesBadMoves) {
 TEST_F(ModelsTest, PlayGivesHintsAndTakesMovesBack) {
   const Words play = {"play", ModelFile("tic_tac_toe"), "--simulations=100000"};
   const std::string moves = "a1\na2\na3\nb1\nb2\nb3\nc1\nc2\nc3\n";
-  const std::string text = Output(play, "undo\nhint\nb2\nundo\nundo\n" + moves);
+  const std::string text = Output(play, "undo\nb2\nhint\nundo\nundo\n" + moves);
   EXPECT_THAT(text,
               AllOf(HasSubstr("no move to take back"), HasSubstr("(your value: +0.00, proven)")));
   const std::string plain = Output(play, moves);

@@ -106,7 +106,8 @@ TEST(NetworkTrainer, AgreesWithOneDnn) {
     const Positions positions = RandomPositions(*model.game, 21, 1);
     std::vector<float> torch(positions.size() * EvaluationSize(model.game->info()));
     std::vector<float> one_dnn(torch.size());
-    NetworkTrainer(model, "cpu").Forward(positions.encodings, torch);
+    NetworkTrainer(model, "cpu", Arithmetic::kFp32, Optimizer::kMuon)
+        .Forward(positions.encodings, torch);
     CpuNetwork(model, Precision::kFp32).Forward(positions.encodings, one_dnn);
     EXPECT_THAT(one_dnn, testing::Pointwise(testing::FloatNear(1e-4), torch));
   }
