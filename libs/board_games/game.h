@@ -46,7 +46,7 @@ struct GameInfo {
   // Raised whenever the rules, the actions' numbering or the encoding change.
   int rules_version = 0;
   int num_actions = 0;
-  // A game that reaches this many moves is drawn, with the end reason "move_cap".
+  // A game that its rules have not ended by this many moves is drawn, with the reason "move_cap".
   int move_cap = 0;
   int rows = 0;
   int columns = 0;
@@ -54,6 +54,8 @@ struct GameInfo {
   // Planes 0 and 1 mark the mover's and the opponent's pieces, on cells that do not depend on
   // whose turn it is. Lets the conformance suite check the encoding's point of view.
   bool piece_planes = false;
+  // A list of moves may leave out a move that is the only legal one and is called "pass".
+  bool implied_passes = false;
   // Without the identity.
   std::vector<Symmetry> symmetries;
 

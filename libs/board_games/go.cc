@@ -58,8 +58,13 @@ struct Board {
   Points all;
 };
 
+// The part of a state that is the same for every size of board.
+struct Passes {
+  int in_a_row = 0;
+};
+
 template <size_t Bits>
-class GoState final : public CopyableState<GoState<Bits>> {
+class GoState final : public CopyableState<GoState<Bits>>, public Passes {
  public:
   explicit GoState(const Board<Bits>& board)
       : CopyableState<GoState>(board.options.move_cap()), board_(&board) {}
@@ -87,7 +92,7 @@ class GoState final : public CopyableState<GoState<Bits>> {
 
   bool HasWinningAction() const override {
     if (this->moves_played() + 1 == options().move_cap()) return State::HasWinningAction();
-    return passes_ == 1 && Leader() == mover();
+    return Passes::in_a_row == 1 && Leader() == mover();
   }
 
   std::array<float, 2> Scores() const override {
@@ -107,14 +112,14 @@ class GoState final : public CopyableState<GoState<Bits>> {
     auto value = encoding.begin();
     for (const int bit : board_->bits) {
       for (const bool plane : {now_.stones[player][bit], now_.stones[1 - player][bit], player == 0,
-                               player == 1, forbidden[bit], passes_ > 0}) {
+                               player == 1, forbidden[bit], Passes::in_a_row > 0}) {
         *value++ = static_cast<uint8_t>(plane);
       }
     }
   }
 
   uint64_t Hash() const override {
-    return Mix((now_.hash ^ HashOf(Forbidden(), 2)) + 2 * passes_ + mover());
+    return Mix((now_.hash ^ HashOf(Forbidden(), 2)) + 2 * Passes::in_a_row + mover());
   }
 
   std::string ToString() const override {
@@ -198,9 +203,9 @@ class GoState final : public CopyableState<GoState<Bits>> {
 
   void Apply(Action action) override {
     if (action == options().pass()) {
-      ++passes_;
+      ++Passes::in_a_row;
     } else {
-      passes_ = 0;
+      Passes::in_a_row = 0;
       now_ = After(board_->bits[action], mover());
       ever_taken_.set(board_->bits[action]);
       history_.push_back(now_.hash);
@@ -215,7 +220,7 @@ class GoState final : public CopyableState<GoState<Bits>> {
 
   // The board is scored at the cap too, or the player who is behind would play for a draw.
   std::optional<Outcome> OutcomeByRules() const override {
-    if (passes_ == 2) return Outcome{Leader(), "two_passes"};
+    if (Passes::in_a_row == 2) return Outcome{Leader(), "two_passes"};
     if (this->moves_played() >= options().move_cap()) return Outcome{Leader(), "move_cap"};
     return std::nullopt;
   }
@@ -224,7 +229,6 @@ class GoState final : public CopyableState<GoState<Bits>> {
   Position now_;
   std::vector<uint64_t> history_ = {0};
   Points ever_taken_;
-  int passes_ = 0;
 };
 
 template <size_t Bits>
@@ -246,6 +250,8 @@ class Go final : public Game {
 };
 
 }  // namespace
+
+void ForgetPasses(State& state) { dynamic_cast<Passes&>(state).in_a_row = 0; }
 
 absl::StatusOr<std::unique_ptr<Game>> MakeGo(RuleOptions& options) {
   const int size = options.Integer("size", 9, 2, static_cast<int>(kColumnNames.size()));

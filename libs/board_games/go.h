@@ -12,6 +12,9 @@ namespace agon {
 // with komi.
 absl::StatusOr<std::unique_ptr<Game>> MakeGo(RuleOptions& options);
 
+// Makes a position of Go count no pass so far, so that one pass will not end the game.
+void ForgetPasses(State& state);
+
 inline bool IsGo(const Game& game) { return game.info().spec.starts_with("go("); }
 
 }  // namespace agon

@@ -102,7 +102,7 @@ absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string
        absl::StrSplit(moves, absl::ByAnyChar(" ,"), absl::SkipEmpty())) {
     AGON_ASSIGN_OR_RETURN(const std::vector<Action> actions, ParseWord(game, names, word));
     for (const Action action : actions) {
-      if (!state->outcome()) {
+      if (game.info().implied_passes && !state->outcome()) {
         state->LegalActions(legal);
         if (legal.size() == 1 && legal[0] != action && names[legal[0]] == "pass")
           state->Play(legal[0]);

@@ -16,7 +16,7 @@ absl::Status PlayIfLegal(const Game& game, State& state, Action action);
 absl::StatusOr<Action> ParseMove(const Game& game, std::string_view name);
 
 // The position after a list of moves. Moves are separated by spaces or commas, or by nothing where
-// that can be read in only one way. A forced "pass" may be left out.
+// that can be read in only one way.
 absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string_view moves);
 
 // The number of legal sequences of exactly `depth` moves. A pass is a move.

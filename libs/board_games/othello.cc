@@ -164,6 +164,7 @@ absl::StatusOr<std::unique_ptr<Game>> MakeOthello(RuleOptions& options) {
                                             .columns = kSize,
                                             .planes = kPlanes,
                                             .piece_planes = true,
+                                            .implied_passes = true,
                                             .symmetries = std::move(symmetries)});
 }
 

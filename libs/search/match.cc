@@ -1,5 +1,6 @@
 #include "search/match.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "absl/strings/numbers.h"
@@ -10,7 +11,9 @@
 namespace agon {
 namespace {
 
-constexpr int kParallelGames = 128;
+constexpr int64_t kParallelGames = 128;
+// Fewer games are played at once if their trees could hold more nodes than this.
+constexpr int64_t kNodes = 1 << 24;
 
 Json EloAsJson(double score) {
   const double elo = EloOf(score);
@@ -46,8 +49,11 @@ absl::StatusOr<std::vector<MatchGame>> PlayRound(const Game& game, Contestant& f
     setups.push_back({{own, other}, opening, rng.Next()});
     setups.push_back({{other, own}, opening, rng.Next()});
   }
+  const int64_t simulations = std::max({own.search.simulations, other.search.simulations, 1});
+  const auto parallel = static_cast<int>(
+      std::clamp<int64_t>(kNodes / (simulations * game.info().num_actions), 1, kParallelGames));
   AGON_ASSIGN_OR_RETURN(const std::vector<PlayedGame> played,
-                        PlayGames(game, setups, kParallelGames, stop));
+                        PlayGames(game, setups, parallel, stop));
   std::vector<MatchGame> games(played.size());
   for (int i = 0; i < std::ssize(games); ++i) {
     games[i] = {played[i].outcome.ReturnFor(i % 2), played[i].Fingerprint()};

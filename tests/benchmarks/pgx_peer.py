@@ -8,7 +8,6 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -16,6 +15,8 @@ import mctx
 import numpy as np
 import pgx
 import pgx.experimental
+from jax import Array
+from pgx import State
 from safetensors.numpy import load_file
 
 PROGRAMS = Path(__file__).resolve().parents[2] / "build/release/bin"
@@ -24,7 +25,7 @@ ROUNDS = 3
 SECONDS = 3
 ENV = pgx.make("connect_four")
 
-Weights = dict[str, Any]
+Weights = dict[str, tuple[Array, Array]]
 
 
 def load(model: Path) -> Weights:
@@ -41,8 +42,8 @@ def load(model: Path) -> Weights:
     return layers
 
 
-def evaluate(weights: Weights, state: Any) -> tuple[Any, Any]:
-    def convolve(name: str, planes: Any) -> Any:
+def evaluate(weights: Weights, state: State) -> tuple[Array, Array]:
+    def convolve(name: str, planes: Array) -> Array:
         kernel, bias = weights[name]
         layout = ("NHWC", "HWIO", "NHWC")
         return bias + jax.lax.conv_general_dilated(
@@ -61,7 +62,9 @@ def evaluate(weights: Weights, state: Any) -> tuple[Any, Any]:
     return jnp.where(state.legal_action_mask, x[:, :-1], -1e9), jnp.tanh(x[:, -1])
 
 
-def expand(weights: Weights, _key: Any, action: Any, state: Any) -> tuple[Any, Any]:
+def expand(
+    weights: Weights, _key: Array, action: Array, state: State
+) -> tuple[mctx.RecurrentFnOutput, State]:
     mover = state.current_player
     state = jax.vmap(ENV.step)(state, action)
     logits, value = evaluate(weights, state)
@@ -78,7 +81,7 @@ class Peer:
     """Keeps a batch of games in progress, and replaces each one that ends."""
 
     def __init__(self, weights: Weights, simulations: int, batch: int) -> None:
-        def move(state: Any, key: Any) -> tuple[Any, Any]:
+        def move(state: State, key: Array) -> tuple[State, Array]:
             key, search_key, reset_key = jax.random.split(key, 3)
             logits, value = evaluate(weights, state)
             root = mctx.RootFnOutput(prior_logits=logits, value=value, embedding=state)
@@ -138,8 +141,9 @@ def main() -> None:
             ours.append(run["moves_a_second"])
             theirs.append(peer.rate(SECONDS))
         print(
-            f"{model.name}: Agon {median(ours):.0f} moves a second, with {run['evaluations_a_move']:.1f}"
-            f" evaluations each; the peer {median(theirs):.0f} at batch {peer.batch};"
+            f"{model.name}: Agon {median(ours):.0f} moves a second,"
+            f" with {run['evaluations_a_move']:.1f} evaluations each;"
+            f" the peer {median(theirs):.0f} at batch {peer.batch};"
             f" {median(ours) / median(theirs):.1f} times"
         )
 

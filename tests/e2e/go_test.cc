@@ -93,6 +93,35 @@ TEST_F(GoTest, GtpAllowsMovesOutOfTurnAndAfterTwoPasses) {
                  {"final_score", "= W\\+0.5"}});
 }
 
+TEST_F(GoTest, AMoveOutOfTurnIsNoChanceToEndTheGame) {
+  // This model passes only if that is proven to win.
+  Checkpoint model = BusyModel("go(size=5)");
+  model.weights["output.bias"].values[25] = -100;
+  const Path file = data_ / "no_pass.safetensors";
+  ASSERT_OK(ReplaceFile(file, SerializeCheckpoint(model)));
+  GtpPeer engine({Path(AGON_PROGRAM_DIR) / "agon", "gtp", file, "--simulations=1"});
+  for (const std::string colour : {"white", "black"}) {
+    ASSERT_EQ(engine.Ask("clear_board"), "=");
+    for (int move = 0; move < 3; ++move) {
+      EXPECT_THAT(engine.Ask("genmove " + colour), testing::MatchesRegex("= [A-E][1-5]"));
+    }
+  }
+  ASSERT_EQ(engine.Ask("play white pass"), "=");
+  EXPECT_EQ(engine.Ask("genmove black"), "= pass");
+}
+
+TEST_F(GoTest, GtpNamesTheMoveCap) {
+  GtpPeer engine = Engine("go(size=5)");
+  std::string answer = "=";
+  // Each side tries every point in turn, and so mostly moves out of turn.
+  for (int i = 0; i < 2000 && !answer.starts_with("? illegal move:"); ++i) {
+    const std::string point = {"ABCDE"[i % 5], "12345"[i / 5 % 5]};
+    answer = engine.Ask((i / 25 % 2 == 0 ? "play b " : "play w ") + point);
+  }
+  EXPECT_THAT(answer, HasSubstr("its cap of 91 moves"));
+  EXPECT_EQ(engine.Ask("genmove b"), "= pass");
+}
+
 TEST_F(GoTest, AWholeGameAgainstGnuGoEndsWithTheSameStonesOnBothBoards) {
   if (!std::filesystem::exists(kGnuGo)) GTEST_SKIP() << "it needs Debian's gnugo";
   GtpPeer agon = Engine("go");
@@ -113,11 +142,17 @@ TEST_F(GoTest, AWholeGameAgainstGnuGoEndsWithTheSameStonesOnBothBoards) {
     passes = move == "= pass" ? passes + 1 : 0;
   }
   EXPECT_GT(moves, 30);
-  const std::string board = agon.Ask("showboard");
+  const Words rows = absl::StrSplit(agon.Ask("showboard"), '\n');
   for (const auto& [colour, stone] : {std::pair("black", 'X'), {"white", 'O'}}) {
-    EXPECT_EQ(std::ranges::count(board, stone),
-              std::ranges::count_if(gnugo.Ask(absl::StrCat("list_stones ", colour)),
-                                    absl::ascii_isdigit));
+    Words stones = {"="};
+    for (int row = 1; row <= 9; ++row) {
+      for (int column = 0; column < 9; ++column) {
+        if (rows.at(10 - row).at(3 + 2 * column) != stone) continue;
+        stones.push_back("ABCDEFGHJ"[column] + std::to_string(row));
+      }
+    }
+    const Words listed = absl::StrSplit(gnugo.Ask(absl::StrCat("list_stones ", colour)), ' ');
+    EXPECT_THAT(listed, testing::UnorderedElementsAreArray(stones));
   }
 }
 

@@ -80,10 +80,14 @@ class Session {
     if (!action.ok()) return Annotate(action.status(), "syntax error");
     std::vector<Action> actions = TurnOf(player);
     const std::unique_ptr<State> state = Position(actions);
-    if (!state->outcome() || *action != pass()) {
-      if (!PlayIfLegal(*game_, *state, *action).ok())
+    if (!state->outcome()) {
+      if (!PlayIfLegal(*game_, *state, *action).ok()) {
         return absl::InvalidArgumentError("illegal move");
+      }
       actions.push_back(*action);
+    } else if (*action != pass()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "illegal move: the game has reached its cap of ", game_->info().move_cap, " moves"));
     }
     lines_.push_back(std::move(actions));
     return "";
@@ -92,6 +96,10 @@ class Session {
   Answer GenerateMove(Words words) {
     AGON_ASSIGN_OR_RETURN(const Player player, ParseColour(words[0]));
     const std::unique_ptr<State> state = Position(TurnOf(player));
+    // Only a pass that the opponent has really just made lets the engine end the game.
+    const std::vector<Action>& line = lines_.back();
+    if (line.empty() || line.back() != pass() || std::ssize(line) % 2 != player)
+      ForgetPasses(*state);
     const std::string move =
         game_->ActionName(state->outcome() ? pass() : engine_.Think(*state).best);
     AGON_RETURN_IF_ERROR(Play(std::array{words[0], move}).status());

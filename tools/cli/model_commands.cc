@@ -120,10 +120,13 @@ absl::Status Play(const Globals& globals, const PlayArgs& args) {
   AGON_ASSIGN_OR_RETURN(const auto engine, Engine::Load(globals, args.player));
   const Game& game = engine->game();
   const Player seat = args.seat == "first" ? 0 : 1;
-  std::cout << "You move " << args.seat << " in " << game.info().spec << ". Type a move, such as "
-            << game.ActionName(0) << ", or hint, undo or quit.\n";
-  Human human(*engine);
   const std::unique_ptr<State> state = game.NewState();
+  std::vector<Action> first_moves;
+  state->LegalActions(first_moves);
+  std::cout << "You move " << args.seat << " in " << game.info().spec
+            << ". Type a move, written like " << game.ActionName(first_moves[0])
+            << ", or hint, undo or quit.\n";
+  Human human(*engine);
   std::optional<Outcome> end;
   for (; !end; end = state->outcome()) {
     if (state->mover() != seat) {

@@ -93,6 +93,11 @@ TEST(Go, AKoMayBeRetakenOnlyAfterTheBoardHasChanged) {
   EXPECT_OK(ReplayMoves(*game, ko + "E5 E4 B2"));
 }
 
+TEST(Go, NoPassIsImpliedEvenIfItIsTheOnlyMove) {
+  const auto game = LoadGame("go(size=2)").value();
+  EXPECT_THAT(ReplayMoves(*game, "A1 pass B2 A2"), IsRefused("the legal moves are pass"));
+}
+
 TEST(Go, AreasAreScoredWithKomiAndMayTie) {
   const std::string walls = "B1 C1 B2 C2 B3 C3 B4 C4 B5 C5 pass pass";
   for (const auto& [komi, winner] : {std::pair(-5.5, 0), {-5, kNobody}, {0.5, 1}}) {

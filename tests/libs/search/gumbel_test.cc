@@ -73,6 +73,27 @@ TEST(GumbelRoot, WithAnyBudgetItsPolicyIsNoWorseThanThePriorAndShunsLostMoves) {
   }
 }
 
+TEST(GumbelRoot, AClearlyBetterMoveSurvivesEveryHalving) {
+  Rng rng(5);
+  for (int better = 0; better < 8; ++better) {
+    Moves moves(8, {.value = -0.9F});
+    moves[better].value = 0.9F;
+    EXPECT_EQ(Explore(std::vector(8, 0.125F), moves, 8, 24, rng).best, better);
+    EXPECT_EQ(moves[better].visits, 1 + 2 + 4);
+  }
+}
+
+TEST(GumbelRoot, AnUnvisitedMoveIsWorthAMixtureOfTheKnownValues) {
+  const std::vector<float> priors = {0.6F, 0.2F, 0.2F};
+  Rng rng(6);
+  GumbelRoot root;
+  root.Start(priors, priors, /*value=*/0.4F, 2, 4, rng);
+  // The mixture is (0.4 + 4 * (0.6 * 0.1 + 0.2 * 0.3) / 0.8) / 5 = 0.2, and sigma is 0.15 * 52.
+  const Moves moves = {{.visits = 2, .value = 0.1F}, {.visits = 2, .value = 0.3F}, {}};
+  EXPECT_THAT(root.Improve(moves).policy,
+              testing::Pointwise(testing::FloatNear(1e-3), {0.302F, 0.479F, 0.219F}));
+}
+
 TEST(GumbelSearch, PlaysPerfectlyWhenPlayersMoveTwice) {
   const TakeGame game(8, 6);
   RolloutEvaluator evaluator(1);
