@@ -58,18 +58,15 @@ struct Board {
   Points all;
 };
 
-// The part of a state that is the same for every size of board.
-struct Passes {
-  int in_a_row = 0;
-};
-
 template <size_t Bits>
-class GoState final : public CopyableState<GoState<Bits>>, public Passes {
+class GoState final : public CopyableState<GoState<Bits>> {
  public:
   explicit GoState(const Board<Bits>& board)
       : CopyableState<GoState>(board.options.move_cap()), board_(&board) {}
 
   Player mover() const override { return this->moves_played() % 2; }
+
+  void ForgetPasses() { passes_ = 0; }
 
   void LegalActions(std::vector<Action>& actions) const override {
     actions.clear();
@@ -92,7 +89,7 @@ class GoState final : public CopyableState<GoState<Bits>>, public Passes {
 
   bool HasWinningAction() const override {
     if (this->moves_played() + 1 == options().move_cap()) return State::HasWinningAction();
-    return Passes::in_a_row == 1 && Leader() == mover();
+    return passes_ == 1 && Leader() == mover();
   }
 
   std::array<float, 2> Scores() const override {
@@ -112,14 +109,14 @@ class GoState final : public CopyableState<GoState<Bits>>, public Passes {
     auto value = encoding.begin();
     for (const int bit : board_->bits) {
       for (const bool plane : {now_.stones[player][bit], now_.stones[1 - player][bit], player == 0,
-                               player == 1, forbidden[bit], Passes::in_a_row > 0}) {
+                               player == 1, forbidden[bit], passes_ > 0}) {
         *value++ = static_cast<uint8_t>(plane);
       }
     }
   }
 
   uint64_t Hash() const override {
-    return Mix((now_.hash ^ HashOf(Forbidden(), 2)) + 2 * Passes::in_a_row + mover());
+    return Mix((now_.hash ^ HashOf(Forbidden(), 2)) + 2 * passes_ + mover());
   }
 
   std::string ToString() const override {
@@ -203,9 +200,9 @@ class GoState final : public CopyableState<GoState<Bits>>, public Passes {
 
   void Apply(Action action) override {
     if (action == options().pass()) {
-      ++Passes::in_a_row;
+      ++passes_;
     } else {
-      Passes::in_a_row = 0;
+      passes_ = 0;
       now_ = After(board_->bits[action], mover());
       ever_taken_.set(board_->bits[action]);
       history_.push_back(now_.hash);
@@ -220,7 +217,7 @@ class GoState final : public CopyableState<GoState<Bits>>, public Passes {
 
   // The board is scored at the cap too, or the player who is behind would play for a draw.
   std::optional<Outcome> OutcomeByRules() const override {
-    if (Passes::in_a_row == 2) return Outcome{Leader(), "two_passes"};
+    if (passes_ == 2) return Outcome{Leader(), "two_passes"};
     if (this->moves_played() >= options().move_cap()) return Outcome{Leader(), "move_cap"};
     return std::nullopt;
   }
@@ -229,6 +226,7 @@ class GoState final : public CopyableState<GoState<Bits>>, public Passes {
   Position now_;
   std::vector<uint64_t> history_ = {0};
   Points ever_taken_;
+  int passes_ = 0;
 };
 
 template <size_t Bits>
@@ -251,7 +249,15 @@ class Go final : public Game {
 
 }  // namespace
 
-void ForgetPasses(State& state) { dynamic_cast<Passes&>(state).in_a_row = 0; }
+void ForgetPasses(State& state) {
+  if (auto* small = dynamic_cast<GoState<64>*>(&state)) {
+    small->ForgetPasses();
+  } else if (auto* medium = dynamic_cast<GoState<128>*>(&state)) {
+    medium->ForgetPasses();
+  } else {
+    dynamic_cast<GoState<384>&>(state).ForgetPasses();
+  }
+}
 
 absl::StatusOr<std::unique_ptr<Game>> MakeGo(RuleOptions& options) {
   const int size = options.Integer("size", 9, 2, static_cast<int>(kColumnNames.size()));

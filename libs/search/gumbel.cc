@@ -34,7 +34,7 @@ void GumbelRoot::Start(std::span<const float> priors, std::span<const float> sam
   }
   value_ = value;
   next_width_ = std::min({candidates, static_cast<int>(priors.size()), std::max(1, simulations)});
-  const auto phases = static_cast<int>(std::bit_width(static_cast<unsigned>(next_width_ - 1)));
+  const int phases = std::bit_width(static_cast<unsigned>(next_width_ - 1));
   phase_simulations_ = simulations / std::max(1, phases);
   candidate_.assign(priors.size(), false);
   queue_.clear();

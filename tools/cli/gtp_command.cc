@@ -100,8 +100,7 @@ class Session {
     const std::vector<Action>& line = lines_.back();
     if (line.empty() || line.back() != pass() || std::ssize(line) % 2 != player)
       ForgetPasses(*state);
-    const std::string move =
-        game_->ActionName(state->outcome() ? pass() : engine_.Think(*state).best);
+    std::string move = game_->ActionName(state->outcome() ? pass() : engine_.Think(*state).best);
     AGON_RETURN_IF_ERROR(Play(std::array{words[0], move}).status());
     return move;
   }
