@@ -2,6 +2,11 @@
 
 #include <fcntl.h>
 
+#include <map>
+#include <optional>
+
+#include "absl/crc/crc32c.h"
+#include "base/mutex.h"
 #include "base/random.h"
 #include "base/text.h"
 
@@ -13,6 +18,54 @@ constexpr const char* kPartialExtension = ".part";
 absl::Status CheckHash(const std::string& hash) {
   if (Sha256::IsDigest(hash)) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat(Quote(hash), " is not an artifact's hash"));
+}
+
+// The CRC-32C of content that has matched its hash. Every worker reads each model, and a CRC finds
+// later damage at a small part of SHA-256's cost.
+class KnownChecksums {
+ public:
+  static KnownChecksums& Shared() {
+    static auto* const known = new KnownChecksums;
+    return *known;
+  }
+
+  std::optional<absl::crc32c_t> Find(const std::string& hash) {
+    const MutexLock lock(mutex_);
+    const auto found = checksums_.find(hash);
+    if (found == checksums_.end()) return std::nullopt;
+    return found->second;
+  }
+
+  void Add(const std::string& hash, absl::crc32c_t checksum) {
+    const MutexLock lock(mutex_);
+    if (checksums_.size() == kCapacity) checksums_.clear();
+    checksums_[hash] = checksum;
+  }
+
+ private:
+  static constexpr size_t kCapacity = 1024;
+
+  Mutex mutex_;
+  std::map<std::string, absl::crc32c_t> checksums_ ABSL_GUARDED_BY(mutex_);
+};
+
+// Checks the content against `known` or, without that, against the file's name.
+absl::Status ReadChecked(const Path& file, std::optional<absl::crc32c_t> known,
+                         const ChunkSink& sink) {
+  Sha256 hasher;
+  absl::crc32c_t checksum{0};
+  AGON_RETURN_IF_ERROR(ReadChunks(file, [&](std::string_view chunk) {
+    if (!known) hasher.Update(chunk);
+    checksum = absl::ExtendCrc32c(checksum, chunk);
+    return sink(chunk);
+  }));
+  const std::string hash = file.filename();
+  if (known ? checksum != *known : std::move(hasher).Finish() != hash) {
+    return absl::DataLossError(
+        absl::StrCat(file.string(), " is damaged: its content does not match its name"));
+  }
+  if (!known) KnownChecksums::Shared().Add(hash, checksum);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -55,18 +108,13 @@ absl::StatusOr<std::unique_ptr<ArtifactFolder::Writer>> ArtifactFolder::Begin(
 
 absl::Status ArtifactFolder::Read(const std::string& hash, const ChunkSink& sink) const {
   AGON_RETURN_IF_ERROR(CheckHash(hash));
-  Sha256 hasher;
-  AGON_RETURN_IF_ERROR(ReadChunks(PathOf(hash), [&](std::string_view chunk) {
-    hasher.Update(chunk);
-    return sink(chunk);
-  }));
-  if (std::move(hasher).Finish() == hash) return absl::OkStatus();
-  return absl::DataLossError(
-      absl::StrCat(PathOf(hash).string(), " is damaged: its content does not match its name"));
+  return ReadChecked(PathOf(hash), KnownChecksums::Shared().Find(hash), sink);
 }
 
 absl::Status ArtifactFolder::Check(const std::string& hash) const {
-  return Read(hash, [](std::string_view /*chunk*/) { return absl::OkStatus(); });
+  AGON_RETURN_IF_ERROR(CheckHash(hash));
+  return ReadChecked(PathOf(hash), std::nullopt,
+                     [](std::string_view /*chunk*/) { return absl::OkStatus(); });
 }
 
 absl::Status ArtifactFolder::Require(const std::string& hash) const {

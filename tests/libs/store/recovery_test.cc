@@ -101,6 +101,14 @@ TEST_F(RecoveryTest, ADamagedArtifactIsNamedAndASoundCopyIsKept) {
   EXPECT_EQ(ReadFile(data_ / "run/models/best").value(), "weights");
 }
 
+TEST_F(RecoveryTest, DamageIsFoundInAnArtifactThatHasBeenReadBefore) {
+  const Path artifact = data_ / "run/artifacts" / model_;
+  Store& store = Reopen();
+  for (int read = 0; read < 2; ++read) EXPECT_EQ(store.Download("run", model_).value(), "weights");
+  Damage(artifact, 0);
+  EXPECT_THAT(store.Download("run", model_), Fails(Code::kDataLoss, artifact.string()));
+}
+
 TEST_F(RecoveryTest, DamageInTheLogOfCommitsNeverRollsTheRunBack) {
   Damage(StoreFile(".log"), 2000);
   const auto before = Contents();
