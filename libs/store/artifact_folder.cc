@@ -25,8 +25,8 @@ absl::Status CheckHash(const std::string& hash) {
 class KnownChecksums {
  public:
   static KnownChecksums& Shared() {
-    static auto* const known = new KnownChecksums;
-    return *known;
+    static auto* const kShared = new KnownChecksums;
+    return *kShared;
   }
 
   std::optional<absl::crc32c_t> Find(const std::string& hash) {
