@@ -17,6 +17,11 @@ namespace agon {
 namespace {
 
 constexpr size_t kNumberBytes = sizeof(int64_t);
+constexpr int kAttemptsBesideAWriter = 5;
+
+absl::Status InUse(const Path& path) {
+  return absl::UnavailableError(absl::StrCat(path.string(), " is in use by another process"));
+}
 
 absl::Status ToStatus(const rocksdb::Status& status, const Path& path) {
   if (status.ok()) return absl::OkStatus();
@@ -26,7 +31,7 @@ absl::Status ToStatus(const rocksdb::Status& status, const Path& path) {
   }
   if (status.IsIOError() &&
       (absl::StrContains(text, "While lock file") || absl::StrContains(text, "lock hold"))) {
-    return absl::UnavailableError(absl::StrCat(path.string(), " is in use by another process"));
+    return InUse(path);
   }
   if (status.IsCorruption() || status.IsInvalidArgument() || status.IsPathNotFound()) {
     return absl::DataLossError(absl::StrCat(path.string(), " is damaged: ", text));
@@ -38,9 +43,8 @@ absl::Status ToStatus(const rocksdb::Status& status, const Path& path) {
 // silently roll the run back. So this file notes how far the synced writes have got.
 Path WitnessFile(const Path& path) { return path / "AGON_COMMITTED"; }
 
-// Changes no file.
-absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenToRead(const rocksdb::Options& options,
-                                                        const Path& path) {
+absl::StatusOr<std::unique_ptr<rocksdb::DB>> TryToRead(const rocksdb::Options& options,
+                                                       const Path& path) {
   uint64_t committed = 0;
   if (!absl::SimpleAtoi(ReadFile(WitnessFile(path), 64).value_or(""), &committed)) committed = 0;
   std::unique_ptr<rocksdb::DB> db;
@@ -50,6 +54,18 @@ absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenToRead(const rocksdb::Options& 
       path.string(), " is damaged: its newest .log file, which holds commits, is missing or cut ",
       "short. Restore it or, to go on from the last commit that is left, delete ",
       WitnessFile(path).string()));
+}
+
+// Changes no file. A writer in another process replaces files as it goes, which looks like damage,
+// so a failure counts only if the files stayed the same meanwhile.
+absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenToRead(const rocksdb::Options& options,
+                                                        const Path& path) {
+  for (int attempt = 0; attempt < kAttemptsBesideAWriter; ++attempt) {
+    const std::vector<Path> files = ListDirectory(path);
+    absl::StatusOr<std::unique_ptr<rocksdb::DB>> db = TryToRead(options, path);
+    if (db.ok() || ListDirectory(path) == files) return db;
+  }
+  return InUse(path);
 }
 
 absl::Status VisitFrom(rocksdb::Iterator& it, const Database::Visitor& visit, const Path& path) {

@@ -125,7 +125,7 @@ TEST_F(ClusterTest, AWorkerHandsItsLeasesBackOnSigterm) {
 }
 
 TEST_F(ClusterTest, ASecondCoordinatorWithItsOwnAgentsChangesNothing) {
-  const auto daemons = cluster_.Start();
+  auto daemons = cluster_.Start();
   const Program second({"agon-coordinator", "--listen=127.0.0.1:0", "--store", cluster_.store()});
   const Words peers = {"--coordinator", second.Address(), "--store", cluster_.store()};
   const Program learner(Words{"agon-learner"} + peers);
@@ -134,6 +134,8 @@ TEST_F(ClusterTest, ASecondCoordinatorWithItsOwnAgentsChangesNothing) {
   EXPECT_THAT(cluster_.Agon(Train("run", longer)), Exits(0, ""));
   EXPECT_THAT(worker.err(), HasSubstr("took"));
   EXPECT_THAT(cluster_.Agon({"verify", "run"}), Exits(0, ""));
+  // The cluster would take over a run that appeared in its folder.
+  daemons.clear();
   Output(Train("local", longer));
   EXPECT_EQ(Checkpoints("run"), Checkpoints("local"));
   EXPECT_EQ(Stages("run"), Stages("local"));

@@ -174,6 +174,26 @@ TEST_F(RecoveryTest, ASecondWriterIsRefusedButAReaderIsNot) {
   EXPECT_OK(Reopen(/*read_only=*/true).GetRun("run"));
 }
 
+TEST_F(RecoveryTest, AWriterThatReplacesFilesIsNeverTakenForDamage) {
+  const Path path = data_ / "run/store";
+  const MemoryBudget budget(32 << 20);
+  std::atomic<bool> writing = true;
+  const std::jthread writer([&] {
+    // Opening and closing both replace the log.
+    for (int round = 0; round < 40; ++round) {
+      const auto db = Database::Open(path, OpenMode::kWrite, budget);
+      WriteBatch batch;
+      batch.Put("round", KeyNumber(round));
+      EXPECT_OK(db.ok() ? (*db)->Write(batch) : db.status());
+    }
+    writing = false;
+  });
+  do {
+    const absl::Status status = Database::Open(path, OpenMode::kRead, budget).status();
+    ASSERT_TRUE(status.ok() || absl::IsUnavailable(status)) << status;
+  } while (writing);
+}
+
 TEST_F(RecoveryTest, ACopyUnderAnotherNameGoesOn) {
   fs::copy(data_ / "run", data_ / "copy", fs::copy_options::recursive);
   ASSERT_OK(RemoveAll(data_ / "run"));
