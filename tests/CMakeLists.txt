@@ -35,7 +35,7 @@ endfunction()
 
 agon_test(agon-unit-tests
   SOURCES libs/base/base_test.cc libs/board_games/capture_games_test.cc
-    libs/board_games/conformance_test.cc
+    libs/board_games/conformance_test.cc libs/board_games/encoding_test.cc
     libs/board_games/rules_test.cc libs/config/config_test.cc libs/inference/brain_test.cc
     libs/inference/checkpoint_test.cc libs/inference/cpu_network_test.cc
     libs/inference/profile_test.cc libs/methods/alphazero/games_test.cc

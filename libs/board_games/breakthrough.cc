@@ -10,7 +10,7 @@ namespace {
 // Bit 0 is a1, and bit 1 is b1.
 constexpr int kSize = 8;
 constexpr int kCells = kSize * kSize;
-constexpr int kPlanes = 4;
+constexpr int kPlanes = 3;
 constexpr int kPieces = 2 * kSize;
 // No game is this long: a piece moves at most seven times.
 constexpr int kMoveCap = 2 * kPieces * 7;
@@ -77,14 +77,14 @@ class BreakthroughState final : public CopyableState<BreakthroughState> {
     return scores;
   }
 
-  // The board is not turned for the second player, since the actions are not.
+  // The mover always plays up the board, so what is learnt for one player serves both.
   void Encode(std::span<uint8_t> encoding) const override {
+    const int flip = mover() == 0 ? 0 : kCells - kSize;
+    const std::array planes = {pieces_[mover()], pieces_[1 - mover()], ~uint64_t{0}};
     auto value = encoding.begin();
     for (int cell = 0; cell < kCells; ++cell) {
-      *value++ = static_cast<uint8_t>(pieces_[mover()] >> cell & 1);
-      *value++ = static_cast<uint8_t>(pieces_[1 - mover()] >> cell & 1);
-      *value++ = static_cast<uint8_t>(mover() == 0);
-      *value++ = static_cast<uint8_t>(mover() == 1);
+      for (const uint64_t plane : planes)
+        *value++ = static_cast<uint8_t>(plane >> (cell ^ flip) & 1);
     }
   }
 
@@ -168,7 +168,6 @@ absl::StatusOr<std::unique_ptr<Game>> MakeBreakthrough(RuleOptions& options) {
                                                  .rows = kSize,
                                                  .columns = kSize,
                                                  .planes = kPlanes,
-                                                 .piece_planes = true,
                                                  .symmetries = {Mirror()}});
 }
 

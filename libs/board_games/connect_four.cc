@@ -5,7 +5,7 @@
 namespace agon {
 namespace {
 
-constexpr int kPlanes = 3;
+constexpr int kPlanes = 6;
 
 // A column takes rows + 1 bits, bottom first. The spare bit keeps lines from wrapping.
 struct Layout {
@@ -54,14 +54,22 @@ class ConnectFourState final : public CopyableState<ConnectFourState> {
 
   bool HasWinningAction() const override { return (layout_->Completions(own_) & Playable()) != 0; }
 
+  // When the board fills up in turns, odd rows fall to the first player, so a threat's worth
+  // depends on its row.
   void Encode(std::span<uint8_t> encoding) const override {
+    const uint64_t empty = ~(own_ | other_);
+    const uint64_t own_threats = layout_->Completions(own_) & empty;
+    const uint64_t other_threats = layout_->Completions(other_) & empty;
+    const int rows = layout_->rows;
+    const int columns = layout_->columns;
     auto value = encoding.begin();
-    for (int row = 0; row < layout_->rows; ++row) {
-      for (int column = 0; column < layout_->columns; ++column) {
-        const uint64_t cell = layout_->Cell(row, column);
-        *value++ = static_cast<uint8_t>((own_ & cell) != 0);
-        *value++ = static_cast<uint8_t>((other_ & cell) != 0);
-        *value++ = 1;
+    for (int row = 0; row < rows; ++row) {
+      const uint64_t own_row = row % 2 == mover() ? ~uint64_t{0} : 0;
+      for (int column = 0; column < columns; ++column) {
+        const int bit = column * (rows + 1) + row;
+        for (const uint64_t plane : {own_, other_, own_row, ~own_row, own_threats, other_threats}) {
+          *value++ = static_cast<uint8_t>(plane >> bit & 1);
+        }
       }
     }
   }

@@ -10,7 +10,7 @@
 namespace agon {
 namespace {
 
-constexpr int kPlanes = 6;
+constexpr int kPlanes = 8;
 constexpr std::string_view kColumnNames = "ABCDEFGHJKLMNOPQRST";
 
 struct Options {
@@ -58,15 +58,18 @@ struct Board {
   Points all;
 };
 
+// What the states of all board widths share.
+struct PassCount {
+  int passes = 0;
+};
+
 template <size_t Bits>
-class GoState final : public CopyableState<GoState<Bits>> {
+class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
  public:
   explicit GoState(const Board<Bits>& board)
       : CopyableState<GoState>(board.options.move_cap()), board_(&board) {}
 
   Player mover() const override { return this->moves_played() % 2; }
-
-  void ForgetPasses() { passes_ = 0; }
 
   void LegalActions(std::vector<Action>& actions) const override {
     actions.clear();
@@ -89,7 +92,7 @@ class GoState final : public CopyableState<GoState<Bits>> {
 
   bool HasWinningAction() const override {
     if (this->moves_played() + 1 == options().move_cap()) return State::HasWinningAction();
-    return passes_ == 1 && Leader() == mover();
+    return passes == 1 && Leader() == mover();
   }
 
   std::array<float, 2> Scores() const override {
@@ -106,17 +109,19 @@ class GoState final : public CopyableState<GoState<Bits>> {
   void Encode(std::span<uint8_t> encoding) const override {
     const Player player = mover();
     const Points forbidden = Forbidden();
+    const std::array<Points, 2> short_of_liberties = ShortOfLiberties();
     auto value = encoding.begin();
     for (const int bit : board_->bits) {
-      for (const bool plane : {now_.stones[player][bit], now_.stones[1 - player][bit], player == 0,
-                               player == 1, forbidden[bit], passes_ > 0}) {
+      for (const bool plane :
+           {now_.stones[player][bit], now_.stones[1 - player][bit], player == 0, player == 1,
+            forbidden[bit], passes > 0, short_of_liberties[0][bit], short_of_liberties[1][bit]}) {
         *value++ = static_cast<uint8_t>(plane);
       }
     }
   }
 
   uint64_t Hash() const override {
-    return Mix((now_.hash ^ HashOf(Forbidden(), 2)) + 2 * passes_ + mover());
+    return Mix((now_.hash ^ HashOf(Forbidden(), 2)) + 2 * passes + mover());
   }
 
   std::string ToString() const override {
@@ -157,6 +162,23 @@ class GoState final : public CopyableState<GoState<Bits>> {
       if (points[bit]) hash ^= Key(bit, colour);
     }
     return hash;
+  }
+
+  // The stones whose chain has one liberty, and those whose chain has two.
+  std::array<Points, 2> ShortOfLiberties() const {
+    std::array<Points, 2> found;
+    const Points empty = Empty(now_);
+    for (Points left : now_.stones) {
+      for (const int bit : board_->bits) {
+        if (!left[bit]) continue;
+        Points chain = Points().set(bit);
+        chain |= board_->Reach(chain, left);
+        left ^= chain;
+        const size_t liberties = (board_->Around(chain) & empty).count();
+        if (liberties <= found.size()) found[liberties - 1] |= chain;
+      }
+    }
+    return found;
   }
 
   // Removes the player's stones that reach no empty point.
@@ -200,9 +222,9 @@ class GoState final : public CopyableState<GoState<Bits>> {
 
   void Apply(Action action) override {
     if (action == options().pass()) {
-      ++passes_;
+      ++passes;
     } else {
-      passes_ = 0;
+      passes = 0;
       now_ = After(board_->bits[action], mover());
       ever_taken_.set(board_->bits[action]);
       history_.push_back(now_.hash);
@@ -217,7 +239,7 @@ class GoState final : public CopyableState<GoState<Bits>> {
 
   // The board is scored at the cap too, or the player who is behind would play for a draw.
   std::optional<Outcome> OutcomeByRules() const override {
-    if (passes_ == 2) return Outcome{Leader(), "two_passes"};
+    if (passes == 2) return Outcome{Leader(), "two_passes"};
     if (this->moves_played() >= options().move_cap()) return Outcome{Leader(), "move_cap"};
     return std::nullopt;
   }
@@ -226,7 +248,6 @@ class GoState final : public CopyableState<GoState<Bits>> {
   Position now_;
   std::vector<uint64_t> history_ = {0};
   Points ever_taken_;
-  int passes_ = 0;
 };
 
 template <size_t Bits>
@@ -249,15 +270,9 @@ class Go final : public Game {
 
 }  // namespace
 
-void ForgetPasses(State& state) {
-  if (auto* small = dynamic_cast<GoState<64>*>(&state)) {
-    small->ForgetPasses();
-  } else if (auto* medium = dynamic_cast<GoState<128>*>(&state)) {
-    medium->ForgetPasses();
-  } else {
-    dynamic_cast<GoState<384>&>(state).ForgetPasses();
-  }
-}
+void ForgetPasses(State& state) { dynamic_cast<PassCount&>(state).passes = 0; }
+
+float Komi(const Game& game) { return game.NewState()->Scores()[1]; }
 
 absl::StatusOr<std::unique_ptr<Game>> MakeGo(RuleOptions& options) {
   const int size = options.Integer("size", 9, 2, static_cast<int>(kColumnNames.size()));

@@ -15,6 +15,9 @@ absl::StatusOr<std::unique_ptr<Game>> MakeGo(RuleOptions& options);
 // Makes a position of Go count no pass so far, so that one pass will not end the game.
 void ForgetPasses(State& state);
 
+// `game` is Go.
+float Komi(const Game& game);
+
 inline bool IsGo(const Game& game) { return game.info().spec.starts_with("go("); }
 
 }  // namespace agon

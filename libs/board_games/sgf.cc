@@ -30,7 +30,7 @@ absl::StatusOr<std::string> ToSgf(const Game& game, std::span<const Action> acti
   }
   const int size = game.info().rows;
   const std::unique_ptr<State> state = game.NewState();
-  const float komi = state->Scores()[1];
+  const float komi = Komi(game);
   std::string moves;
   for (const Action action : actions) {
     const char colour = state->moves_played() % 2 == 0 ? 'B' : 'W';

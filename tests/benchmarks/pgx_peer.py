@@ -6,6 +6,7 @@ import os
 import subprocess
 import time
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -42,6 +43,30 @@ def load(model: Path) -> Weights:
     return layers
 
 
+def lines_of_four() -> Array:
+    """For each of the 42 cells, a 1 for each line that passes through it."""
+    lines = []
+    for row, column, (up, right) in product(range(6), range(7), ((0, 1), (1, 0), (1, 1), (1, -1))):
+        if row + 3 * up < 6 and 0 <= column + 3 * right < 7:
+            cells = [(row + i * up) * 7 + column + i * right for i in range(4)]
+            lines.append(np.isin(np.arange(42), cells))
+    return np.array(lines, np.float32).T
+
+
+LINES = lines_of_four()
+
+
+def encode(state: State) -> Array:
+    """Agon's planes. They cost under 1% of the network's arithmetic."""
+    stones = state.observation[:, ::-1].astype(jnp.float32)
+    sides = stones.reshape(-1, 42, 2).swapaxes(1, 2)
+    threes = (sides @ LINES == 3).astype(jnp.float32)
+    threats = (threes @ LINES.T > 0) & (sides.sum(1, keepdims=True) == 0)
+    turns = sides.sum((1, 2))[:, None, None] + jnp.arange(2)[:, None]
+    rows = turns % 2 == jnp.arange(42) // 7 % 2
+    return jnp.concatenate([sides, rows, threats], 1).swapaxes(1, 2).reshape(-1, 6, 7, 6)
+
+
 def evaluate(weights: Weights, state: State) -> tuple[Array, Array]:
     def convolve(name: str, planes: Array) -> Array:
         kernel, bias = weights[name]
@@ -50,9 +75,7 @@ def evaluate(weights: Weights, state: State) -> tuple[Array, Array]:
             planes, kernel, (1, 1), "SAME", None, None, layout
         )
 
-    # Agon's rows run from the bottom, and its third plane is all ones.
-    stones = state.observation[:, ::-1].astype(jnp.float32)
-    x = jax.nn.relu(convolve("stem", jnp.concatenate([stones, jnp.ones_like(stones[..., :1])], -1)))
+    x = jax.nn.relu(convolve("stem", encode(state)))
     for block in range(sum(name.endswith(".first") for name in weights)):
         inner = jax.nn.relu(convolve(f"blocks.{block}.first", x))
         x = jax.nn.relu(x + convolve(f"blocks.{block}.second", inner))
@@ -107,11 +130,11 @@ class Peer:
 
 def check_same_network(model: Path, weights: Weights) -> None:
     state = ENV.init(jax.random.PRNGKey(0))
-    for column in (3, 3, 1):
+    for column in (3, 3, 2, 3, 1, 0, 6):
         state = ENV.step(state, column)
     _, value = evaluate(weights, jax.tree.map(lambda part: part[None], state))
     command = [str(PROGRAMS / "agon"), "analyze", str(model), "--simulations=0", "--fp32", "--json"]
-    ours = json.loads(subprocess.check_output(command, input=b"442\n"))["value"]
+    ours = json.loads(subprocess.check_output(command, input=b"4434217\n"))["value"]
     if abs(ours - float(value[0])) > 1e-4:
         raise SystemExit(f"the networks differ: Agon's value is {ours}, the peer's {value[0]}")
 

@@ -7,6 +7,8 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -37,17 +39,22 @@ def train(preset: str, folder: Path, overrides: Sequence[str]) -> str:
     return str(folder / preset)
 
 
-def report_connect_four(model: str, data: Path) -> None:
+def count_mistakes(model: str, file: Path) -> str:
     """A mistake is a move whose solved outcome is worse than the best move's."""
-    for name in POSITION_SETS:
-        rows = [line.split("\t") for line in (data / f"{name}.tsv").read_text().splitlines()]
-        ranks = [[RANK[outcome] for outcome in row[1].split()] for row in rows]
-        figures = []
-        for simulations in (600, 0):
-            moves = choose_moves(model, [row[0] for row in rows], simulations)
-            mistakes = sum(r[int(m) - 1] < max(r) for r, m in zip(ranks, moves, strict=True))
-            figures.append(f"{mistakes / len(rows):5.1%} at {simulations} simulations")
-        print(f"{name} mistakes:", ", ".join(figures))
+    rows = [line.split("\t") for line in file.read_text().splitlines()]
+    ranks = [[RANK[outcome] for outcome in row[1].split()] for row in rows]
+    figures = []
+    for simulations in (600, 0):
+        moves = choose_moves(model, [row[0] for row in rows], simulations)
+        mistakes = sum(r[int(m) - 1] < max(r) for r, m in zip(ranks, moves, strict=True))
+        figures.append(f"{mistakes / len(rows):5.1%} at {simulations} simulations")
+    return f"{file.stem} mistakes: {', '.join(figures)}"
+
+
+def report_connect_four(model: str, data: Path) -> None:
+    files = [data / f"{name}.tsv" for name in POSITION_SETS]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        print(*pool.map(partial(count_mistakes, model), files), sep="\n")
 
 
 def report_tic_tac_toe(model: str, simulations: int) -> None:

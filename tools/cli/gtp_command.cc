@@ -127,7 +127,7 @@ class Session {
     double komi = 0;
     if (!absl::SimpleAtod(word, &komi)) return absl::InvalidArgumentError("syntax error");
     const Game& trained = engine_.game();
-    const double usual = trained.NewState()->Scores()[1];
+    const double usual = Komi(trained);
     AGON_ASSIGN_OR_RETURN(
         other_komi_,
         LoadGame(absl::StrReplaceAll(
