@@ -228,6 +228,7 @@ TEST_F(AlphaZeroTest, EveryKeyOfTheMethodChangesTheRun) {
   const auto history = [&](const std::string& run_id, const std::string& change) {
     const Words overrides = {"alphazero.self_play={games: 16, games_per_task: 16}",
                              "alphazero.training.window_games=16",
+                             "alphazero.training.precision=fp32",
                              "alphazero.evaluation.games=40",
                              "calculate_conv=true",
                              "nashconv={mode: sampled, episodes: 8}",
