@@ -1,4 +1,4 @@
-# Othello. A starting point: its strength has not been measured.
+# Othello in about five minutes on two cores.
 seed: 42
 
 alphazero:
@@ -6,10 +6,15 @@ alphazero:
   generations: 40
   network: {blocks: 3, channels: 32, hidden_units: 128}
   search:
-    initial_simulations: 32
-    simulations: 96
+    initial_simulations: 24
+    simulations: 40
   self_play:
-    games: 256
-    games_per_task: 128
+    games: 200
+    games_per_task: 100
+    gumbel_candidates: 8
   training:
+    optimizer: muon
+    learning_rate: 0.012
     samples_per_position: 3
+    window_games: 400
+  evaluation: {every: 10, games: 100, opponent_games: 40, simulations: 32}
