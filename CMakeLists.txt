@@ -24,7 +24,8 @@ add_subdirectory(services)
 add_subdirectory(tools/cli)
 
 set(AGON_PROGRAMS agon agon-coordinator agon-replay-store agon-self-play-worker agon-learner)
-add_custom_target(agon_programs DEPENDS ${AGON_PROGRAMS})
+add_custom_target(agon_programs DEPENDS ${AGON_PROGRAMS} agon_player)
+include(cmake/package.cmake)
 include(cmake/install.cmake)
 
 if(AGON_BUILD_TESTS)

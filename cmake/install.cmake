@@ -1,12 +1,11 @@
-# `cmake --install` makes a folder that runs without the toolchain: the programs, the presets, and
-# every library but the C library and the GPU's driver.
+# `cmake --install` makes a folder that runs without the toolchain: the programs, and every
+# library but the C library and the GPU's driver.
 
 # To make room for another search path, CMake would pad the built programs' with empty entries, and
 # those mean the working directory.
-set_target_properties(${AGON_PROGRAMS} PROPERTIES
+set_target_properties(${AGON_PROGRAMS} agon_player PROPERTIES
   INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${AGON_PROGRAMS} RUNTIME_DEPENDENCY_SET agon_libraries RUNTIME DESTINATION bin)
-install(DIRECTORY configs DESTINATION share/agon)
 
 if(POLICY CMP0207)
   install(CODE "cmake_policy(SET CMP0207 NEW)")

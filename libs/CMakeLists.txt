@@ -1,10 +1,21 @@
 # Each library may use only those above it in this file.
 
+# The libraries down to agon_inference also go into shared libraries.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# All that a plug-in links.
+agon_library(agon_sdk SOURCES sdk/game.cc sdk/rng.cc)
+target_include_directories(agon_sdk PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(agon_sdk PUBLIC cxx_std_20)
+target_link_options(agon_sdk INTERFACE $<$<BOOL:${AGON_SANITIZE}>:-fsanitize=${AGON_SANITIZE}>)
+set_target_properties(agon_sdk PROPERTIES EXPORT_NAME plugin)
+add_library(Agon::plugin ALIAS agon_sdk)
+
 agon_library(agon_base
   SOURCES base/child_process.cc base/command_line.cc base/files.cc base/host.cc base/random.cc
     base/retry.cc base/sha256.cc base/stop.cc base/text.cc
   PUBLIC absl::absl_check absl::cleanup absl::crc32c absl::status absl::statusor absl::str_format
-    absl::strings absl::time nlohmann_json::nlohmann_json spdlog::spdlog
+    absl::strings absl::time agon_sdk nlohmann_json::nlohmann_json spdlog::spdlog
   PRIVATE CLI11::CLI11 OpenSSL::Crypto)
 target_include_directories(agon_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 set_source_files_properties(base/host.cc
@@ -16,7 +27,7 @@ agon_library(agon_temporal_logic
   PUBLIC agon_base)
 
 agon_library(agon_worlds
-  SOURCES worlds/backward_induction.cc worlds/chemistry.cc worlds/coins.cc
+  SOURCES worlds/backward_induction.cc worlds/chemistry.cc worlds/coins.cc worlds/conformance.cc
     worlds/gift_refinements.cc worlds/grid.cc worlds/harvest.cc worlds/markov_model.cc
     worlds/matrix_game.cc worlds/predator_prey/arena.cc worlds/predator_prey/senses.cc
     worlds/pursuit.cc worlds/registry.cc worlds/temporal_game.cc worlds/territory.cc
@@ -28,10 +39,14 @@ set_source_files_properties(worlds/markov_model.cc
 
 agon_library(agon_board_games
   SOURCES board_games/breakthrough.cc board_games/conformance.cc board_games/connect_four.cc
-    board_games/game.cc board_games/go.cc board_games/moves.cc board_games/othello.cc
+    board_games/go.cc board_games/moves.cc board_games/othello.cc
     board_games/registry.cc board_games/rule_options.cc board_games/sgf.cc
     board_games/square_symmetries.cc board_games/tic_tac_toe.cc
   PUBLIC agon_base)
+
+agon_library(agon_plugins SOURCES plugins/loader.cc
+  PUBLIC agon_board_games agon_worlds
+  PRIVATE ${CMAKE_DL_LIBS})
 
 agon_library(agon_search
   SOURCES search/batched_play.cc search/caching_evaluator.cc search/evaluator.cc
@@ -47,6 +62,15 @@ agon_library(agon_inference
     inference/small_network.cc
   PUBLIC agon_search agon_worlds
   PRIVATE DNNL::dnnl ${AGON_OPENMP_LIBRARY})
+
+# For other programs. It shows them <agon/trained_player.h>, and nothing else.
+add_library(agon_player SHARED player/trained_player.cc)
+target_link_libraries(agon_player PUBLIC agon_sdk PRIVATE agon_inference agon_plugins)
+target_link_options(agon_player PRIVATE LINKER:--as-needed LINKER:--no-undefined
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/player/exports.map)
+set_target_properties(agon_player PROPERTIES EXPORT_NAME player)
+add_library(Agon::player ALIAS agon_player)
+unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
 # Learning that needs no LibTorch.
 agon_library(agon_plain_training
@@ -94,6 +118,8 @@ agon_library(agon_schedule PCH agon_proto_pch
   SOURCES schedule/artifact_cache.cc schedule/lease_table.cc schedule/method.cc
     schedule/run_admin.cc schedule/run_status.cc schedule/task_handler.cc schedule/task_matching.cc
   PUBLIC agon_config agon_store)
+
+add_subdirectory(report)
 
 agon_library(agon_agent PCH agon_grpc_pch
   SOURCES schedule/agent.cc

@@ -48,7 +48,7 @@ agon_test(agon-unit-tests
     libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc
     libs/temporal_logic/monitor_test.cc libs/training/evolution_test.cc
     libs/worlds/exact_test.cc libs/worlds/predator_prey_test.cc libs/worlds/rules_test.cc
-    services/coordinator_test.cc support/test_cluster.cc
+    libs/worlds/conformance_test.cc services/coordinator_test.cc support/test_cluster.cc
   PRIVATE agon_agent agon_alphazero_play agon_coevolution_learner agon_coevolution_worker
     agon_coordinator agon_local_store agon_methods)
 
@@ -68,9 +68,28 @@ agon_discover(agon-gradient-tests)
 
 agon_test(agon-e2e-tests
   SOURCES deploy/compose_test.cc deploy/kubernetes_test.cc e2e/access_test.cc e2e/cli_fixture.cc
-    e2e/cluster_test.cc e2e/coevolution_test.cc e2e/full_disk_test.cc e2e/go_test.cc
-    e2e/kill_test.cc e2e/lifecycle_test.cc e2e/models_test.cc e2e/monitoring_test.cc
-    e2e/nashconv_test.cc e2e/toolchain_test.cc
+    e2e/cluster_test.cc e2e/coevolution_test.cc e2e/export_test.cc e2e/full_disk_test.cc
+    e2e/go_test.cc e2e/kill_test.cc e2e/lifecycle_test.cc e2e/manual_test.cc e2e/models_test.cc
+    e2e/monitoring_test.cc e2e/nashconv_test.cc e2e/plugin_test.cc e2e/report_test.cc
+    e2e/stored_runs_test.cc e2e/toolchain_test.cc
   PRIVATE agon_inference agon_rpc)
+set_source_files_properties(e2e/plugin_test.cc
+  PROPERTIES COMPILE_DEFINITIONS AGON_CMAKE="${CMAKE_COMMAND}")
 set_source_files_properties(e2e/toolchain_test.cc
   PROPERTIES COMPILE_DEFINITIONS AGON_NM="${CMAKE_NM}")
+
+# Each plug-in has a folder of its own. The examples are built here too, for warnings and clang-tidy.
+include(../cmake/plugin.cmake)
+function(agon_test_plugin name source)
+  agon_add_plugin(${name} ${source})
+  set_target_properties(${name}_plugin
+    PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/plugins/${name})
+  add_dependencies(agon-e2e-tests ${name}_plugin)
+endfunction()
+agon_test_plugin(faulty plugins/faulty.cc)
+agon_test_plugin(future plugins/future.cc)
+agon_test_plugin(kalah ../examples/kalah/kalah.cc)
+agon_test_plugin(board_template ../examples/templates/board/my_game.cc)
+agon_test_plugin(world_template ../examples/templates/world/my_game.cc)
+agon_program(best_move SOURCES ../examples/player/best_move.cc PRIVATE Agon::player)
+add_dependencies(agon-e2e-tests best_move)

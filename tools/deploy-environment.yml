@@ -1,4 +1,4 @@
-# The programs that the deployment tests need. `tools/test --deploy` installs them.
+# The programs that the deployment tests need. `tools/test --full` installs them.
 name: agon-deploy
 channels:
   - conda-forge

@@ -15,6 +15,17 @@ CLI::Option* Add(CLI::App& app, const std::string& name, T& value, const std::st
   return app.add_option(name, value, help)->required(!name.starts_with('-'));
 }
 
+Syntax SyntaxOf(const CLI::App& app) {
+  Syntax syntax{.name = app.get_name()};
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) syntax.options.push_back("--" + name);
+  }
+  for (const CLI::App* subcommand : app.get_subcommands({})) {
+    syntax.subcommands.push_back(SyntaxOf(*subcommand));
+  }
+  return syntax;
+}
+
 }  // namespace
 
 void Command::Text(const std::string& name, std::string& value, const std::string& help,
@@ -83,6 +94,8 @@ CommandLine::CommandLine(const std::string& name, const std::string& description
 }
 
 CommandLine::~CommandLine() = default;
+
+Syntax CommandLine::Describe() const { return SyntaxOf(*app_); }
 
 std::optional<int> CommandLine::Parse(int argc, const char* const* argv) {
   try {

@@ -46,12 +46,20 @@ class Command {
   CLI::App* app_;
 };
 
+// What may follow a command, for shell completion.
+struct Syntax {
+  std::string name;
+  std::vector<std::string> options;
+  std::vector<Syntax> subcommands;
+};
+
 class CommandLine {
  public:
   CommandLine(const std::string& name, const std::string& description);
   ~CommandLine();
 
   Command root() { return Command(*app_); }
+  Syntax Describe() const;
 
   // An exit status if the program should end now, having printed help, its version or an error.
   std::optional<int> Parse(int argc, const char* const* argv);

@@ -30,6 +30,10 @@
 
 namespace agon {
 
+inline absl::Status Require(bool holds, std::string_view fault) {
+  return holds ? absl::OkStatus() : absl::FailedPreconditionError(fault);
+}
+
 // Puts "`where`: " before an error's message.
 inline absl::Status Annotate(const absl::Status& status, std::string_view where) {
   if (status.ok()) return status;

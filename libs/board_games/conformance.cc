@@ -14,10 +14,6 @@ namespace {
 
 using Encoding = std::vector<uint8_t>;
 
-absl::Status Require(bool holds, std::string_view fault) {
-  return holds ? absl::OkStatus() : absl::FailedPreconditionError(fault);
-}
-
 bool IsPermutation(std::vector<int> values, int size) {
   std::vector<int> identity(size);
   std::iota(identity.begin(), identity.end(), 0);

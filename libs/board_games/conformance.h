@@ -1,7 +1,7 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "board_games/game.h"
+#include "agon/game.h"
 
 namespace agon {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
+#include "agon/game.h"
 #include "base/status.h"
-#include "board_games/game.h"
 
 namespace agon {
 

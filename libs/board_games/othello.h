@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "board_games/game.h"
+#include "agon/game.h"
 #include "board_games/rule_options.h"
 
 namespace agon {

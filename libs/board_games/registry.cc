@@ -1,6 +1,6 @@
 #include "board_games/registry.h"
 
-#include <array>
+#include <map>
 
 #include "base/text.h"
 #include "board_games/breakthrough.h"
@@ -13,30 +13,33 @@
 namespace agon {
 namespace {
 
-struct Entry {
-  std::string_view name;
-  absl::StatusOr<std::unique_ptr<Game>> (*make)(RuleOptions&);
-};
-
-constexpr std::array kGames = {
-    Entry{"breakthrough", MakeBreakthrough},
-    Entry{"connect_four", MakeConnectFour},
-    Entry{"go", MakeGo},
-    Entry{"othello", MakeOthello},
-    Entry{"tic_tac_toe", MakeTicTacToe},
-};
+std::map<std::string, GameMaker>& Makers() {
+  static std::map<std::string, GameMaker> makers = {
+      {"breakthrough", MakeBreakthrough}, {"connect_four", MakeConnectFour}, {"go", MakeGo},
+      {"othello", MakeOthello},           {"tic_tac_toe", MakeTicTacToe},
+  };
+  return makers;
+}
 
 }  // namespace
 
+void RegisterGame(const std::string& name, GameMaker make) {
+  Makers().emplace(name, std::move(make));
+}
+
+std::vector<std::string> GameNames() {
+  std::vector<std::string> names;
+  for (const auto& [name, make] : Makers()) names.push_back(name);
+  return names;
+}
+
 absl::StatusOr<std::unique_ptr<Game>> LoadGame(std::string_view spec) {
   AGON_ASSIGN_OR_RETURN(RuleOptions options, RuleOptions::Parse(spec));
-  std::vector<std::string> names;
-  for (const Entry& entry : kGames) {
-    if (entry.name == options.game()) return entry.make(options);
-    names.emplace_back(entry.name);
+  if (const auto found = Makers().find(options.game()); found != Makers().end()) {
+    return found->second(options);
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("unknown game ", Quote(options.game()), DidYouMean(options.game(), names)));
+  return absl::InvalidArgumentError(absl::StrCat("unknown game ", Quote(options.game()),
+                                                 DidYouMean(options.game(), GameNames())));
 }
 
 absl::StatusOr<std::unique_ptr<Game>> LoadGame(std::string_view spec, int rules_version) {
@@ -55,8 +58,9 @@ std::string RulesId(const GameInfo& info) {
 
 std::vector<std::string> KnownRules() {
   std::vector<std::string> ids;
-  ids.reserve(kGames.size());
-  for (const Entry& entry : kGames) ids.push_back(RulesId(LoadGame(entry.name).value()->info()));
+  for (const std::string& name : GameNames()) {
+    if (const auto game = LoadGame(name); game.ok()) ids.push_back(RulesId((*game)->info()));
+  }
   return ids;
 }
 

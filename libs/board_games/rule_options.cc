@@ -58,6 +58,10 @@ double RuleOptions::Multiple(const std::string& name, double fallback, int min, 
   return value;
 }
 
+std::string RuleOptions::Spec() const {
+  return settings_.empty() ? game_ : absl::StrCat(game_, "(", absl::StrJoin(settings_, ","), ")");
+}
+
 absl::StatusOr<std::string> RuleOptions::Finish() const {
   AGON_RETURN_IF_ERROR(error_);
   if (!unread_.empty()) {
@@ -65,7 +69,7 @@ absl::StatusOr<std::string> RuleOptions::Finish() const {
     return absl::InvalidArgumentError(
         absl::StrCat(game_, " has no option ", Quote(name), DidYouMean(name, known_)));
   }
-  return settings_.empty() ? game_ : absl::StrCat(game_, "(", absl::StrJoin(settings_, ","), ")");
+  return Spec();
 }
 
 }  // namespace agon

@@ -5,24 +5,24 @@
 #include <string_view>
 #include <vector>
 
+#include "agon/plugin.h"
 #include "base/status.h"
 
 namespace agon {
 
 // A game's name and options, as in "connect_four(rows=5,columns=6)". The game's factory reads
 // each option that it knows, and then calls Finish.
-class RuleOptions {
+class RuleOptions final : public GameOptions {
  public:
   static absl::StatusOr<RuleOptions> Parse(std::string_view spec);
 
   const std::string& game() const { return game_; }
 
-  // The option's value. If that is missing or out of range, `fallback`.
-  int Integer(const std::string& name, int fallback, int min, int max);
-  // The same for a multiple of one half.
-  float Halves(const std::string& name, float fallback, int min, int max);
+  int Integer(const std::string& name, int fallback, int min, int max) override;
+  float Halves(const std::string& name, float fallback, int min, int max) override;
+  std::string Spec() const override;
 
-  // The spec with every option that was read, or an error for a bad or unread one.
+  // The spec, or an error for a bad or unread option.
   absl::StatusOr<std::string> Finish() const;
 
  private:

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "board_games/game.h"
+#include "agon/game.h"
 
 namespace agon {
 

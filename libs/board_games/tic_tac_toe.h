@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "board_games/game.h"
+#include "agon/game.h"
 #include "board_games/rule_options.h"
 
 namespace agon {

@@ -21,6 +21,14 @@ std::string Checksum(const TensorMap& tensors) {
   return absl::StrCat(crc);
 }
 
+// A program that edits the tensors leaves the checksum out.
+absl::Status CheckChecksum(const TensorFile& file) {
+  const auto stored = file.metadata.find("crc32c");
+  if (stored == file.metadata.end() || stored->second == Checksum(file.tensors))
+    return absl::OkStatus();
+  return absl::InvalidArgumentError("damaged: its tensors do not match their checksum");
+}
+
 }  // namespace
 
 void TrainingHistory::WriteTo(TensorFile& file) const {
@@ -62,12 +70,24 @@ absl::StatusOr<TensorFile> OpenModelFile(std::string_view bytes, const ModelForm
                                                       " is newer than this build's ",
                                                       format.version, "; upgrade Agon"));
   }
-  // A program that edits the tensors leaves the checksum out.
-  if (file.metadata.contains("crc32c") && file.metadata["crc32c"] != Checksum(file.tensors)) {
-    return absl::InvalidArgumentError("damaged: its tensors do not match their checksum");
-  }
+  AGON_RETURN_IF_ERROR(CheckChecksum(file));
   AGON_RETURN_IF_ERROR(CheckFinite(file.tensors));
   return file;
+}
+
+absl::StatusOr<std::string> WithoutOptimizer(std::string_view bytes) {
+  AGON_ASSIGN_OR_RETURN(TensorFile file, ParseTensorFile(bytes));
+  if (!file.metadata["format"].starts_with("agon")) {
+    return absl::InvalidArgumentError("a safetensors file, but not an Agon checkpoint");
+  }
+  AGON_RETURN_IF_ERROR(CheckChecksum(file));
+  std::erase_if(file.tensors,
+                [](const auto& item) { return item.first.starts_with("optimizer."); });
+  for (auto& [key, value] : file.metadata) {
+    if (key.ends_with("optimizer_steps")) value = "0";
+  }
+  file.metadata["crc32c"] = Checksum(file.tensors);
+  return SerializeTensorFile(file);
 }
 
 absl::Status CheckFinite(const TensorMap& tensors) {

@@ -38,6 +38,9 @@ std::string SealModelFile(TensorFile file, const ModelFormat& format);
 // Refuses a damaged file, another format, a newer version and non-finite numbers.
 absl::StatusOr<TensorFile> OpenModelFile(std::string_view bytes, const ModelFormat& format);
 
+// A checkpoint of any kind, less what only training on would need.
+absl::StatusOr<std::string> WithoutOptimizer(std::string_view bytes);
+
 // Names the first tensor that holds a NaN or an infinity.
 absl::Status CheckFinite(const TensorMap& tensors);
 

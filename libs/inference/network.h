@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "board_games/game.h"
+#include "agon/game.h"
 #include "inference/safetensors.h"
 
 namespace agon {

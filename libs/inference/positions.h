@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "board_games/game.h"
+#include "agon/game.h"
 
 namespace agon {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "worlds/world.h"
+#include "agon/world.h"
 
 namespace agon {
 

@@ -13,7 +13,8 @@
 namespace agon {
 
 // Replays a record. Gives the method's fields for `agon games`, or says what is wrong with it.
-using GameReader = std::function<absl::StatusOr<Json>(const v1::GameRecord&)>;
+// The boards are pictures in text, of the start and of the position after each move.
+using GameReader = std::function<absl::StatusOr<Json>(const v1::GameRecord&, bool with_boards)>;
 
 // All that the coordinator and the command line know of a training method.
 class Method {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "board_games/game.h"
+#include "agon/game.h"
 
 namespace agon {
 

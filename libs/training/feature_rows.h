@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "worlds/world.h"
+#include "agon/world.h"
 
 namespace agon {
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "ATen/core/Tensor.h"
-#include "board_games/game.h"
+#include "agon/game.h"
 #include "inference/safetensors.h"
 
 namespace agon {

@@ -1,5 +1,6 @@
 #include <cstdlib>
 
+#include "absl/strings/str_cat.h"
 #include "worlds/families.h"
 #include "worlds/grid.h"
 
@@ -105,6 +106,16 @@ class Chemistry final : public WorldOf<ChemistryState> {
       one_hot(state.phases[i], kPhases);
     }
     if (state.energy) features.push_back({first});
+  }
+
+  std::string Draw(const ChemistryState& state) const override {
+    constexpr std::array kNames = {"nothing", "food", "X", "Y"};
+    std::string text = state.yard.Draw();
+    for (const int i : {0, 1}) {
+      absl::StrAppend(&text, i, " holds ", kNames[state.hands[i]], "; tray ", i, " has ",
+                      kNames[state.trays[i]], "\n");
+    }
+    return text + (state.energy ? "energy\n" : "no energy\n");
   }
 };
 

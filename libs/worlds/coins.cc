@@ -116,6 +116,12 @@ class Coins final : public WorldOf<CoinsState> {
     }
     if (state.robbed[agent]) features.push_back({kRobbedFlag});
   }
+
+  std::string Draw(const CoinsState& state) const override {
+    return grid::DrawMap(state.height + 2, state.width + 2, state.cells, [&](Cell cell) {
+      return state.IsWall(cell) ? '#' : ".ab"[state.coins[cell.row][cell.column]];
+    });
+  }
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "worlds/world.h"
+#include "agon/world.h"
 
 namespace agon {
 

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "absl/strings/str_format.h"
 #include "worlds/families.h"
 #include "worlds/grid.h"
 
@@ -88,6 +89,15 @@ class GiftRefinements final : public WorldOf<GiftState> {
       }
     }
     features.push_back({first + state.token});
+  }
+
+  std::string Draw(const GiftState& state) const override {
+    std::string text = state.yard.Draw(state.token == kAtCentre ? kCentre : grid::kNowhere);
+    for (const int i : {0, 1}) {
+      const auto [raw, refined, finest] = state.inventories[i];
+      absl::StrAppendFormat(&text, "%d holds, by level: %d %d %d\n", i, raw, refined, finest);
+    }
+    return text;
   }
 };
 

@@ -38,6 +38,10 @@ void Yard::Encode(Features& features) const {
   for (const int i : {0, 1}) features.push_back({i * kCells + 3 * cells[i].row + cells[i].column});
 }
 
+std::string Yard::Draw(Cell item) const {
+  return DrawMap(3, 3, cells, [&](Cell cell) { return cell == item ? '*' : '.'; });
+}
+
 std::vector<std::string> FacingActions(const std::vector<std::string>& more) {
   return Join(
       {"wait", "forward", "backward", "strafe_left", "strafe_right", "turn_left", "turn_right"},

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "worlds/world.h"
+#include "agon/world.h"
 
 namespace agon::grid {
 
@@ -33,6 +33,7 @@ template <size_t Cells>
 class CellSet {
  public:
   void Add(int index) { bits_[index / 8] |= 1U << (index % 8); }
+  bool Has(int index) const { return (bits_[index / 8] >> (index % 8) & 1) != 0; }
 
   // Appends `first` + index for each member.
   void Encode(int first, Features& features) const {
@@ -67,6 +68,8 @@ struct Yard {
   void Move(std::span<const int> actions);
   // Uses the first 2 * kCells values.
   void Encode(Features& features) const;
+  // `item` is drawn where it lies on the grid.
+  std::string Draw(Cell item = kNowhere) const;
 };
 
 // Moves of an agent that faces north (0), east, south or west (3).
@@ -113,6 +116,20 @@ inline std::optional<int> AgentAt(std::span<const Cell> cells, Cell cell) {
   const auto found = std::ranges::find(cells, cell);
   if (found == cells.end()) return std::nullopt;
   return found - cells.begin();
+}
+
+// A line of text a row, with agents as their numbers and other cells as `ground` gives them: # for
+// a wall, * for an item, a letter for what belongs to an agent (a for 0), + for a beam, or a dot.
+template <typename Ground>
+std::string DrawMap(int rows, int columns, std::span<const Cell> agents, const Ground& ground) {
+  std::string text;
+  for (int i = 0; i < rows * columns; ++i) {
+    const Cell cell = Cell::At(i / columns, i % columns);
+    const std::optional<int> agent = AgentAt(agents, cell);
+    text += agent ? static_cast<char>('0' + *agent) : ground(cell);
+    text += cell.column + 1 < columns ? ' ' : '\n';
+  }
+  return text;
 }
 
 }  // namespace agon::grid

@@ -191,6 +191,15 @@ class Harvest final : public WorldOf<HarvestState> {
     state.beams.Encode(kBeam * kCells, features);
   }
 
+  std::string Draw(const HarvestState& state) const override {
+    return grid::DrawMap(kRows, kColumns, state.cells, [&](Cell cell) {
+      if (IsWall(cell)) return '#';
+      const size_t apple = std::ranges::find(apples_, cell) - apples_.begin();
+      if (apple < kApples && !state.eaten[apple]) return '*';
+      return state.beams.Has(IndexOf(cell)) ? '+' : '.';
+    });
+  }
+
   std::vector<Cell> apples_;
   std::vector<Cell> outer_spawns_;
   std::array<std::vector<int>, kApples> neighbours_;

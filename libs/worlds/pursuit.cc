@@ -112,6 +112,13 @@ class Pursuit final : public WorldOf<PursuitState> {
     }
   }
 
+  std::string Draw(const PursuitState& state) const override {
+    return grid::DrawMap(kSide, kSide, std::span(state.cells).first(agents_), [](Cell cell) {
+      if (IsWall(cell)) return '#';
+      return IsGoal(cell) ? '*' : '.';
+    });
+  }
+
   const PursuitVariant variant_;
   const int agents_;
 };

@@ -1,6 +1,5 @@
 #include "worlds/registry.h"
 
-#include <functional>
 #include <map>
 #include <set>
 
@@ -42,10 +41,8 @@ const std::map<std::string, MatrixPreset, std::less<>>& MatrixPresets() {
   return kPresets;
 }
 
-using Maker = std::unique_ptr<World> (*)();
-
-const std::map<std::string, Maker, std::less<>>& Makers() {
-  static const std::map<std::string, Maker, std::less<>> kMakers = {
+std::map<std::string, WorldMaker, std::less<>>& Makers() {
+  static std::map<std::string, WorldMaker, std::less<>> makers = {
       {"classic_2", [] { return MakePursuit(PursuitVariant::kClassic, 2); }},
       {"classic_3", [] { return MakePursuit(PursuitVariant::kClassic, 3); }},
       {"capture_2", [] { return MakePursuit(PursuitVariant::kCapture, 2); }},
@@ -56,10 +53,14 @@ const std::map<std::string, Maker, std::less<>>& Makers() {
       {"chemistry", MakeChemistry},
       {"gift_refinements", MakeGiftRefinements},
   };
-  return kMakers;
+  return makers;
 }
 
 }  // namespace
+
+void RegisterWorld(const std::string& name, WorldMaker make) {
+  Makers().emplace(name, std::move(make));
+}
 
 std::optional<PayoffTable> DefaultTable(std::string_view name) {
   const auto found = MatrixPresets().find(name);

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "agon/world.h"
 #include "temporal_logic/objective.h"
-#include "worlds/world.h"
 
 namespace agon {
 

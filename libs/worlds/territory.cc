@@ -244,6 +244,17 @@ class Territory final : public WorldOf<TerritoryState> {
     grid::EncodeReadiness(kPlanes * kCells, state.zap_timers[agent], kCooldown, features);
   }
 
+  std::string Draw(const TerritoryState& state) const override {
+    return grid::DrawMap(kSide, kSide, state.cells, [&](Cell cell) {
+      if (IsWall(cell)) return '#';
+      const int index = IndexOf(cell);
+      if (map_[index] >= 0 && state.resources[map_[index]].health > 0) {
+        return "ab*"[state.resources[map_[index]].owner];
+      }
+      return state.zap_beams.Has(index) || state.claim_beams.Has(index) ? '+' : '.';
+    });
+  }
+
   // For each cell, its resource's number, kFloorCell or kWallCell.
   std::array<int, kCells> map_{};
   std::vector<int> resource_cells_;

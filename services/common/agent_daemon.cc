@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "base/host.h"
 #include "base/text.h"
+#include "plugins/loader.h"
 #include "schedule/agent.h"
 #include "schedule/task_matching.h"
 #include "spdlog/spdlog.h"
@@ -55,6 +56,7 @@ AgentDaemon::AgentDaemon(const std::string& name, const std::string& description
                "A name of its own. A restart under the same name frees its leases at once");
   flags().Text("--device", device_, "The devices to offer: auto (all), cpu, cuda or cuda:N");
   flags().Flag("--check", check_, "Only check that the device is here");
+  AddPluginFlag(flags(), plugin_dir_);
 }
 
 absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods,
@@ -69,6 +71,7 @@ absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods,
                      "; this build and machine offer: ", absl::StrJoin(devices, ", ")));
   }
   if (check_) return absl::OkStatus();
+  AGON_RETURN_IF_ERROR(LoadPlugins(plugin_dir_));
   self.set_name(ToUtf8(agent_name_.empty()
                            ? absl::StrCat(RoleName(self.role()), "-", HostName(), "-", getpid())
                            : agent_name_));

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "absl/time/clock.h"
 #include "base/retry.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "report/run_report.h"
 #include "schedule/run_admin.h"
 #include "schedule/run_status.h"
 #include "schedule/task_matching.h"
@@ -14,6 +16,9 @@ namespace agon {
 namespace {
 
 constexpr int kMostDefaultThreads = 16;
+// The pause between reports is at least this long, and this many times as long as the last took.
+constexpr absl::Duration kReportInterval = absl::Seconds(30);
+constexpr int kReportPatience = 200;
 
 // Whether an error is the trial's own, and would come again.
 bool IsLasting(const absl::Status& status) {
@@ -116,8 +121,9 @@ absl::Status RunDriver::StepTrial(const v1::TrialRecord& trial, Pass& pass) {
 
   AGON_ASSIGN_OR_RETURN(const v1::GetResultsResponse results, ResultsOf(trial));
   AGON_ASSIGN_OR_RETURN(
-      const v1::CommitStageRequest request,
-      pass.commits.Close(trial, tasks, results, absl::ToDoubleSeconds(now - start)));
+      v1::CommitStageRequest request,
+      pass.commits.Close(trial, tasks, results, absl::ToDoubleSeconds(now - start), absl::Now()));
+  if (now >= next_report_) AddReport("", *request.mutable_views());
   AGON_RETURN_IF_ERROR(Commit(request, pass));
   stage_starts_.erase(trial.index());
   spdlog::info("{} trial {} closed stage {}", run_id_, trial.index(), trial.stage());
@@ -149,7 +155,9 @@ absl::Status RunDriver::StepClosing(std::span<const v1::TrialRecord> trials, Pas
   if (!tasks.empty()) {
     AGON_ASSIGN_OR_RETURN(results, ResultsOf(closing));
   }
-  AGON_ASSIGN_OR_RETURN(const v1::UpdateRunRequest request, pass.commits.Finish(trials, results));
+  AGON_ASSIGN_OR_RETURN(v1::UpdateRunRequest request, pass.commits.Finish(trials, results));
+  AddReport(std::ranges::find(request.views(), kResultView, &v1::ViewStep::path)->replace(),
+            *request.mutable_views());
   AGON_RETURN_IF_ERROR(store_.UpdateRun(request).status());
   pass.wrote = true;
   spdlog::info("{} has finished", run_id_);
@@ -182,6 +190,19 @@ absl::StatusOr<v1::GetResultsResponse> RunDriver::ResultsOf(const v1::TrialRecor
   request.set_trial(trial.index());
   request.set_revision(trial.revision());
   return store_.GetResults(request);
+}
+
+void RunDriver::AddReport(const std::string& result,
+                          google::protobuf::RepeatedPtrField<v1::ViewStep>& views) {
+  const absl::Time start = SteadyNow();
+  const absl::Status status = CatchExceptions([&]() -> absl::Status {
+    AGON_ASSIGN_OR_RETURN(Json report, GatherReport(store_, methods_, run_id_));
+    if (!result.empty()) AddResult(result, report);
+    views.Add(ReplaceView(kReportView, RenderReport(Json::array({report}))));
+    return absl::OkStatus();
+  });
+  if (!status.ok()) spdlog::warn("{} gets no new report: {}", run_id_, status.message());
+  next_report_ = start + std::max(kReportInterval, kReportPatience * (SteadyNow() - start));
 }
 
 absl::Status RunDriver::Commit(const v1::CommitStageRequest& request, Pass& pass) {

@@ -44,6 +44,10 @@ class RunDriver {
   absl::StatusOr<bool> Tend(const v1::TrialRecord& trial, const std::vector<v1::Task>& tasks,
                             Pass& pass);
   absl::StatusOr<v1::GetResultsResponse> ResultsOf(const v1::TrialRecord& trial);
+  // Adds report.html to a commit's views. `result` is the text of result.json, if the commit ends
+  // the run. A failure is only logged: a run matters more than its pictures.
+  void AddReport(const std::string& result,
+                 google::protobuf::RepeatedPtrField<v1::ViewStep>& views);
   absl::Status Commit(const v1::CommitStageRequest& request, Pass& pass);
   absl::Status FailRun(v1::RunRecord run, std::string_view reason);
 
@@ -52,6 +56,7 @@ class RunDriver {
   const Methods& methods_;
   Dispatcher& dispatcher_;
   std::map<int, absl::Time> stage_starts_;  // By trial.
+  absl::Time next_report_ = absl::InfinitePast();
 };
 
 }  // namespace agon

@@ -5,6 +5,7 @@
 
 #include "base/sha256.h"
 #include "base/text.h"
+#include "report/tensorboard.h"
 #include "schedule/run_admin.h"
 #include "schedule/run_status.h"
 
@@ -87,7 +88,7 @@ v1::CommitStageRequest StageCommits::Reopen(v1::TrialRecord trial,
 absl::StatusOr<v1::CommitStageRequest> StageCommits::Close(v1::TrialRecord trial,
                                                            std::span<const v1::Task> tasks,
                                                            const v1::GetResultsResponse& results,
-                                                           double seconds) const {
+                                                           double seconds, absl::Time now) const {
   const Trial context{run_, trial.index()};
   AGON_ASSIGN_OR_RETURN(Transition next, plan_.Advance(context, trial.state(), ResultsOf(results)));
   AGON_ASSIGN_OR_RETURN(const Standing standing, plan_.Describe(context, next.state));
@@ -123,6 +124,8 @@ absl::StatusOr<v1::CommitStageRequest> StageCommits::Close(v1::TrialRecord trial
   const std::vector<v1::Task> next_tasks = Identify(trial, std::move(specs));
   v1::CommitStageRequest request = Reopen(std::move(trial), next_tasks);
   *request.add_views() = AppendView(kMetricsView, Dump(row) + "\n");
+  *request.add_views() = AppendView("tensorboard/" + context.folder() + "events.out.tfevents.agon",
+                                    TensorBoardEvents(row, now));
   request.mutable_views()->Add(next.views.begin(), next.views.end());
   return request;
 }

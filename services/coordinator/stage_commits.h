@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/time/time.h"
 #include "agon/v1/replay_store.pb.h"
 #include "schedule/plan.h"
 
@@ -22,11 +23,11 @@ class StageCommits {
   // Makes `tasks` those of the trial's open stage.
   v1::CommitStageRequest Reopen(v1::TrialRecord trial, std::span<const v1::Task> tasks) const;
 
-  // Closes the stage of `tasks`, which took `seconds`, and opens the next.
+  // Closes the stage of `tasks`, which took `seconds` until `now`, and opens the next.
   absl::StatusOr<v1::CommitStageRequest> Close(v1::TrialRecord trial,
                                                std::span<const v1::Task> tasks,
                                                const v1::GetResultsResponse& results,
-                                               double seconds) const;
+                                               double seconds, absl::Time now) const;
 
   v1::CommitStageRequest Fail(v1::TrialRecord trial, std::string_view reason) const;
 

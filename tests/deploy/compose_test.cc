@@ -131,6 +131,25 @@ TEST_F(ComposeTest, TheGpuOverrideBuildsForCudaAndReservesAGpu) {
             "nvidia");
 }
 
+TEST_F(ComposeTest, AnImageWithAPluginTrainsItsGame) {
+  const TempDir project;
+  copy(SourcePath("examples/kalah/kalah.yaml"), project.path());
+  copy(SourcePath("examples/kalah/Dockerfile"), project.path());
+  copy(PluginFolder("kalah"), project / "build");
+  Succeed(Docker({"build", "--build-arg=AGON_IMAGE=" + image_, "--tag", name_, project.path()}));
+  // These replace the fixture's own variables.
+  const auto with_kalah = [&](Words command) {
+    command[1] = "AGON_IMAGE=" + name_;
+    command[3] = "AGON_TRAIN=/opt/agon/plugins/kalah.yaml --set alphazero.generations=2";
+    return command;
+  };
+  Succeed(with_kalah(Compose({"up", "--detach"})));
+  EXPECT_EQ(Succeed(Docker({"wait", Containers("train")[0]})), "0");
+  Succeed(Compose({"exec", "-T", "coordinator", "agon", "verify", "kalah"}));
+  Succeed(Compose({"down"}));
+  Succeed(Docker({"rmi", name_}));
+}
+
 TEST_F(ComposeTest, TheImageHasNoCompilerAndIsNotRoot) {
   const char* script = "id -u; ls /usr/bin /opt/agon/bin | grep -E '^(cc|clang)$|gcc|[+][+]'; true";
   EXPECT_EQ(Succeed(Docker({"run", "--rm", "--network=none", image_, "sh", "-c", script})),

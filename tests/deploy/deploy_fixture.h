@@ -9,12 +9,12 @@
 
 namespace agon {
 
-// For tests that need what `tools/test --deploy` prepares: an image of this build, Compose and
+// For tests that need what `tools/test --full` prepares: an image of this build, Compose and
 // Kubernetes's programs.
 class DeployTest : public CliTest {
  protected:
   void SetUp() override {
-    if (image_.empty() || tools_.empty()) GTEST_SKIP() << "it needs tools/test --deploy";
+    if (image_.empty() || tools_.empty()) GTEST_SKIP() << "it needs tools/test --full";
   }
 
   static std::string Variable(const char* name) {

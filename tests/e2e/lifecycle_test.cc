@@ -206,11 +206,12 @@ TEST_F(LifecycleTest, AMissingModelIsRestoredFromItsLinkOrElseFailsTheRunByName)
   EXPECT_THAT(Agon({"resume", "run", "--set", "alphazero.generations=6"}), Exits(1, lost.string()));
 }
 
-TEST_F(LifecycleTest, ThePrecisionKeyChangesTrainingAndIsFp32OnACpu) {
+TEST_F(LifecycleTest, ThePrecisionKeyChangesTrainingAndIsBf16OnlyWhereTheCpuHasIt) {
   for (const std::string precision : {"auto", "fp32", "bf16"}) {
     Output(Train(precision, {"device=cpu", "alphazero.training.precision=" + precision}));
   }
-  EXPECT_EQ(Checkpoints("auto"), Checkpoints("fp32"));
+  const bool native = absl::StrContains(ReadFile("/proc/cpuinfo").value(), "avx512_bf16");
+  EXPECT_EQ(Checkpoints("auto"), Checkpoints(native ? "bf16" : "fp32"));
   EXPECT_NE(Checkpoints("bf16"), Checkpoints("fp32"));
 }
 

@@ -57,4 +57,9 @@ inline Words operator+(Words first, const Words& second) {
 // A path in the source tree.
 inline Path SourcePath(const Path& relative) { return Path(AGON_SOURCE_DIR) / relative; }
 
+// The folder of a plug-in that tests/CMakeLists.txt builds.
+inline Path PluginFolder(const std::string& name) {
+  return Path(AGON_PROGRAM_DIR).parent_path() / "plugins" / name;
+}
+
 }  // namespace agon

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "agon/game.h"
 #include "base/random.h"
-#include "board_games/game.h"
 
 namespace agon {
 

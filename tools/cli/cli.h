@@ -18,6 +18,7 @@ inline constexpr const char* kJsonHelp = "Print JSON";
 struct Globals {
   std::string data_dir = kDefaultDataDir;
   std::string coordinator;  // Empty when working locally.
+  std::string plugin_dir;
   CredentialFlags credentials;
 };
 
@@ -29,13 +30,18 @@ class Cli {
   // Adds a command. The caller binds its options to the arguments that are returned.
   template <typename Args>
   std::pair<Command, Args&> Add(const std::string& name, const std::string& help,
-                                absl::Status (*run)(const Globals&, const Args&)) {
+                                absl::Status (*run)(const Globals&, const Args&),
+                                bool loads_plugins = true) {
     const auto args = std::make_shared<Args>();
     Command command = command_line_.root().Subcommand(name, help);
-    command.OnChosen(
-        [this, run, args] { chosen_ = [this, run, args] { return run(globals_, *args); }; });
+    command.OnChosen([this, run, args, loads_plugins] {
+      if (!loads_plugins) globals_.plugin_dir.clear();
+      chosen_ = [this, run, args] { return run(globals_, *args); };
+    });
     return {command, *args};
   }
+
+  Syntax Describe() const { return command_line_.Describe(); }
 
   int Main(int argc, const char* const* argv);
 
@@ -57,5 +63,9 @@ void AddNashConvCommand(Cli& cli);
 void AddResultsCommand(Cli& cli);
 void AddBundleCommand(Cli& cli);
 void AddRulesCommand(Cli& cli);
+void AddReportCommand(Cli& cli);
+void AddExportCommand(Cli& cli);
+void AddPluginCommands(Cli& cli);
+void AddCompletionCommand(Cli& cli);
 
 }  // namespace agon

@@ -1,8 +1,10 @@
+#include <cstdlib>
 #include <iostream>
 
 #include "absl/log/initialize.h"
 #include "base/status.h"
 #include "base/stop.h"
+#include "plugins/loader.h"
 #include "spdlog/sinks/stdout_color_sinks.h"
 #include "spdlog/spdlog.h"
 #include "tools/cli/cli.h"
@@ -14,6 +16,7 @@ Cli::Cli() : command_line_("agon", "Trains game-playing agents against each othe
   root.Text("--data-dir", globals_.data_dir, "The folder of local runs", "AGON_DATA_DIR");
   root.Text("--coordinator", globals_.coordinator, "Work on the cluster at this HOST:PORT",
             "AGON_COORDINATOR");
+  AddPluginFlag(root, globals_.plugin_dir);
   globals_.credentials.AddClientFlags(root);
 }
 
@@ -23,7 +26,12 @@ int Cli::Main(int argc, const char* const* argv) {
   spdlog::set_default_logger(spdlog::stderr_color_mt("agon"));
   spdlog::set_pattern("%v");
   absl::InitializeLog();  // Or gRPC would print its chatter.
-  absl::Status status = CatchExceptions(chosen_);
+  absl::Status status = CatchExceptions([&] {
+    // For the daemons that it may start.
+    setenv(kPluginVariable, globals_.plugin_dir.c_str(), /*replace=*/1);
+    AGON_RETURN_IF_ERROR(LoadPlugins(globals_.plugin_dir));
+    return chosen_();
+  });
   if (!std::cout.flush()) status.Update(absl::InternalError("cannot write to standard output"));
   if (status.ok()) return 0;
   std::cerr << "agon: " << status.message() << '\n';
@@ -46,5 +54,9 @@ int main(int argc, char** argv) {
   agon::AddResultsCommand(cli);
   agon::AddBundleCommand(cli);
   agon::AddRulesCommand(cli);
+  agon::AddReportCommand(cli);
+  agon::AddExportCommand(cli);
+  agon::AddPluginCommands(cli);
+  agon::AddCompletionCommand(cli);
   return cli.Main(argc, argv);
 }

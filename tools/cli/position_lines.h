@@ -3,9 +3,9 @@
 #include <functional>
 #include <string>
 
+#include "agon/game.h"
 #include "base/json.h"
 #include "base/status.h"
-#include "board_games/game.h"
 
 namespace agon {
 

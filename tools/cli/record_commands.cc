@@ -23,6 +23,7 @@ struct GamesArgs {
   std::string outcome;
   std::string end_reason;
   std::string format = "jsonl";
+  bool boards = false;
   bool json = false;
 };
 
@@ -37,6 +38,9 @@ void PrintGame(const v1::GameRecord& game, int64_t seed, const Json& replayed, b
         "seed %d game %d, generation %d, %s (%s): %s\n", seed, game.id(), game.generation(),
         game.outcome(), game.end_reason(),
         absl::StrJoin(replayed.at("moves").get<std::vector<std::string>>(), " "));
+    for (const Json& board : replayed.value("boards", Json::array())) {
+      std::cout << board.get<std::string>() << '\n';
+    }
     return;
   }
   Json json = {{"id", game.id()}, {"seed", seed}, {"generation", game.generation()}};
@@ -82,7 +86,7 @@ absl::Status Games(const Globals& globals, const GamesArgs& args) {
     if (args.seed.value_or(seed) != seed) continue;
     query.set_trial(index);
     AGON_RETURN_IF_ERROR(run.store().ForEachGame(query, [&](const v1::GameRecord& game) {
-      const absl::StatusOr<Json> replayed = replay(game);
+      const absl::StatusOr<Json> replayed = replay(game, args.boards);
       if (!replayed.ok()) return replayed.status();
       if (args.format == "sgf" && !args.json) return PrintSgf(config, game, run.id, seed);
       PrintGame(game, seed, *replayed, args.format == "text" && !args.json);
@@ -125,6 +129,7 @@ void AddRecordCommands(Cli& cli) {
              "Only those with this result, such as draw, or 10 for a temporal game");
   games.Text("--end-reason", args.end_reason, "Only those that ended so");
   games.Choice("--format", args.format, {"jsonl", "text", "sgf"}, "One line a game; sgf is for Go");
+  games.Flag("--boards", args.boards, "Also draw each position");
   games.Flag("--json", args.json, "The same as --format jsonl");
 
   auto [verify, verify_args] =

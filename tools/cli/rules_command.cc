@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "board_games/conformance.h"
@@ -5,39 +6,76 @@
 #include "board_games/registry.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/position_lines.h"
+#include "worlds/conformance.h"
+#include "worlds/registry.h"
 
 namespace agon {
 namespace {
 
 constexpr int kPlayouts = 2000;
+constexpr int kWorldSteps = 100'000;
 
 struct RulesArgs {
   std::string game;
   std::string action;
   std::optional<int64_t> depth;
+  bool planes = false;
   bool json = false;
 };
 
-Json DescribePosition(const Game& game, const State& state) {
+// By row, column and plane.
+Json Planes(const GameInfo& info, const State& state) {
+  std::vector<uint8_t> encoding(info.encoding_size());
+  state.Encode(encoding);
+  Json rows = Json::array();
+  for (int i = 0; i < info.encoding_size(); ++i) {
+    const int cell = i / info.planes;
+    rows[cell / info.columns][cell % info.columns].push_back(encoding[i]);
+  }
+  return rows;
+}
+
+Json DescribePosition(const Game& game, const State& state, bool with_planes) {
   const std::optional<Outcome> end = state.outcome();
   std::vector<Action> legal;
   if (!end) state.LegalActions(legal);
   Json names = Json::array();
   for (const Action action : legal) names.push_back(game.ActionName(action));
   const Outcome outcome = end.value_or(Outcome());
-  return {{"legal_moves", names},
-          {"terminal", end.has_value()},
-          {"mover", end ? Json() : Json(state.mover())},
-          {"returns", {outcome.ReturnFor(0), outcome.ReturnFor(1)}},
-          {"scores", state.Scores()},
-          {"end_reason", end ? Json(outcome.end_reason) : Json()}};
+  Json json = {{"legal_moves", names},
+               {"terminal", end.has_value()},
+               {"mover", end ? Json() : Json(state.mover())},
+               {"returns", {outcome.ReturnFor(0), outcome.ReturnFor(1)}},
+               {"scores", state.Scores()},
+               {"end_reason", end ? Json(outcome.end_reason) : Json()}};
+  if (with_planes) {
+    json.update({{"legal_actions", legal}, {"planes", end ? Json() : Planes(game.info(), state)}});
+  }
+  return json;
+}
+
+absl::Status CheckWorld(const RulesArgs& args) {
+  if (args.action != "check") {
+    return absl::InvalidArgumentError(args.game +
+                                      " is not a board game, so it can only be checked");
+  }
+  AGON_ASSIGN_OR_RETURN(const std::unique_ptr<World> world, LoadWorld(args.game));
+  AGON_RETURN_IF_ERROR(CheckConformance(*world, kWorldSteps));
+  std::cout << (args.json ? Dump({{"game", args.game}, {"ok", true}, {"steps", kWorldSteps}})
+                          : absl::StrCat(args.game, " conforms in ", kWorldSteps, " random steps"))
+            << '\n';
+  return absl::OkStatus();
 }
 
 absl::Status Rules(const Globals& /*globals*/, const RulesArgs& args) {
-  AGON_ASSIGN_OR_RETURN(const std::unique_ptr<Game> game, LoadGame(args.game));
   if (args.depth.has_value() != (args.action == "perft")) {
     return absl::InvalidArgumentError("perft needs a DEPTH, and the other actions take none");
   }
+  if (args.planes && args.action != "replay") {
+    return absl::InvalidArgumentError("--planes is for replay");
+  }
+  if (std::ranges::count(WorldNames(), args.game) > 0) return CheckWorld(args);
+  AGON_ASSIGN_OR_RETURN(const std::unique_ptr<Game> game, LoadGame(args.game));
   const GameInfo& info = game->info();
   if (args.depth) {
     const int depth = static_cast<int>(std::min<int64_t>(*args.depth, info.move_cap + 1));
@@ -47,7 +85,7 @@ absl::Status Rules(const Globals& /*globals*/, const RulesArgs& args) {
   }
   if (args.action == "replay") {
     return AnswerPositions(
-        *game, "-", [&](const State& state) { return DescribePosition(*game, state); },
+        *game, "-", [&](const State& state) { return DescribePosition(*game, state, args.planes); },
         [](const Json& json) { return Dump(json); });
   }
   AGON_RETURN_IF_ERROR(CheckConformance(*game, kPlayouts));
@@ -65,6 +103,7 @@ void AddRulesCommand(Cli& cli) {
   rules.Choice("ACTION", args.action, {"perft", "replay", "check"},
                "Count move sequences; replay lists from standard input; run the conformance suite");
   rules.Number("DEPTH", args.depth, "For perft");
+  rules.Flag("--planes", args.planes, "For replay: also give the network's input");
   rules.Flag("--json", args.json, kJsonHelp);
 }
 

@@ -1,14 +1,16 @@
 #include "tools/cli/submission.h"
 
 #include "methods/methods.h"
+#include "tools/cli/installation.h"
 #include "tools/cli/model_source.h"
 
 namespace agon {
 
-absl::StatusOr<v1::Config> LoadConfig(const std::string& path,
+absl::StatusOr<v1::Config> LoadConfig(const std::string& name,
                                       const std::vector<std::string>& overrides) {
+  AGON_ASSIGN_OR_RETURN(const Path file, FindConfig(name));
   ConfigBuilder builder;
-  builder.ReadFile(path);
+  builder.ReadFile(file);
   for (const std::string& assignment : overrides) builder.Override(assignment);
   return AllMethods().Resolve(std::move(builder));
 }

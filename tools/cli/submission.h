@@ -10,11 +10,11 @@
 
 namespace agon {
 
-inline constexpr const char* kConfigHelp = "A YAML or JSON file";
+inline constexpr const char* kConfigHelp = "A YAML or JSON file, or a preset's name";
 inline constexpr const char* kSetHelp =
     "KEY=VALUE, with a dotted key and a YAML value; may be repeated";
 
-absl::StatusOr<v1::Config> LoadConfig(const std::string& path,
+absl::StatusOr<v1::Config> LoadConfig(const std::string& name,
                                       const std::vector<std::string>& overrides);
 
 // The bytes of a model that fits `config`; none if no model is named.

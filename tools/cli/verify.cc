@@ -61,7 +61,7 @@ absl::StatusOr<Verification> VerifyRun(Store& store, const std::string& run_id) 
     query.set_trial(index);
     note(store.ForEachGame(query,
                            [&](const v1::GameRecord& game) {
-                             note(replay(game).status(), where);
+                             note(replay(game, /*with_boards=*/false).status(), where);
                              ++result.games;
                              return absl::OkStatus();
                            }),

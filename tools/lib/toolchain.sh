@@ -47,11 +47,17 @@ conda_client() {
   echo "$program"
 }
 
-# environment NAME FILE: installs the environment that FILE pins, once, and prints its prefix.
-environment() {
+# environment_prefix NAME FILE: prints where the environment that FILE pins belongs.
+environment_prefix() {
   local hash
   hash=$(grep -v '^ *#' "$2" | sha256sum)
-  local prefix=$AGON_CACHE_DIR/$1-${hash:0:12}
+  echo "$AGON_CACHE_DIR/$1-${hash:0:12}"
+}
+
+# environment NAME FILE: installs the environment that FILE pins, once, and prints its prefix.
+environment() {
+  local prefix
+  prefix=$(environment_prefix "$1" "$2")
   if [[ ! -e $prefix/.complete ]]; then
     [[ $(uname -sm) == "Linux x86_64" ]] || die "Agon needs Linux on x86-64; this is $(uname -sm)"
     mkdir -p "$AGON_CACHE_DIR"
@@ -85,11 +91,11 @@ AGON_TOOLCHAIN=$(toolchain_kind) || exit
 AGON_BUILD_DIR=$AGON_ROOT/build
 [[ $AGON_TOOLCHAIN == cpu ]] || AGON_BUILD_DIR+=/cuda
 
-# Prints the path of a file that pins the CUDA toolchain.
-cuda_environment_file() {
-  local file=$AGON_CACHE_DIR/environment-cuda.yml
+# derived_environment_file NAME SED_SCRIPT: prints the path of an edited copy of environment.yml.
+derived_environment_file() {
+  local file=$AGON_CACHE_DIR/environment-$1.yml
   mkdir -p "$AGON_CACHE_DIR"
-  sed -e '/ # cpu$/d' -e 's/#cuda - /- /' "$AGON_ROOT/environment.yml" >"$file.$$"
+  sed -e "$2" "$AGON_ROOT/environment.yml" >"$file.$$"
   mv "$file.$$" "$file"
   echo "$file"
 }
@@ -99,7 +105,9 @@ use_toolchain() {
   if [[ $AGON_TOOLCHAIN == cuda ]]; then
     # With this it installs on a machine without a driver too.
     export CONDA_OVERRIDE_CUDA=12.9
-    TOOLCHAIN=$(environment toolchain-cuda "$(cuda_environment_file)") || exit
+    local file
+    file=$(derived_environment_file cuda '/ # cpu$/d; s/#cuda - /- /')
+    TOOLCHAIN=$(environment toolchain-cuda "$file") || exit
   else
     TOOLCHAIN=$(environment toolchain "$AGON_ROOT/environment.yml") || exit
   fi

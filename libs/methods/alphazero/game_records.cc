@@ -13,7 +13,7 @@ std::string_view OutcomeName(const Outcome& outcome) {
   return outcome.winner == 0 ? "first_player_wins" : "second_player_wins";
 }
 
-absl::Status Require(bool holds, std::string_view fault) {
+absl::Status Expect(bool holds, std::string_view fault) {
   return holds ? absl::OkStatus() : absl::DataLossError(fault);
 }
 
@@ -22,17 +22,16 @@ absl::Status CheckSearch(const State& state, const v1::SearchStatistics& search)
   if (!state.outcome()) state.LegalActions(legal);
   double total = 0;
   for (const float share : search.policy()) total += share < 0 ? HUGE_VAL : share;
-  return Require(search.actions_size() == search.policy_size() && std::abs(total - 1) < 1e-3 &&
-                     std::abs(search.value()) <= 1 &&
-                     std::ranges::includes(legal, search.actions()),
-                 absl::StrCat("the search of move ", search.move() + 1, " is malformed"));
+  return Expect(search.actions_size() == search.policy_size() && std::abs(total - 1) < 1e-3 &&
+                    std::abs(search.value()) <= 1 && std::ranges::includes(legal, search.actions()),
+                absl::StrCat("the search of move ", search.move() + 1, " is malformed"));
 }
 
 // Checks the whole record, and shows `visit` each searched position.
 absl::Status Replay(const Game& game, const v1::GameRecord& record,
                     const std::function<void(const State&, const v1::SearchStatistics&)>& visit) {
-  AGON_RETURN_IF_ERROR(Require(record.scores_size() == 2 * record.actions_size(),
-                               "it needs two scores for each move"));
+  AGON_RETURN_IF_ERROR(Expect(record.scores_size() == 2 * record.actions_size(),
+                              "it needs two scores for each move"));
   const std::unique_ptr<State> state = game.NewState();
   auto search = record.searches().begin();
   for (int move = 0; move < record.actions_size(); ++move) {
@@ -42,13 +41,13 @@ absl::Status Replay(const Game& game, const v1::GameRecord& record,
     }
     AGON_RETURN_IF_ERROR(PlayIfLegal(game, *state, record.actions(move)));
     AGON_RETURN_IF_ERROR(
-        Require(state->Scores() == std::array{record.scores(2 * move), record.scores(2 * move + 1)},
-                "a score differs from the rules'"));
+        Expect(state->Scores() == std::array{record.scores(2 * move), record.scores(2 * move + 1)},
+               "a score differs from the rules'"));
   }
-  AGON_RETURN_IF_ERROR(Require(search == record.searches().end(), "a search belongs to no move"));
+  AGON_RETURN_IF_ERROR(Expect(search == record.searches().end(), "a search belongs to no move"));
   const std::optional<Outcome> end = state->outcome();
   if (!end) return absl::DataLossError("it stops before the end of the game");
-  return Require(
+  return Expect(
       record.end_reason() == end->end_reason && record.outcome() == OutcomeName(*end) &&
           std::ranges::equal(record.returns(), std::array{end->ReturnFor(0), end->ReturnFor(1)}),
       "its result differs from the rules'");
@@ -84,7 +83,8 @@ v1::GameRecord ToRecord(const PlayedGame& played) {
   return record;
 }
 
-absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& record) {
+absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& record,
+                                    bool with_boards) {
   AGON_RETURN_IF_ERROR(NameGame(Replay(game, record, [](const auto&...) {}), record));
   Json moves = Json::array();
   Json scores = Json::array();
@@ -92,7 +92,15 @@ absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& reco
     moves.push_back(game.ActionName(record.actions(move)));
     scores.push_back({record.scores(2 * move), record.scores(2 * move + 1)});
   }
-  return Json{{"moves", moves}, {"scores", scores}};
+  Json json = {{"moves", moves}, {"scores", scores}};
+  if (!with_boards) return json;
+  const std::unique_ptr<State> state = game.NewState();
+  json["boards"] = {state->ToString()};
+  for (const Action action : record.actions()) {
+    state->Play(action);
+    json["boards"].push_back(state->ToString());
+  }
+  return json;
 }
 
 absl::StatusOr<Positions> TrainingPositions(const Game& game, const v1::GameRecord& record,

@@ -13,7 +13,8 @@ v1::GameRecord ToRecord(const PlayedGame& played);
 
 // The moves by name and the scores by move, once a replay has shown that the record is a legal game
 // that ends as it says.
-absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& record);
+absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& record,
+                                    bool with_boards = false);
 
 // The record's searched positions with their targets. From the last position backwards, a value
 // target is `value_lambda` of the next one and the rest of its own search value.

@@ -131,7 +131,9 @@ class AlphaZero final : public Method {
   absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {
     AGON_ASSIGN_OR_RETURN(const std::shared_ptr<const Game> game,
                           LoadGame(config.alphazero().game()));
-    return [game](const v1::GameRecord& record) { return DescribeRecord(*game, record); };
+    return [game](const v1::GameRecord& record, bool with_boards) {
+      return DescribeRecord(*game, record, with_boards);
+    };
   }
 
  private:

@@ -32,6 +32,19 @@ void RecordEnd(const predator_prey::Arena& arena, v1::GameRecord& record) {
   record.set_end_reason(NameOf(std::ranges::max(arena.prey(), {}, &Prey::steps).fate));
 }
 
+// O is a prey, X a predator and * a food. Up is towards greater y.
+std::string Draw(const predator_prey::Arena& arena) {
+  const int size = arena.rules().size;
+  std::vector<std::string> rows(size, absl::StrJoin(std::vector<std::string_view>(size, "."), " "));
+  const auto mark = [&](predator_prey::Cell cell, char symbol) {
+    rows[size - 1 - cell.y][size_t{2} * cell.x] = symbol;
+  };
+  for (const predator_prey::Cell food : arena.foods()) mark(food, '*');
+  for (const predator_prey::Cell prey : arena.living()) mark(prey, 'O');
+  for (const auto& predator : arena.predators()) mark(predator.cell, 'X');
+  return absl::StrJoin(rows, "\n") + "\n";
+}
+
 }  // namespace
 
 void Recorder::OnStep(const predator_prey::Arena& arena) {
@@ -42,8 +55,8 @@ void Recorder::OnStep(const predator_prey::Arena& arena) {
   if (arena.over()) RecordEnd(arena, record_);
 }
 
-absl::StatusOr<Json> DescribeRecord(const predator_prey::Rules& rules,
-                                    const v1::GameRecord& record) {
+absl::StatusOr<Json> DescribeRecord(const predator_prey::Rules& rules, const v1::GameRecord& record,
+                                    bool with_boards) {
   const auto fault = [&](std::string_view what) {
     return absl::DataLossError(absl::StrCat("game ", record.id(), ": ", what));
   };
@@ -59,6 +72,7 @@ absl::StatusOr<Json> DescribeRecord(const predator_prey::Rules& rules,
   Recorder recorder(replayed);
   predator_prey::Arena arena(rules, {}, prey, record.chance_seed());
   Json json = {{"moves", Json::array()}, {"scores", Json::array()}};
+  if (with_boards) json["boards"].push_back(Draw(arena));
   while (!arena.over()) {
     std::vector<std::vector<std::string_view>> moves(players);
     // Stands in 0 for an action that is missing or unknown, which the comparison below then shows.
@@ -73,6 +87,7 @@ absl::StatusOr<Json> DescribeRecord(const predator_prey::Rules& rules,
     arena.Step([&](int i) { return next(i, kPreyMoves); },
                [&](int i) { return next(prey + i, kPredatorMoves); });
     recorder.OnStep(arena);
+    if (with_boards) json["boards"].push_back(Draw(arena));
     json["moves"].push_back(absl::StrJoin(moves, "/", [](std::string* out, const auto& own) {
       out->append(own.empty() ? "-" : absl::StrJoin(own, "+"));
     }));

@@ -21,7 +21,7 @@ class Recorder final : public ArenaWatcher {
 };
 
 // Replays a record. Gives its fields for `agon games`, or says what is wrong with it.
-absl::StatusOr<Json> DescribeRecord(const predator_prey::Rules& rules,
-                                    const v1::GameRecord& record);
+absl::StatusOr<Json> DescribeRecord(const predator_prey::Rules& rules, const v1::GameRecord& record,
+                                    bool with_boards = false);
 
 }  // namespace agon::coevolution

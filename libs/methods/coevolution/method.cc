@@ -45,8 +45,9 @@ class Coevolution final : public Method {
   }
 
   absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {
-    return [rules = RulesOf(config.coevolution().world())](const v1::GameRecord& record) {
-      return DescribeRecord(rules, record);
+    return [rules = RulesOf(config.coevolution().world())](const v1::GameRecord& record,
+                                                           bool with_boards) {
+      return DescribeRecord(rules, record, with_boards);
     };
   }
 

@@ -42,7 +42,8 @@ Players::Ending PlayAndRecord(const Setup& setup, Players& players, uint64_t see
   return ending;
 }
 
-absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& record) {
+absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& record,
+                                    bool with_boards) {
   const auto fault = [&](std::string_view what) {
     return absl::DataLossError(absl::StrCat("game ", record.id(), ": ", what));
   };
@@ -54,6 +55,10 @@ absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& re
   replayed.clear_returns();
   Json json = {{"moves", Json::array()}, {"scores", Json::array()}};
   Episode episode = game.Start(record.chance_seed());
+  const auto draw = [&] {
+    if (with_boards) json["boards"].push_back(game.world().ToString(episode.state.data()));
+  };
+  draw();
   Players::Ending ending;
   for (std::span<const int> rest = record.actions(); !ending.last_step.last;
        rest = rest.subspan(agents)) {
@@ -66,6 +71,7 @@ absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& re
     ending.last_step = game.Step(episode, rest.first(agents));
     for (size_t i = 0; i < agents; ++i) ending.shaped_returns[i] += ending.last_step.shaped[i];
     RecordStep(rest.first(agents), ending, replayed);
+    draw();
     json["moves"].push_back(absl::StrJoin(names, "/"));
     json["scores"].push_back(
         std::vector(ending.shaped_returns.begin(), ending.shaped_returns.begin() + agents));

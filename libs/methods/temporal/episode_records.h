@@ -17,6 +17,7 @@ Players::Ending PlayAndRecord(const Setup& setup, Players& players, uint64_t see
                               v1::GameRecord& record);
 
 // Replays and checks the whole record.
-absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& record);
+absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& record,
+                                    bool with_boards = false);
 
 }  // namespace agon::temporal

@@ -5,6 +5,7 @@
 #include "methods/temporal/episode_records.h"
 #include "methods/temporal/plan.h"
 #include "methods/temporal/schedules.h"
+#include "worlds/conformance.h"
 #include "worlds/registry.h"
 
 namespace agon::temporal {
@@ -14,6 +15,8 @@ namespace {
 // observation.
 constexpr int64_t kMaxBatchValues = int64_t{1} << 29;
 constexpr int kObservationValues = 512;
+// Enough to refuse a plug-in that is plainly broken, and few enough not to be noticed.
+constexpr int kCheckedSteps = 200;
 
 void ValidateTrainer(const v1::TemporalConfig& config, std::vector<ConfigFault>& faults) {
   if (config.trainer() == "iql") {
@@ -58,6 +61,10 @@ class Temporal final : public Method {
     ValidateTrainer(config, faults);
     const std::optional<Setup> setup = MakeSetup(config, faults);
     if (!setup) return faults;
+    if (const absl::Status sound = CheckConformance(setup->game.world(), kCheckedSteps);
+        !sound.ok()) {
+      faults.push_back({"temporal.game", absl::StrCat("is faulty: ", sound.message())});
+    }
     ValidateSizes(config, *setup, faults);
     if (whole.nashconv().mode() != "exact") return faults;
     if (setup->shape.recurrent) {
@@ -83,7 +90,9 @@ class Temporal final : public Method {
 
   absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {
     AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(config.temporal()));
-    return [setup](const v1::GameRecord& record) { return DescribeRecord(setup, record); };
+    return [setup](const v1::GameRecord& record, bool with_boards) {
+      return DescribeRecord(setup, record, with_boards);
+    };
   }
 
  private:

@@ -41,7 +41,7 @@ struct Symmetry {
 };
 
 struct GameInfo {
-  // The name with every rule option spelled out, as LoadGame reads it.
+  // The name with every rule option spelled out, as GameOptions::Spec gives it.
   std::string spec;
   // Raised whenever the rules, the actions' numbering or the encoding change.
   int rules_version = 0;

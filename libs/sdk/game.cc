@@ -1,8 +1,8 @@
-#include "board_games/game.h"
+#include "agon/game.h"
 
 #include <algorithm>
 
-#include "base/random.h"
+#include "agon/rng.h"
 
 namespace agon {
 

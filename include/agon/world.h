@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <new>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -94,6 +95,9 @@ class World {
   // layer it is only a bias, but one that learns many times too fast and drowns the rest.
   virtual void Observe(const char* state, int agent, Features& features) const = 0;
 
+  // The state, for people.
+  virtual std::string ToString(const char* state) const = 0;
+
   // The least and the most that any agent's rewards can sum to.
   virtual std::pair<double, double> ReturnRange(int horizon) const = 0;
 
@@ -120,6 +124,9 @@ class WorldOf : public World {
   void Observe(const char* state, int agent, Features& features) const final {
     Encode(*reinterpret_cast<const State*>(state), agent, features);
   }
+  std::string ToString(const char* state) const final {
+    return Draw(*reinterpret_cast<const State*>(state));
+  }
 
  private:
   virtual State Start(Chance& chance) const = 0;
@@ -128,6 +135,7 @@ class WorldOf : public World {
   }
   virtual Effects Advance(State& state, std::span<const int> actions, Chance& chance) const = 0;
   virtual void Encode(const State& state, int agent, Features& features) const = 0;
+  virtual std::string Draw(const State& /*state*/) const { return ""; }
 };
 
 }  // namespace agon

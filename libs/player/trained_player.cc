@@ -1,0 +1,58 @@
+#include "agon/trained_player.h"
+
+#include <stdexcept>
+
+#include "base/files.h"
+#include "board_games/moves.h"
+#include "inference/cpu_network.h"
+#include "plugins/loader.h"
+#include "search/search.h"
+
+namespace agon {
+namespace {
+
+void ThrowIfError(const absl::Status& status) {
+  if (!status.ok()) throw std::runtime_error(std::string(status.message()));
+}
+
+template <typename T>
+T ValueOrThrow(absl::StatusOr<T> result) {
+  ThrowIfError(result.status());
+  return *std::move(result);
+}
+
+}  // namespace
+
+struct TrainedPlayer::Impl {
+  explicit Impl(const Checkpoint& model) : game(model.game), network(model) {}
+
+  std::shared_ptr<const Game> game;
+  CpuNetwork network;
+};
+
+void TrainedPlayer::LoadPlugins(const Path& folder) { ThrowIfError(agon::LoadPlugins(folder)); }
+
+TrainedPlayer::TrainedPlayer(const Path& checkpoint)
+    : impl_(std::make_unique<Impl>(
+          ValueOrThrow(Annotate(ParseCheckpoint(ValueOrThrow(ReadFile(checkpoint, kMaxModelBytes))),
+                                checkpoint.native())))) {}
+
+TrainedPlayer::TrainedPlayer(TrainedPlayer&& other) noexcept = default;
+TrainedPlayer& TrainedPlayer::operator=(TrainedPlayer&& other) noexcept = default;
+TrainedPlayer::~TrainedPlayer() = default;
+
+const Game& TrainedPlayer::game() const { return *impl_->game; }
+
+std::unique_ptr<State> TrainedPlayer::Replay(std::string_view moves) const {
+  return ValueOrThrow(ReplayMoves(game(), moves));
+}
+
+TrainedPlayer::Choice TrainedPlayer::Think(const State& state, int simulations) {
+  ThrowIfError(Require(!state.outcome(), "the game is over"));
+  ThrowIfError(Require(simulations >= 0, "simulations must not be negative"));
+  const SearchResult result =
+      SearchAlone(game(), state, impl_->network, {.simulations = simulations});
+  return {result.best, result.value, result.proven};
+}
+
+}  // namespace agon

@@ -1,0 +1,125 @@
+#include "plugins/loader.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "agon/plugin.h"
+#include "base/text.h"
+#include "board_games/registry.h"
+#include "board_games/rule_options.h"
+#include "worlds/registry.h"
+
+namespace agon {
+namespace {
+
+constexpr size_t kLongestName = 40;
+
+absl::StatusOr<std::unique_ptr<Game>> MakeGame(const Registry::GameMaker& make,
+                                               RuleOptions& options) {
+  std::unique_ptr<Game> game = make(options);
+  AGON_ASSIGN_OR_RETURN(const std::string spec, options.Finish());
+  AGON_RETURN_IF_ERROR(Require(game != nullptr && game->info().spec == spec,
+                               "it must make a game whose spec is " + spec));
+  return game;
+}
+
+absl::StatusOr<std::unique_ptr<World>> MakeWorld(const Registry::WorldMaker& make,
+                                                 const std::string& name) {
+  std::unique_ptr<World> world = make();
+  AGON_RETURN_IF_ERROR(Require(world != nullptr && world->info().family == name,
+                               "it must make a world whose family is " + name));
+  return world;
+}
+
+// Registers one plug-in's games, so that their faults become errors that name it.
+class PluginRegistry final : public Registry {
+ public:
+  explicit PluginRegistry(std::string plugin) : plugin_(std::move(plugin)) {}
+
+  void AddGame(const std::string& name, GameMaker make) override {
+    if (!Accept(name)) return;
+    RegisterGame(name, [make, plugin = plugin_](RuleOptions& options) {
+      return Annotate(CatchExceptions([&] { return MakeGame(make, options); }), plugin);
+    });
+  }
+
+  void AddWorld(const std::string& name, WorldMaker make) override {
+    if (!Accept(name)) return;
+    RegisterWorld(name, [make, name, plugin = plugin_] {
+      return Annotate(CatchExceptions([&] { return MakeWorld(make, name); }), plugin);
+    });
+  }
+
+  const absl::Status& status() const { return status_; }
+
+ private:
+  bool Accept(const std::string& name) {
+    status_.Update(CheckGameName(name));
+    return status_.ok();
+  }
+
+  std::string plugin_;
+  absl::Status status_;
+};
+
+// The library stays loaded, since games may be in use until the process ends.
+absl::Status LoadPlugin(const Path& file) {
+  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return absl::InvalidArgumentError(dlerror());
+  const auto interface = reinterpret_cast<int (*)()>(dlsym(library, "AgonPluginInterface"));
+  if (interface != nullptr && interface() != kPluginInterface) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("it was built for interface version ", interface(), ", but this Agon has ",
+                     kPluginInterface, "; build it again with agon build"));
+  }
+  const auto add_games = reinterpret_cast<void (*)(Registry&)>(dlsym(library, "AgonRegister"));
+  if (interface == nullptr || add_games == nullptr) {
+    return absl::InvalidArgumentError("it does not use AGON_PLUGIN");
+  }
+  PluginRegistry registry("plug-in " + file.filename().string());
+  return CatchExceptions([&] {
+    add_games(registry);
+    return registry.status();
+  });
+}
+
+}  // namespace
+
+void AddPluginFlag(Command command, std::string& folder) {
+  command.Text("--plugin-dir", folder, "A folder of plug-ins, which add games", kPluginVariable);
+}
+
+absl::Status LoadPlugins(const Path& folder) {
+  if (folder.empty()) return absl::OkStatus();
+  if (std::error_code error; !std::filesystem::is_directory(folder, error)) {
+    return absl::InvalidArgumentError("there is no folder of plug-ins at " + folder.string());
+  }
+  for (const Path& file : ListDirectory(folder)) {
+    if (file.extension() != ".so") continue;
+    if (const absl::Status status = LoadPlugin(file); !status.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("cannot load the plug-in ", file.string(), ": ", status.message()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckGameName(const std::string& name) {
+  const auto allowed = [](char c) {
+    return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '_';
+  };
+  if (!absl::ascii_islower(name[0]) || name.size() > kLongestName ||
+      !std::ranges::all_of(name, allowed)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quote(name), " is not a name for a game; use 1 to ", kLongestName,
+                     " of a-z 0-9 _ and start with a letter"));
+  }
+  if (std::ranges::count(GameNames(), name) + std::ranges::count(WorldNames(), name) > 0) {
+    return absl::InvalidArgumentError("there is a game called " + name + " already");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace agon

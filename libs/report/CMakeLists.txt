@@ -1,0 +1,14 @@
+# The page's parts are joined, and compiled in as one string.
+foreach(part page.html style.css charts.js sections.js viewer.js main.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})
+  file(READ page/${part} ${part})
+endforeach()
+string(CONFIGURE "${page.html}" page @ONLY)
+file(CONFIGURE OUTPUT page.cc @ONLY CONTENT [[
+#include "report/page.h"
+const char* const agon::kReportPage = R"agon_page(@page@)agon_page";
+]])
+
+agon_library(agon_report PCH agon_proto_pch
+  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/page.cc run_report.cc tensorboard.cc
+  PUBLIC agon_schedule)

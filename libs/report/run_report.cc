@@ -1,0 +1,144 @@
+#include "report/run_report.h"
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "base/host.h"
+#include "config/render.h"
+#include "report/page.h"
+#include "schedule/run_status.h"
+
+namespace agon {
+namespace {
+
+constexpr int kMostTrials = 12;
+// Of each kind, over all trials.
+constexpr int kMostRows = 480;
+constexpr int kMostGames = 6;
+constexpr size_t kMostBytesOfBoards = 128 << 10;
+
+// Up to `most` indexes below `count`, evenly spread, with the first and the last.
+std::vector<int64_t> Spread(int64_t count, int most) {
+  std::vector<int64_t> chosen(std::clamp<int64_t>(count, 0, most));
+  for (int64_t i = 1; i < std::ssize(chosen); ++i) {
+    chosen[i] = i * (count - 1) / (std::ssize(chosen) - 1);
+  }
+  return chosen;
+}
+
+// Each trial's rows, by seed. Those with the same sections are thinned together, so that rare ones,
+// such as evaluations, stay.
+std::map<int64_t, Json> SampleRows(std::string_view metrics, int64_t end_seed, int most) {
+  std::map<std::pair<int64_t, std::string>, std::vector<std::string_view>> kinds;
+  for (const std::string_view line : absl::StrSplit(metrics, '\n', absl::SkipEmpty())) {
+    const Json row = Json::parse(line);
+    const int64_t seed = row.at("seed");
+    if (seed >= end_seed) continue;
+    std::string sections;
+    for (const auto& item : row.items()) sections += item.key();
+    kinds[{seed, sections}].push_back(line);
+  }
+  std::map<int64_t, Json> rows;
+  for (const auto& [kind, lines] : kinds) {
+    for (const int64_t index : Spread(std::ssize(lines), most)) {
+      Json row = Json::parse(lines[index]);
+      for (const char* unused : {"model", "timings", "warnings"}) row.erase(unused);
+      rows[kind.first].push_back(std::move(row));
+    }
+  }
+  return rows;
+}
+
+// The page stops a long game at its last board.
+void LimitBoards(Json& boards) {
+  size_t bytes = 0;
+  boards.erase(std::ranges::find_if(boards,
+                                    [&](const Json& board) {
+                                      bytes += board.get_ref<const std::string&>().size();
+                                      return bytes > kMostBytesOfBoards;
+                                    }),
+               boards.end());
+}
+
+// From the first trial, newest first.
+absl::StatusOr<Json> SampleGames(Store& store, const std::string& run_id,
+                                 const v1::StoredTrial& trial, const GameReader& replay) {
+  Json games = Json::array();
+  const int64_t end = trial.record().games();
+  for (const int64_t age : Spread(end - trial.first_game(), kMostGames)) {
+    auto query = ForRun<v1::ListGamesRequest>(run_id);
+    query.set_first_id(end - 1 - age);
+    query.set_end_id(end - age);
+    AGON_ASSIGN_OR_RETURN(const v1::ListGamesResponse page, store.ListGames(query));
+    for (const v1::GameRecord& record : page.games()) {
+      AGON_ASSIGN_OR_RETURN(Json game, replay(record, /*with_boards=*/true));
+      LimitBoards(game["boards"]);
+      game.update({{"id", record.id()},
+                   {"generation", record.generation()},
+                   {"outcome", record.outcome()},
+                   {"end_reason", record.end_reason()}});
+      games.push_back(std::move(game));
+    }
+  }
+  return games;
+}
+
+}  // namespace
+
+absl::StatusOr<Json> GatherReport(Store& store, const Methods& methods, const std::string& run_id) {
+  AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, store.GetRun(run_id));
+  const v1::RunRecord& run = snapshot.run();
+  const v1::Config& config = run.config();
+  AGON_ASSIGN_OR_RETURN(const Method* method, methods.For(run));
+  Json report = {{"id", run_id},
+                 {"method", MethodName(config)},
+                 {"state", StateName(run.state())},
+                 {"reason", run.reason()},
+                 {"unit", method->unit()},
+                 {"seeds", config.num_runs()},
+                 {"config", ConfigToYaml(config)}};
+
+  const int trials = std::min(config.num_runs(), kMostTrials);
+  AGON_ASSIGN_OR_RETURN(const std::string metrics, store.ReadView(run_id, kMetricsView));
+  std::map<int64_t, Json> rows = SampleRows(metrics, config.seed() + trials, kMostRows / trials);
+  for (int index = 0; index < trials; ++index) {
+    const Trial trial{run, index};
+    const v1::TrialRecord& record = TrialAt(snapshot, index).record();
+    AGON_ASSIGN_OR_RETURN(const Standing standing, method->plan().Describe(trial, record.state()));
+    report["trials"].push_back({{"seed", trial.seed()},
+                                {"done", standing.done},
+                                {"total", standing.total},
+                                {"summary", standing.summary},
+                                {"warnings", standing.warnings},
+                                {"seconds", record.seconds()},
+                                {"rows", std::move(rows[trial.seed()])}});
+  }
+
+  AGON_ASSIGN_OR_RETURN(const GameReader replay, method->MakeGameReader(config));
+  AGON_ASSIGN_OR_RETURN(report["games"], SampleGames(store, run_id, TrialAt(snapshot, 0), replay));
+  if (run.state() == v1::RUN_STATE_FINISHED) {
+    AGON_ASSIGN_OR_RETURN(const std::string result, store.ReadView(run_id, kResultView));
+    AddResult(result, report);
+  }
+  return report;
+}
+
+void AddResult(const std::string& result, Json& report) {
+  Json json = Json::parse(result);
+  report["state"] = StateName(v1::RUN_STATE_FINISHED);
+  report["conclusions"] = json["conclusions"];
+  for (size_t i = 0; i < report["trials"].size(); ++i) {
+    report["trials"][i]["champion_matrix"] = json["trials"][i]["champion_matrix"];
+  }
+}
+
+std::string RenderReport(const Json& reports) {
+  // Without a "<", no text in the data can end its element.
+  const std::string data =
+      absl::StrReplaceAll(Dump({{"version", Version()}, {"runs", reports}}), {{"<", "\\u003c"}});
+  return absl::StrReplaceAll(kReportPage, {{"AGON_REPORT_DATA", data}});
+}
+
+}  // namespace agon

@@ -1,0 +1,39 @@
+// export.
+
+#include <iostream>
+
+#include "base/files.h"
+#include "inference/model_file.h"
+#include "tools/cli/model_source.h"
+
+namespace agon {
+namespace {
+
+struct ExportArgs {
+  std::string model;
+  std::string file;
+  bool force = false;
+};
+
+absl::Status Export(const Globals& globals, const ExportArgs& args) {
+  if (!args.force && Exists(args.file)) {
+    return absl::AlreadyExistsError(args.file + " exists; pass --force to replace it");
+  }
+  AGON_ASSIGN_OR_RETURN(const std::string whole, ReadModel(globals, args.model));
+  AGON_ASSIGN_OR_RETURN(const std::string bytes, Annotate(WithoutOptimizer(whole), args.model));
+  AGON_RETURN_IF_ERROR(ReplaceFile(args.file, bytes));
+  std::cout << "wrote " << args.file << '\n';
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddExportCommand(Cli& cli) {
+  auto [command, args] =
+      cli.Add("export", "Write a model as one safetensors file, without its optimiser", Export);
+  command.Text("MODEL", args.model, kModelHelp);
+  command.Text("FILE", args.file, "The file to write");
+  command.Flag("--force", args.force, "Replace the file if it exists");
+}
+
+}  // namespace agon

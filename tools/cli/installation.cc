@@ -1,0 +1,34 @@
+#include "tools/cli/installation.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace agon {
+
+Path InstallPrefix() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+std::vector<std::string> PresetNames() {
+  std::vector<std::string> names;
+  for (const std::string folder : {"", "smoke/"}) {
+    for (const Path& file : ListDirectory(SharedFolder() / "configs" / folder)) {
+      if (file.extension() == ".yaml") names.push_back(folder + file.stem().string());
+    }
+  }
+  return names;
+}
+
+absl::StatusOr<Path> FindConfig(const std::string& config) {
+  std::error_code error;
+  const bool folder = std::filesystem::is_directory(config, error);
+  if (Path(config).has_extension() || (Exists(config) && !folder)) return config;
+  const std::vector<std::string> names = PresetNames();
+  if (std::ranges::count(names, config) > 0) return SharedFolder() / "configs" / (config + ".yaml");
+  if (folder) return config;
+  return absl::InvalidArgumentError(
+      absl::StrCat("there is no file or preset ", Quote(config), DidYouMean(config, names)));
+}
+
+}  // namespace agon

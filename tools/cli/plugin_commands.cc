@@ -1,0 +1,76 @@
+// new-game and build.
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <iostream>
+
+#include "absl/strings/str_replace.h"
+#include "plugins/loader.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/installation.h"
+
+namespace agon {
+namespace {
+
+// Stands for the name in the templates' files and their names.
+constexpr const char* kPlaceholder = "my_game";
+
+struct NewGameArgs {
+  std::string name;
+  bool world = false;
+};
+
+struct BuildArgs {
+  std::string folder;
+};
+
+absl::Status NewGame(const Globals& /*globals*/, const NewGameArgs& args) {
+  AGON_RETURN_IF_ERROR(CheckGameName(args.name));
+  if (Exists(args.name)) return absl::AlreadyExistsError(args.name + " exists already");
+  const Path source = SharedFolder() / "examples/templates" / (args.world ? "world" : "board");
+  if (!Exists(source)) return FileError(ENOENT, source);
+  const auto named = [&](std::string_view text) {
+    return absl::StrReplaceAll(text, {{kPlaceholder, args.name}});
+  };
+  AGON_RETURN_IF_ERROR(CreateDirectories(args.name));
+  for (const Path& file : ListDirectory(source)) {
+    if (is_directory(file)) continue;
+    AGON_ASSIGN_OR_RETURN(const std::string text, ReadFile(file));
+    AGON_RETURN_IF_ERROR(
+        ReplaceFile(Path(args.name) / named(file.filename().native()), named(text)));
+  }
+  std::cout << named(
+      "The rules are in my_game/my_game.cc. To try them:\n"
+      "  agon build my_game\n"
+      "  export AGON_PLUGIN_DIR=$PWD/my_game/build\n"
+      "  agon rules my_game check\n"
+      "  agon train my_game/my_game.yaml\n");
+  return absl::OkStatus();
+}
+
+absl::Status Build(const Globals& /*globals*/, const BuildArgs& args) {
+  if (!Exists(Path(args.folder) / "CMakeLists.txt")) {
+    return absl::InvalidArgumentError(args.folder + " has no CMakeLists.txt");
+  }
+  const Path script = SharedFolder() / "tools/build-project";
+  execl(script.c_str(), script.c_str(), InstallPrefix().c_str(), args.folder.c_str(), nullptr);
+  return FileError(errno, script);
+}
+
+}  // namespace
+
+void AddPluginCommands(Cli& cli) {
+  auto [new_game, args] =
+      cli.Add("new-game", "Write a working plug-in to start from, in the folder NAME", NewGame,
+              /*loads_plugins=*/false);
+  new_game.Text("NAME", args.name, "The game's name, of a-z 0-9 _");
+  new_game.Flag("--world", args.world, "A simultaneous-move world, and not a board game");
+
+  auto [build, build_args] =
+      cli.Add("build", "Build a project that uses Agon, with the pinned compiler", Build,
+              /*loads_plugins=*/false);
+  build.Text("DIR", build_args.folder, "The project's folder. What is built goes to DIR/build");
+}
+
+}  // namespace agon
