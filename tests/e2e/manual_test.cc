@@ -33,12 +33,12 @@ class ManualTest : public CliTest {
   Names Commands() const { return Find(Output({"--help"}), "^  ([a-z][a-z-]*) "); }
 
   // What bash offers after `line`.
-  Words Complete(const std::string& line) const {
+  static Words Complete(const std::string& line) {
     const std::string script =
         absl::StrCat("source <(agon completion bash); COMP_WORDS=(", line,
                      R"(); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _agon; echo "${COMPREPLY[@]}")");
-    const Ended ended = RunProgram(
-        {"/usr/bin/env", "PATH=" AGON_PROGRAM_DIR ":/usr/bin:/bin", "bash", "-c", script});
+    const std::string path = "PATH=" AGON_PROGRAM_DIR ":/usr/bin:/bin";
+    const Ended ended = RunProgram({"/usr/bin/env", path, "bash", "-c", script});
     EXPECT_THAT(ended.err, IsEmpty());
     return absl::StrSplit(ended.out, absl::ByAnyChar(" \n"), absl::SkipEmpty());
   }

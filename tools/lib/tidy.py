@@ -23,17 +23,36 @@ SHARED_INPUTS = [
 ]
 
 
+def without_output(command: str) -> list[str]:
+    words = shlex.split(command)
+    del words[words.index("-o") : words.index("-o") + 2]
+    return words
+
+
 @dataclass(frozen=True)
 class Linter:
     build: Path
     toolchain: Path
     passed: Path
 
+    def toolchain_flags(self) -> list[str]:
+        return [
+            f"--gcc-toolchain={self.toolchain}",
+            f"--sysroot={self.toolchain}/x86_64-conda-linux-gnu/sysroot",
+            f"-idirafter{self.toolchain}/include",
+        ]
+
+    def precompile(self, entry: dict[str, str]) -> None:
+        """Makes Clang's form of a precompiled header, which it then finds beside the header."""
+        flags = without_output(entry["command"])[1:]
+        output = Path(entry["file"]).with_suffix(".pch")
+        command = ["clang", "--driver-mode=g++", *self.toolchain_flags(), *flags, f"-o{output}"]
+        output.unlink(missing_ok=True)
+        subprocess.run([*command, "-fpch-instantiate-templates"], check=True)
+
     def fingerprint(self, command: str) -> str:
         """Hashes the command and the files that it reads, wherever the checkout is."""
-        words = shlex.split(command)
-        del words[words.index("-o") : words.index("-o") + 2]
-        rule = subprocess.check_output([*words, "-MM"], cwd=self.build, text=True)
+        rule = subprocess.check_output([*without_output(command), "-MM"], cwd=self.build, text=True)
         sources = [self.build / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
         digest = hashlib.sha256(command.replace(str(ROOT), "").encode())
         for path in SHARED_INPUTS + sources:
@@ -44,16 +63,8 @@ class Linter:
         verdict = self.passed / self.fingerprint(entry["command"])
         if verdict.exists():
             return True
-        sysroot = self.toolchain / "x86_64-conda-linux-gnu/sysroot"
-        command = [
-            "clang-tidy",
-            "--quiet",
-            f"-p={self.build}",
-            f"--extra-arg=--gcc-toolchain={self.toolchain}",
-            f"--extra-arg=--sysroot={sysroot}",
-            f"--extra-arg=-idirafter{self.toolchain}/include",
-            entry["file"],
-        ]
+        flags = [f"--extra-arg={flag}" for flag in self.toolchain_flags()]
+        command = ["clang-tidy", "--quiet", f"-p={self.build}", *flags, entry["file"]]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode == 0:
             verdict.touch()
@@ -73,6 +84,7 @@ def main() -> int:
     written = {e["file"]: e for e in entries if not Path(e["file"]).is_relative_to(args.build)}
     linter = Linter(args.build, args.toolchain, args.cache)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(linter.precompile, (e for e in entries if "cmake_pch" in e["file"])))
         verdicts = list(pool.map(linter.check, written.values()))
     print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
     return 0 if all(verdicts) else 1
