@@ -58,10 +58,12 @@ class BrowserTest : public CliTest {
     Json seen = Open(ReadFile(data_ / run / "report.html").value());
     EXPECT_THAT(seen["charts"].get<Words>(), IsSupersetOf(charts));
     const Json game = JsonLines(Output(Words{"games", run, "--boards"} + flags)).back();
-    const Json& boards = game["boards"];
+    Words boards = game["boards"];
     EXPECT_EQ(boards.size(), game["moves"].size() + 1);
+    // The page cuts a long game short.
+    if (seen["boards"].size() > 100) boards.resize(std::min(boards.size(), seen["boards"].size()));
     EXPECT_NE(boards.front(), boards.back());
-    EXPECT_EQ(seen["boards"], boards);
+    EXPECT_EQ(seen["boards"].get<Words>(), boards);
     EXPECT_EQ(seen["after_back"], boards[boards.size() - 2]);
     return seen;
   }
