@@ -3,7 +3,7 @@ seed: 42
 
 alphazero:
   game: go(size=7,komi=9.5,suicide=0)
-  generations: 40
+  generations: 30
   network: {blocks: 3, channels: 32, hidden_units: 128}
   search:
     initial_simulations: 24

@@ -3,7 +3,7 @@ seed: 42
 
 alphazero:
   game: othello
-  generations: 40
+  generations: 30
   network: {blocks: 3, channels: 32, hidden_units: 128}
   search:
     initial_simulations: 24

@@ -7,7 +7,7 @@ namespace {
 
 using testing::HasSubstr;
 
-const Path kBuiltAgon = Path(AGON_PROGRAM_DIR) / "agon";
+constexpr const char* kBuiltAgon = AGON_PROGRAM_DIR "/agon";
 
 class PluginTest : public CliTest {
  protected:
@@ -64,8 +64,8 @@ TEST_F(PluginTest, KalahHasExtraTurnsCapturesAndAFinalSweep) {
   EXPECT_EQ(Kalah("c")["mover"], 0);
   EXPECT_EQ(Kalah("c")["scores"], Json({1, 0}));
   EXPECT_EQ(Kalah("c f")["mover"], 1);
-  // The last seed of a falls in the empty e, opposite five seeds.
-  EXPECT_EQ(Kalah("e c a")["scores"], Json({7, 1}));
+  // The last seed of the first player's a falls in the empty e, opposite six seeds.
+  EXPECT_EQ(Kalah("e a a")["scores"], Json({8, 0}));
   std::string moves;
   Json position = Kalah(moves, "kalah(seeds=2)");
   while (position["terminal"] == false) {
@@ -122,7 +122,7 @@ TEST_F(PluginTest, AConfigCannotNameCodeToLoad) {
 TEST_F(PluginTest, APluginThatThrowsFailsItsRunAndNotTheDaemon) {
   const Words plugin = {"--plugin-dir", PluginFolder("faulty")};
   const Cluster cluster(data_.path());
-  Program store(cluster.Store());
+  const Program store(cluster.Store());
   for (const std::string thrower : {"agon-coordinator", "agon-self-play-worker", "agon-learner"}) {
     std::vector<std::unique_ptr<Program>> daemons;
     for (Words command : {cluster.Coordinator(), cluster.Agent("agon-self-play-worker"),

@@ -18,6 +18,7 @@ TEST_F(StoredRunsTest, EachOpensVerifiesAndResumesWithNothingLost) {
   std::set<std::string> methods;
   for (const Path& folder : ListDirectory(data_.path())) {
     const std::string run = folder.filename();
+    if (run.starts_with('.')) continue;
     SCOPED_TRACE(run);
     const std::string metrics = ReadFile(folder / "metrics.jsonl").value();
     methods.insert(Status(run)["method"].get<std::string>());

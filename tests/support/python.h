@@ -13,7 +13,8 @@ inline constexpr const char* kNeedsPython = "it needs the Python of tools/test -
 inline Words PythonCommand(const Path& script) {
   const char* python = secure_getenv("AGON_TEST_PYTHON");
   if (python == nullptr) return {};
-  return {"/usr/bin/env", "PATH=" AGON_PROGRAM_DIR, python, "-B", SourcePath(script)};
+  const std::string path = "PATH=" AGON_PROGRAM_DIR;
+  return {"/usr/bin/env", path, python, "-B", SourcePath(script)};
 }
 
 }  // namespace agon

@@ -11,10 +11,10 @@
 namespace agon {
 namespace {
 
-// $0 is the commands, $1 the cases of their options, and $2 the options that all take.
+// $0 is the commands, $1 the cases of their options, and $2 the options before a command.
 constexpr const char* kBashScript = R"sh(_agon() {
   local word=$${COMP_WORDS[COMP_CWORD]} runs=$${AGON_DATA_DIR:-data/runs} commands="$0"
-  local command= options= words= i
+  local command= options="$2" words= i
   for ((i = 1; i < COMP_CWORD; i++)); do
     [[ $${COMP_WORDS[i-1]} == --data-dir ]] && runs=$${COMP_WORDS[i]}
     [[ -z $$command && " $$commands " == *" $${COMP_WORDS[i]} "* ]] && command=$${COMP_WORDS[i]}
@@ -22,7 +22,7 @@ constexpr const char* kBashScript = R"sh(_agon() {
   case $$command in
 $1  esac
   case $$word:$$command in
-    -*) words="$$options $2" ;;
+    -*) words=$$options ;;
     *:) words=$$commands ;;
     *:train | *:check | *:nashconv) words=$$("$${COMP_WORDS[0]}" presets 2>/dev/null) ;;
     *) words=$$(command ls "$$runs" 2>/dev/null | command grep -x '[A-Za-z0-9._-]*') ;;

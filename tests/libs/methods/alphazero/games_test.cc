@@ -77,6 +77,37 @@ TEST(Positions, ASymmetryMovesThePolicyWithTheBoard) {
   EXPECT_EQ(mirrored.policies, expected.policies);
 }
 
+class BatchWatcher final : public Evaluator {
+ public:
+  BatchWatcher(const Checkpoint& model, size_t& largest)
+      : network_(OnCpu(model)), largest_(&largest) {}
+
+  void Evaluate(std::span<const State* const> positions, std::span<float> outputs) override {
+    *largest_ = std::max(*largest_, positions.size());
+    network_->Evaluate(positions, outputs);
+  }
+
+ private:
+  std::unique_ptr<Evaluator> network_;
+  size_t* largest_;
+};
+
+TEST(SelfPlay, ParallelGamesSetsTheLargestBatch) {
+  const v1::AlphaZeroConfig config = ShippedConfig("smoke/connect_four").alphazero();
+  v1::SelfPlayTask task;
+  task.set_games(12);
+  *task.mutable_search() = config.search();
+  *task.mutable_self_play() = config.self_play();
+  for (const int parallel : {1, 5}) {
+    task.mutable_self_play()->set_parallel_games(parallel);
+    size_t largest = 0;
+    ASSERT_OK(PlaySelfPlay(task, BusyModel(), {}, [&](const Checkpoint& model) {
+      return std::make_unique<BatchWatcher>(model, largest);
+    }));
+    EXPECT_EQ(largest, parallel);
+  }
+}
+
 TEST(Match, VariesItsOpeningsAndSplitsEveryPairBetweenEqualModels) {
   const Checkpoint model = BusyModel();
   v1::MatchTask task;

@@ -152,7 +152,6 @@ const std::map<std::string, std::string>& Changes() {
       {"search.first_play_reduction", "0"},
       {"self_play.games", "9"},
       {"self_play.games_per_task", "3"},
-      {"self_play.parallel_games", "1"},
       {"self_play.max_opening_moves", "1"},
       {"self_play.noise_weight", "0"},
       {"self_play.noise_alpha", "0.1"},
@@ -239,6 +238,8 @@ TEST_F(AlphaZeroTest, EveryKeyOfTheMethodChangesTheRun) {
   const std::string plain = history("plain", "seed=42");
   ASSERT_EQ(history("again", "seed=42"), plain);
   for (const std::string& key : KeysOf(*v1::AlphaZeroConfig::descriptor())) {
+    // It changes only the size of the batches, which has a test of its own.
+    if (key == "self_play.parallel_games") continue;
     ASSERT_TRUE(Changes().contains(key)) << key;
     EXPECT_TRUE(history(key, absl::StrCat("alphazero.", key, "=", Changes().at(key))) != plain)
         << key;
