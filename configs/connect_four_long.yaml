@@ -1,9 +1,9 @@
-# Connect Four in about half an hour on two cores.
+# Connect Four in under half an hour on two cores.
 seed: 42
 
 alphazero:
   game: connect_four
-  generations: 130
+  generations: 100
   network: {blocks: 5, channels: 32}
   search:
     initial_simulations: 48
@@ -17,4 +17,4 @@ alphazero:
     optimizer: muon
     learning_rate: 0.012
     samples_per_position: 3
-  evaluation: {every: 26}
+  evaluation: {every: 25}

@@ -1,9 +1,9 @@
-# Othello in about five minutes on two cores.
+# Othello in about six minutes on two cores.
 seed: 42
 
 alphazero:
   game: othello
-  generations: 30
+  generations: 40
   network: {blocks: 3, channels: 32, hidden_units: 128}
   search:
     initial_simulations: 24
@@ -16,5 +16,6 @@ alphazero:
     optimizer: muon
     learning_rate: 0.012
     samples_per_position: 3
+    value_lambda: 0.9
     window_games: 400
-  evaluation: {every: 10, games: 100, opponent_games: 40, simulations: 32}
+  evaluation: {every: 10, games: 200, opponent_games: 40, simulations: 32}
