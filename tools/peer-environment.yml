@@ -10,6 +10,7 @@ dependencies:
   - pip
   - pip:
       - cmaes>=0.11,<1
+      - jax==0.6.2  # with its older CPU runtime, the fastest for mctx of the versions tried
       - mctx<1
       - open_spiel>=1.6,<3
       - pgx>=2,<3

@@ -144,8 +144,8 @@ def main() -> None:
     parser.add_argument("models", nargs="+", type=Path, help="Connect Four checkpoint files")
     parser.add_argument("--simulations", type=int, default=64)
     args = parser.parse_args()
-    # Before JAX starts its threads. Agon inherits it.
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    if len(os.sched_getaffinity(0)) > 1:
+        parser.error("run this on one core, as tools/bench pgx does")
     print(*(f"{name} {version(name)}" for name in ("pgx", "mctx", "jax")), sep=", ")
     for model in args.models:
         weights = load(model)

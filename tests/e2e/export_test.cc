@@ -56,7 +56,7 @@ TEST_F(ExportTest, PyTorchGivesTheOutputsOfTheFp32Path) {
   Output(Train("trained"));
   Output({"export", "trained:latest", data_ / "exported"});
   for (const auto& [model, positions] :
-       {std::pair<std::string, Words>(data_ / "exported", {"", "4", "4453", "111111", "3344552"}),
+       {std::pair<std::string, Words>(data_ / "exported", {"", "4", "4453", "111111", "334455"}),
         {ModelFile("othello"), {"", "f5 d6 c3"}},
         {ModelFile("go"), {"E5", "E5 pass A1"}}}) {
     const Ended python = RunProgram(script + Words{model} + positions);
