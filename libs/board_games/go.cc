@@ -59,8 +59,10 @@ struct Board {
 };
 
 // What the states of all board widths share.
-struct PassCount {
-  int passes = 0;
+class PassCount {
+ public:
+  virtual ~PassCount() = default;
+  virtual void ForgetPasses() = 0;
 };
 
 template <size_t Bits>
@@ -70,6 +72,8 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
       : CopyableState<GoState>(board.options.move_cap()), board_(&board) {}
 
   Player mover() const override { return this->moves_played() % 2; }
+
+  void ForgetPasses() override { passes_ = 0; }
 
   void LegalActions(std::vector<Action>& actions) const override {
     actions.clear();
@@ -92,7 +96,7 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
 
   bool HasWinningAction() const override {
     if (this->moves_played() + 1 == options().move_cap()) return State::HasWinningAction();
-    return passes == 1 && Leader() == mover();
+    return passes_ == 1 && Leader() == mover();
   }
 
   std::array<float, 2> Scores() const override {
@@ -114,14 +118,14 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
     for (const int bit : board_->bits) {
       for (const bool plane :
            {now_.stones[player][bit], now_.stones[1 - player][bit], player == 0, player == 1,
-            forbidden[bit], passes > 0, short_of_liberties[0][bit], short_of_liberties[1][bit]}) {
+            forbidden[bit], passes_ > 0, short_of_liberties[0][bit], short_of_liberties[1][bit]}) {
         *value++ = static_cast<uint8_t>(plane);
       }
     }
   }
 
   uint64_t Hash() const override {
-    return Mix((now_.hash ^ HashOf(Forbidden(), 2)) + 2 * passes + mover());
+    return Mix((now_.hash ^ HashOf(Forbidden(), 2)) + 2 * passes_ + mover());
   }
 
   std::string ToString() const override {
@@ -222,9 +226,9 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
 
   void Apply(Action action) override {
     if (action == options().pass()) {
-      ++passes;
+      ++passes_;
     } else {
-      passes = 0;
+      passes_ = 0;
       now_ = After(board_->bits[action], mover());
       ever_taken_.set(board_->bits[action]);
       history_.push_back(now_.hash);
@@ -239,7 +243,7 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
 
   // The board is scored at the cap too, or the player who is behind would play for a draw.
   std::optional<Outcome> OutcomeByRules() const override {
-    if (passes == 2) return Outcome{Leader(), "two_passes"};
+    if (passes_ == 2) return Outcome{Leader(), "two_passes"};
     if (this->moves_played() >= options().move_cap()) return Outcome{Leader(), "move_cap"};
     return std::nullopt;
   }
@@ -248,6 +252,7 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
   Position now_;
   std::vector<uint64_t> history_ = {0};
   Points ever_taken_;
+  int passes_ = 0;
 };
 
 template <size_t Bits>
@@ -270,7 +275,7 @@ class Go final : public Game {
 
 }  // namespace
 
-void ForgetPasses(State& state) { dynamic_cast<PassCount&>(state).passes = 0; }
+void ForgetPasses(State& state) { dynamic_cast<PassCount&>(state).ForgetPasses(); }
 
 float Komi(const Game& game) { return game.NewState()->Scores()[1]; }
 

@@ -26,8 +26,7 @@ bool DeviceWorks(const std::string& device) {
 }
 
 bool PrefersBf16(const std::string& device) {
-  if (!c10::Device(device).is_cuda())
-    return static_cast<bool>(__builtin_cpu_supports("avx512bf16"));
+  if (!c10::Device(device).is_cuda()) return __builtin_cpu_supports("avx512bf16");
   const c10::DeviceGuard current{c10::Device(device)};
   // It is true from compute capability 8 on.
   return at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();
