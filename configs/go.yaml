@@ -1,4 +1,4 @@
-# Go on 7x7 in about five minutes on two cores.
+# Go on 7x7 in about six minutes on two cores.
 seed: 42
 
 alphazero:

@@ -8,11 +8,11 @@ import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 AGON = ROOT / "tools/agon"
+POSITIONS = Path(os.environ.get("AGON_REFERENCE_DATA", "")) / "connect4"
 POSITION_SETS = ("L1_R3", "L1_R2", "L2_R2", "L1_R1", "L2_R1", "L3_R1")
 RANK = {"W": 2, "D": 1, "L": 0, "-": -1}
 
@@ -39,22 +39,27 @@ def train(preset: str, folder: Path, overrides: Sequence[str]) -> str:
     return str(folder / preset)
 
 
-def count_mistakes(model: str, file: Path) -> str:
+def require_positions() -> None:
+    if not POSITIONS.is_dir():
+        raise SystemExit("set AGON_REFERENCE_DATA; see docs/benchmarks.md")
+
+
+def mistake_rate(model: str, position_set: str, simulations: int) -> float:
     """A mistake is a move whose solved outcome is worse than the best move's."""
-    rows = [line.split("\t") for line in file.read_text().splitlines()]
+    text = (POSITIONS / f"{position_set}.tsv").read_text()
+    rows = [line.split("\t") for line in text.splitlines()]
     ranks = [[RANK[outcome] for outcome in row[1].split()] for row in rows]
-    figures = []
-    for simulations in (600, 0):
-        moves = choose_moves(model, [row[0] for row in rows], simulations)
-        mistakes = sum(r[int(m) - 1] < max(r) for r, m in zip(ranks, moves, strict=True))
-        figures.append(f"{mistakes / len(rows):5.1%} at {simulations} simulations")
-    return f"{file.stem} mistakes: {', '.join(figures)}"
+    moves = choose_moves(model, [row[0] for row in rows], simulations)
+    return sum(r[int(m) - 1] < max(r) for r, m in zip(ranks, moves, strict=True)) / len(rows)
 
 
-def report_connect_four(model: str, data: Path) -> None:
-    files = [data / f"{name}.tsv" for name in POSITION_SETS]
+def report_connect_four(model: str) -> None:
+    def describe(name: str) -> str:
+        rates = (f"{mistake_rate(model, name, n):5.1%} at {n} simulations" for n in (600, 0))
+        return f"{name} mistakes: {', '.join(rates)}"
+
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        print(*pool.map(partial(count_mistakes, model), files), sep="\n")
+        print(*pool.map(describe, POSITION_SETS), sep="\n")
 
 
 def report_tic_tac_toe(model: str, simulations: int) -> None:
@@ -80,13 +85,12 @@ def main() -> None:
     parser.add_argument("--model", help="measure this model instead of training one")
     parser.add_argument("--set", action="append", default=[], help="KEY=VALUE, such as seed=43")
     args = parser.parse_args()
-    data = Path(os.environ.get("AGON_REFERENCE_DATA", "")) / "connect4"
-    if args.preset.startswith("connect_four") and not data.is_dir():
-        parser.error("set AGON_REFERENCE_DATA; see docs/benchmarks.md")
+    if args.preset.startswith("connect_four"):
+        require_positions()
     with tempfile.TemporaryDirectory() as folder:
         model = args.model or train(args.preset, Path(folder), args.set)
         if args.preset.startswith("connect_four"):
-            report_connect_four(model, data)
+            report_connect_four(model)
         elif args.preset == "tic_tac_toe":
             for simulations in (600, 32, 0):
                 report_tic_tac_toe(model, simulations)
