@@ -17,11 +17,6 @@ CHANGES = {
 }
 
 
-def cpu_seconds(run: Path, kind: str) -> float:
-    rows = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())
-    return sum(float(row["timings"].get(kind, {}).get("cpu_seconds", 0)) for row in rows)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=42)
@@ -37,7 +32,8 @@ def main() -> None:
                 ", ".join(f"{mistake_rate(f'{run}:latest', s, n):.1%}" for s in POSITION_SETS[:3])
                 for n in (0, 32)
             ]
-            seconds = [round(cpu_seconds(run, f"alphazero.{k}")) for k in ("self_play", "train")]
+            took = json.loads((run / "result.json").read_text())["trial_timings"][0]["tasks"]
+            seconds = [round(took[f"alphazero.{k}"]["cpu_seconds"]) for k in ("self_play", "train")]
             print(name, *mistakes, *seconds, sep=" | ", flush=True)
 
 
