@@ -29,6 +29,16 @@ def without_output(command: str) -> list[str]:
     return words
 
 
+def project_files(command: str) -> list[Path]:
+    """Lists what a command reads of the project. Libraries' headers are hidden, to save time."""
+    *flags, source = without_output(command)
+    kept = [flag for flag in flags if flag.startswith(("-I", "-D"))]
+    lister = ["clang", "--no-default-config", "-nostdinc", "-MM", "-MG"]
+    rule = subprocess.check_output([*lister, *kept, source], text=True)
+    paths = map(Path, shlex.split(rule.replace("\\\n", " "))[1:])
+    return [path for path in paths if path.is_absolute()]
+
+
 @dataclass(frozen=True)
 class Linter:
     build: Path
@@ -52,10 +62,8 @@ class Linter:
 
     def fingerprint(self, command: str) -> str:
         """Hashes the command and the files that it reads, wherever the checkout is."""
-        rule = subprocess.check_output([*without_output(command), "-MM"], cwd=self.build, text=True)
-        sources = [self.build / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
         digest = hashlib.sha256(command.replace(str(ROOT), "").encode())
-        for path in SHARED_INPUTS + sources:
+        for path in SHARED_INPUTS + project_files(command):
             digest.update(path.read_bytes())
         return digest.hexdigest()
 
