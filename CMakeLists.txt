@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.29)
 project(Agon VERSION 0.1.0 LANGUAGES CXX)
 
 option(AGON_BUILD_TESTS "Define the test and benchmark targets" ON)
+option(AGON_UNITY_BUILD "Compile sources that share heavy headers in batches" ON)
 set(AGON_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as thread")
 
 set(CMAKE_CXX_STANDARD 20)

@@ -8,6 +8,21 @@ if(AGON_SANITIZE)
   add_link_options(-fsanitize=${AGON_SANITIZE})
 endif()
 
+# A file that uses Protocol Buffers, JSON or LibTorch spends most of its time on their templates,
+# which a batch instantiates once. Even private names must then be unique within the target.
+function(agon_compile_in_batches name)
+  if(AGON_UNITY_BUILD)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+    # In a batch, GCC takes each source for a header.
+    target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
+endfunction()
+
+function(agon_reuse_pch name pch)
+  target_precompile_headers(${name} REUSE_FROM ${pch})
+  agon_compile_in_batches(${name})
+endfunction()
+
 # agon_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...] [PCH target])
 # PCH names a target whose precompiled header this one reuses.
 function(agon_library name)
@@ -18,7 +33,7 @@ function(agon_library name)
     target_compile_options(${name} PRIVATE -fno-semantic-interposition)
   endif()
   if(ARG_PCH)
-    target_precompile_headers(${name} REUSE_FROM ${ARG_PCH})
+    agon_reuse_pch(${name} ${ARG_PCH})
   endif()
 endfunction()
 
@@ -30,11 +45,11 @@ function(agon_program name)
   target_link_libraries(${name} PRIVATE ${ARG_PRIVATE})
   target_link_options(${name} PRIVATE LINKER:--as-needed)
   if(ARG_PCH)
-    target_precompile_headers(${name} REUSE_FROM ${ARG_PCH})
+    agon_reuse_pch(${name} ${ARG_PCH})
   endif()
 endfunction()
 
-# agon_pch(NAME HEADERS ... PRIVATE ...): a precompiled header of third-party code.
+# agon_pch(NAME HEADERS ... PRIVATE ...): a precompiled header of third-party or generated code.
 function(agon_pch name)
   cmake_parse_arguments(ARG "" "" "HEADERS;PRIVATE" ${ARGN})
   file(CONFIGURE OUTPUT ${name}.cc CONTENT "")

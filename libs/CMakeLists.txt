@@ -91,6 +91,7 @@ agon_library(agon_training
     training/torch_network.cc training/torch_tensors.cc
   PUBLIC agon_plain_training
   PRIVATE torch)
+agon_compile_in_batches(agon_training)
 
 agon_library(agon_config PCH agon_proto_pch
   SOURCES config/config_builder.cc config/render.cc config/schema.cc config/yaml_tree.cc

@@ -21,16 +21,18 @@ agon_generate(messages pb alphazero alphazero_config arena_config coevolution co
 agon_generate(services grpc.pb coordinator replay_store)
 add_custom_target(agon_generated DEPENDS ${messages} ${services})
 
-set(common_headers <filesystem> <functional> <map> <thread> <absl/status/statusor.h>
-  <absl/strings/str_format.h> <absl/strings/str_join.h> <absl/strings/str_split.h>
-  <google/protobuf/map.h> <google/protobuf/message.h> <nlohmann/json.hpp> <spdlog/spdlog.h>)
-set(AGON_COMMON_HEADERS ${common_headers} PARENT_SCOPE)
-agon_pch(agon_proto_pch HEADERS ${common_headers} PRIVATE agon_base protobuf::libprotobuf)
-agon_pch(agon_grpc_pch HEADERS ${common_headers} <grpcpp/grpcpp.h> PRIVATE agon_base gRPC::grpc++)
-
-agon_library(agon_proto SOURCES ${messages} PUBLIC agon_base protobuf::libprotobuf
-  PCH agon_proto_pch)
+# Generated files repeat their private names, and so cannot be compiled in batches.
+agon_library(agon_proto SOURCES ${messages} PUBLIC agon_base protobuf::libprotobuf)
+target_precompile_headers(agon_proto PRIVATE <google/protobuf/descriptor.pb.h>
+  <google/protobuf/generated_message_tctable_impl.h> <google/protobuf/wire_format.h>)
 target_include_directories(agon_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(agon_proto agon_generated)
+
+set(common_headers <filesystem> <functional> <map> <thread> <absl/status/statusor.h>
+  <absl/strings/str_format.h> <absl/strings/str_join.h> <absl/strings/str_split.h>
+  <agon/v1/coordinator.pb.h> <agon/v1/replay_store.pb.h> <nlohmann/json.hpp> <spdlog/spdlog.h>)
+set(AGON_COMMON_HEADERS ${common_headers} PARENT_SCOPE)
+agon_pch(agon_proto_pch HEADERS ${common_headers} PRIVATE agon_proto)
+agon_pch(agon_grpc_pch HEADERS ${common_headers} <grpcpp/grpcpp.h> PRIVATE agon_proto gRPC::grpc++)
 
 agon_library(agon_grpc SOURCES ${services} PUBLIC agon_proto gRPC::grpc++ PCH agon_grpc_pch)

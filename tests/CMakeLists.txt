@@ -18,7 +18,7 @@ add_dependencies(agon-benchmarks agon_programs)
 # Tests spend their time in the libraries, and compile much faster without optimisation.
 add_compile_options(-O0)
 agon_pch(agon_test_pch HEADERS ${AGON_COMMON_HEADERS} <gmock/gmock.h> <grpcpp/grpcpp.h>
-  PRIVATE agon_base gRPC::grpc++ GTest::gmock_main)
+  PRIVATE agon_proto gRPC::grpc++ GTest::gmock_main)
 
 add_custom_target(agon_tests DEPENDS agon-benchmarks)
 

@@ -7,8 +7,8 @@
 namespace agon {
 namespace {
 
-constexpr double kBeta1 = 0.9;
-constexpr double kBeta2 = 0.999;
+constexpr double kFirstMomentDecay = 0.9;
+constexpr double kSecondMomentDecay = 0.999;
 constexpr double kEpsilon = 1e-8;
 
 }  // namespace
@@ -24,13 +24,14 @@ AdamW::AdamW(const TorchTensors& parameters, const TensorMap& state, int64_t ste
 void AdamW::Step(double learning_rate, double weight_decay) {
   const c10::NoGradGuard no_grad;
   ++steps_;
-  const double first_correction = 1 - std::pow(kBeta1, steps_);
-  const double second_correction = 1 - std::pow(kBeta2, steps_);
+  const double first_correction = 1 - std::pow(kFirstMomentDecay, steps_);
+  const double second_correction = 1 - std::pow(kSecondMomentDecay, steps_);
   for (auto& [name, slot] : slots_) {
     const at::Tensor gradient = std::move(slot.parameter.mutable_grad());
     slot.parameter.mutable_grad().reset();
-    slot.first_moment.lerp_(gradient, 1 - kBeta1);
-    slot.second_moment.mul_(kBeta2).addcmul_(gradient, gradient, 1 - kBeta2);
+    slot.first_moment.lerp_(gradient, 1 - kFirstMomentDecay);
+    slot.second_moment.mul_(kSecondMomentDecay)
+        .addcmul_(gradient, gradient, 1 - kSecondMomentDecay);
     if (slot.parameter.dim() > 1) slot.parameter.mul_(1 - learning_rate * weight_decay);
     slot.parameter.addcdiv_(slot.first_moment,
                             slot.second_moment.div(second_correction).sqrt_().add_(kEpsilon),

@@ -15,7 +15,7 @@
 namespace agon {
 namespace {
 
-constexpr double kAdamEpsilon = 1e-5;
+constexpr double kPpoAdamEpsilon = 1e-5;
 
 // An MLP within FlatParameters. Its backward pass is written out, since at these sizes building a
 // graph costs more than the arithmetic.
@@ -85,7 +85,7 @@ struct PpoLearner::Impl {
         DifferentiatePpo(steps, options.weights, numbers(logits), numbers(values));
     actor.Backward(columns, logits.to(device));
     critic.Backward(columns, values.to(device));
-    parameters.Step(options.learning_rate, kAdamEpsilon, options.max_gradient_norm);
+    parameters.Step(options.learning_rate, kPpoAdamEpsilon, options.max_gradient_norm);
     return losses;
   }
 

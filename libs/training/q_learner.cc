@@ -12,7 +12,7 @@
 namespace agon {
 namespace {
 
-constexpr double kAdamEpsilon = 1e-8;
+constexpr double kQAdamEpsilon = 1e-8;
 
 // Leaves of the graph, whose gradients are added straight into the flat tensor.
 std::vector<LayerView> Trainable(const FlatParameters& parameters, const SmallShape& shape) {
@@ -103,7 +103,7 @@ double QLearner::Step(const Sequences& batch, const QOptions& options) {
       now(values).gather(2, now(by_time(batch.actions))).sub(targets).square().mean();
   impl_->parameters.gradients().zero_();
   loss.backward();
-  impl_->parameters.Step(options.learning_rate, kAdamEpsilon, options.max_gradient_norm);
+  impl_->parameters.Step(options.learning_rate, kQAdamEpsilon, options.max_gradient_norm);
   return loss.item<double>();
 }
 

@@ -14,7 +14,7 @@
 namespace agon {
 namespace {
 
-constexpr int kRounds = 3;
+constexpr int kGenerations = 3;
 
 // The screen preset's first trial, with its artifacts in memory.
 class Screen {
@@ -75,15 +75,15 @@ class Screen {
 }  // namespace
 
 absl::Status BenchmarkCoevolution() {
-  std::cout << "prey steps a CPU second, median of " << kRounds << " generations\n";
+  std::cout << "prey steps a CPU second, median of " << kGenerations << " generations\n";
   for (int lanes = VectorLanes(); lanes >= 4; lanes /= 2) {
     LimitVectorLanes(lanes);
     Screen screen;
     AGON_RETURN_IF_ERROR(screen.Start());
-    std::vector<double> learning(kRounds);
-    std::vector<double> alone(kRounds);
-    std::vector<double> hunted(kRounds);
-    for (int round = 0; round < kRounds; ++round) {
+    std::vector<double> learning(kGenerations);
+    std::vector<double> alone(kGenerations);
+    std::vector<double> hunted(kGenerations);
+    for (int round = 0; round < kGenerations; ++round) {
       AGON_ASSIGN_OR_RETURN(learning[round], screen.Rate(kPrey, /*learning=*/true, round));
       AGON_ASSIGN_OR_RETURN(alone[round], screen.Rate(kPrey, /*learning=*/false, round));
       AGON_ASSIGN_OR_RETURN(hunted[round], screen.Rate(kPredator, /*learning=*/false, round));

@@ -22,6 +22,8 @@ struct Globals {
   CredentialFlags credentials;
 };
 
+struct NoArgs {};
+
 // The agon program: its commands, and how their errors are reported.
 class Cli {
  public:

@@ -37,8 +37,6 @@ struct CompletionArgs {
   const Cli* cli = nullptr;
 };
 
-struct NoArgs {};
-
 absl::Status Completion(const Globals& /*globals*/, const CompletionArgs& args) {
   const Syntax root = args.cli->Describe();
   std::vector<std::string> commands;

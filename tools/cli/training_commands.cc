@@ -39,8 +39,6 @@ struct ResumeArgs {
   LaunchOptions launch;
 };
 
-struct NoArgs {};
-
 // The config's name, and then NAME-2, NAME-3 and so on.
 std::string DefaultRunId(const Path& config, int attempt) {
   std::string name = config.stem().string().substr(0, 50);

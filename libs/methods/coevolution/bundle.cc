@@ -16,7 +16,7 @@ namespace agon::coevolution {
 namespace {
 
 using Entry = v1::Bundle::Entry;
-using Faults = std::vector<std::string>;
+using BundleFaults = std::vector<std::string>;
 
 constexpr const char* kManifest = "manifest.json";
 constexpr const char* kFormat = "agon.bundle";
@@ -24,7 +24,7 @@ constexpr int kFormatVersion = 1;
 constexpr size_t kMaxFileBytes = 4 << 20;
 constexpr int64_t kMaxSeed = int64_t{1} << 60;
 
-absl::Status Report(const Faults& faults) {
+absl::Status Report(const BundleFaults& faults) {
   if (faults.empty()) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrJoin(faults, "\n  "));
 }
@@ -42,7 +42,7 @@ std::string Signature(const BrainShape& shape) {
 }
 
 // Every entry must load, have the same kind of brain, and differ from all the others.
-void CheckEntries(const v1::Bundle& bundle, Faults& faults) {
+void CheckEntries(const v1::Bundle& bundle, BundleFaults& faults) {
   std::map<Floats, std::string> seen;
   std::set<int64_t> seeds;
   const BrainShape* shape = nullptr;
@@ -66,7 +66,7 @@ void CheckEntries(const v1::Bundle& bundle, Faults& faults) {
   }
 }
 
-absl::Status Check(const v1::Bundle& bundle, Faults faults = {}) {
+absl::Status Check(const v1::Bundle& bundle, BundleFaults faults = {}) {
   CheckEntries(bundle, faults);
   if (faults.empty() && bundle.anchors().empty()) faults.emplace_back("it has no anchor");
   return Report(faults);
@@ -113,7 +113,7 @@ absl::StatusOr<v1::Bundle> ReadFolder(const Path& folder) {
   AGON_RETURN_IF_ERROR(CheckVersion(version.is_number_integer() ? version.get<int64_t>() : 0));
   v1::Bundle bundle;
   bundle.set_format_version(kFormatVersion);
-  Faults faults;
+  BundleFaults faults;
   for (const auto& [index, listed] : manifest.at("entries").items()) {
     const absl::Status status = CatchExceptions([&] { return ReadEntry(folder, listed, bundle); });
     if (!status.ok()) faults.push_back(absl::StrCat("entry ", index, ": ", status.message()));
@@ -198,7 +198,7 @@ absl::StatusOr<v1::Bundle> UnpackBundle(std::string_view packed) {
 
 absl::Status CheckServes(const v1::Bundle& bundle, const v1::Config& config) {
   const Config& own = config.coevolution();
-  Faults faults;
+  BundleFaults faults;
   AGON_ASSIGN_OR_RETURN(const BrainFile file, BrainFile::Parse(bundle.anchors(0).checkpoint()));
   if (const absl::Status fit = CheckFits(own, file); !fit.ok()) faults.emplace_back(fit.message());
   std::set<const Entry*> taken;

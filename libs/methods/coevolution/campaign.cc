@@ -10,7 +10,7 @@ namespace {
 constexpr int kSeedsForVerdict = 4;
 constexpr double kPairSpecificDelta = -0.05;
 
-Json ToJson(const v1::ProbeScores& probe) {
+Json ProbeJson(const v1::ProbeScores& probe) {
   if (probe.scores().empty()) return nullptr;
   return {{"generation", probe.generation()},
           {"mean", Mean(probe.scores())},
@@ -21,11 +21,10 @@ Json DescribeTrial(const Trial& trial, const State& state) {
   Json json = {{"seed", trial.seed()}, {"generations", GenerationsDone(state)}};
   for (const Side side : kSides) {
     const v1::CoevolutionSide& own = state.sides(side);
-    json[NameOf(side)] = {
-        {"origin", own.origin()},
-        {"champion", own.has_champion() ? coevolution::ToJson(side, own.champion()) : Json()},
-        {"start_probe", ToJson(own.start_probe())},
-        {"probe", ToJson(own.last_probe())}};
+    json[NameOf(side)] = {{"origin", own.origin()},
+                          {"champion", own.has_champion() ? ToJson(side, own.champion()) : Json()},
+                          {"start_probe", ProbeJson(own.start_probe())},
+                          {"probe", ProbeJson(own.last_probe())}};
   }
   json.update(CurrentAssessment(trial, state));
   return json;

@@ -8,7 +8,7 @@
 namespace agon::coevolution {
 namespace {
 
-struct Start {
+struct StartingPoint {
   Brain brain;
   std::string origin;
   // The search starts from zeros, and `brain` only stands in as an opponent.
@@ -38,20 +38,22 @@ absl::StatusOr<Sources> ReadSources(const v1::CoevolutionStartTask& task, const 
   return sources;
 }
 
-absl::StatusOr<Start> StartOf(Side side, const v1::CoevolutionStartTask& task,
-                              const Sources& sources, v1::CoevolutionStartResult& result,
-                              const std::stop_token& stop) {
-  if (const auto& given = sources.model.sides[side]) return Start{given->brain, "initial model"};
+absl::StatusOr<StartingPoint> StartOf(Side side, const v1::CoevolutionStartTask& task,
+                                      const Sources& sources, v1::CoevolutionStartResult& result,
+                                      const std::stop_token& stop) {
+  if (const auto& given = sources.model.sides[side]) {
+    return StartingPoint{given->brain, "initial model"};
+  }
   if (side == kPrey && !sources.bundle.anchors().empty()) {
     const v1::Bundle::Entry& anchor = AnchorFor(sources.bundle, task.trial_seed());
     AGON_ASSIGN_OR_RETURN(const LearnedState state, ParseBrain(anchor.checkpoint(), kPrey));
-    return Start{state.brain, "anchor " + anchor.id()};
+    return StartingPoint{state.brain, "anchor " + anchor.id()};
   }
   AGON_ASSIGN_OR_RETURN(const BrainShape* shape, ShapeOf(task.config(), side));
   const uint64_t seed = DeriveSeed(task.trial_seed(), "start", side);
   const v1::PredatorConfig& predator = task.config().predator();
   if (side == kPrey || predator.start() == "cold_start") {
-    return Start{Brain::Untrained(*shape, seed), "random", /*cold=*/side == kPredator};
+    return StartingPoint{Brain::Untrained(*shape, seed), "random", /*cold=*/side == kPredator};
   }
   const Imitation imitation =
       ImitateHeuristic(*shape, RulesOf(task.config().world()), predator.pretrain_agreement(),
@@ -65,7 +67,7 @@ absl::StatusOr<Start> StartOf(Side side, const v1::CoevolutionStartTask& task,
   }
   result.set_batches(imitation.batches);
   result.set_agreement(imitation.agreement);
-  return Start{imitation.brain, "imitation"};
+  return StartingPoint{imitation.brain, "imitation"};
 }
 
 // Those that the predators' probe uses. The prey's own start is never one of them.
@@ -90,7 +92,7 @@ absl::StatusOr<TaskOutput> MakeStartingPoints(const v1::CoevolutionStartTask& ta
   TaskOutput output;
   v1::CoevolutionStartResult result;
   for (const Side side : Players(task.config())) {
-    AGON_ASSIGN_OR_RETURN(const Start start, StartOf(side, task, sources, result, stop));
+    AGON_ASSIGN_OR_RETURN(const StartingPoint start, StartOf(side, task, sources, result, stop));
     v1::CoevolutionSide& own = *result.add_sides();
     own.set_origin(start.origin);
     own.set_start(output.AddArtifact(SerializeBrain({start.brain})));

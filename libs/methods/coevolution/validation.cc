@@ -8,14 +8,14 @@ namespace agon::coevolution {
 namespace {
 
 using Faults = std::vector<ConfigFault>;
-using Names = std::vector<std::string_view>;
+using KeyNames = std::vector<std::string_view>;
 
 // Each episode comes back to the coordinator with its own scores.
 constexpr int kMostNashConvEpisodes = 100'000;
 constexpr int kMostScoredEpisodes = 1'000'000;
 
-Names AllKeysBut(const Message& section, const Names& spared = {}) {
-  Names names;
+KeyNames AllKeysBut(const Message& section, const KeyNames& spared = {}) {
+  KeyNames names;
   for (const Field* field : FieldsOf(*section.GetDescriptor())) {
     if (std::ranges::count(spared, field->name()) == 0) names.push_back(field->name());
   }
@@ -23,7 +23,7 @@ Names AllKeysBut(const Message& section, const Names& spared = {}) {
 }
 
 // Refuses each of the keys that is not at its default. `prefix` leads to the section.
-void Idle(const Message& section, std::string_view prefix, const Names& names,
+void Idle(const Message& section, std::string_view prefix, const KeyNames& names,
           std::string_view since, Faults& faults) {
   for (const std::string_view name : names) {
     if (IsDefault(section, *section.GetDescriptor()->FindFieldByName(name))) continue;
@@ -33,7 +33,7 @@ void Idle(const Message& section, std::string_view prefix, const Names& names,
 }
 
 template <typename Section>
-void CheckSide(const Section& section, Side side, const Names& learning_keys, Faults& faults) {
+void CheckSide(const Section& section, Side side, const KeyNames& learning_keys, Faults& faults) {
   const std::string prefix = absl::StrCat(NameOf(side), ".");
   const std::string key = "coevolution." + prefix;
   if (int64_t{section.population()} * section.episodes() > kMostScoredEpisodes) {
@@ -63,8 +63,8 @@ void CheckPredator(const Config& config, Faults& faults) {
             {"inheritance", "elite_count", "minibatches", "learning_rate", "entropy_weight"},
             faults);
   Idle(predator, "predator.",
-       predator.start() == "cold_start" ? Names{"pretrain_agreement", "pretrain_max_batches"}
-                                        : Names{"cold_sigma"},
+       predator.start() == "cold_start" ? KeyNames{"pretrain_agreement", "pretrain_max_batches"}
+                                        : KeyNames{"cold_sigma"},
        "coevolution.predator.start is " + predator.start(), faults);
   if (ProbesPredators(config) && !config.has_bundle()) {
     faults.push_back({"coevolution.probe.predator",
@@ -88,7 +88,7 @@ void CheckUnusedSections(const Config& config, Faults& faults) {
     Idle(config.hall_of_fame(), "hall_of_fame.", {"share"}, "the frozen side has no hall", faults);
   }
 
-  const Names predator_rewards = {"predator_kill", "predator_near", "predator_step"};
+  const KeyNames predator_rewards = {"predator_kill", "predator_near", "predator_step"};
   const bool prey_learn = config.prey().learn_episodes() > 0;
   const bool predators_learn = config.predator().learn_episodes() > 0;
   if (!prey_learn) {

@@ -16,13 +16,13 @@
 namespace agon {
 namespace {
 
-using Verdict = v1::CommitResultResponse;
+using Response = v1::CommitResultResponse;
 
 class StoreTest : public testing::Test {
  protected:
   void SetUp() override { ASSERT_OK(run_.Create()); }
 
-  Verdict::Verdict Commit(const v1::CommitResultRequest& request) {
+  Response::Verdict Commit(const v1::CommitResultRequest& request) {
     return store_.CommitResult(request).value().verdict();
   }
 
@@ -42,21 +42,21 @@ TEST_F(StoreTest, TheFirstOfManyRacingCommitsWins) {
     std::array<std::jthread, 8> workers;
     for (std::jthread& worker : workers) {
       worker = std::jthread([&] {
-        accepted += Commit(run_.Result(0, 0, 0, 3)) == Verdict::VERDICT_ACCEPTED ? 1 : 0;
+        accepted += Commit(run_.Result(0, 0, 0, 3)) == Response::VERDICT_ACCEPTED ? 1 : 0;
       });
     }
   }
   EXPECT_EQ(accepted, 1);
-  EXPECT_EQ(Commit(run_.Result(0, 0, 50, 3)), Verdict::VERDICT_DUPLICATE);
+  EXPECT_EQ(Commit(run_.Result(0, 0, 50, 3)), Response::VERDICT_DUPLICATE);
   EXPECT_THAT(run_.GameIds(), ElementsAre(0, 1, 2));
 }
 
 TEST_F(StoreTest, ResultsOfAClosedStageOrAnEarlierRunAreDropped) {
   ASSERT_OK(run_.PlayStage(1));
-  EXPECT_EQ(Commit(run_.Result(0, 0, 9, 1)), Verdict::VERDICT_STALE);
+  EXPECT_EQ(Commit(run_.Result(0, 0, 9, 1)), Response::VERDICT_STALE);
   v1::CommitResultRequest other = run_.Result(1, 0, 9, 1);
   other.mutable_task()->set_run_uid("earlier");
-  EXPECT_EQ(Commit(other), Verdict::VERDICT_STALE);
+  EXPECT_EQ(Commit(other), Response::VERDICT_STALE);
   EXPECT_THAT(run_.GameIds(), ElementsAre(0, 1));
 }
 
@@ -67,7 +67,7 @@ TEST_F(StoreTest, ReopeningAStageDropsOnlyTheChangedTasks) {
   reopen.mutable_trial()->set_open_tasks(1, "changed");
   ASSERT_OK(store_.CommitStage(reopen));
   EXPECT_THAT(run_.Trial().done(), ElementsAre(0));
-  EXPECT_EQ(Commit(run_.Result(0, 1, 2, 2)), Verdict::VERDICT_STALE);
+  EXPECT_EQ(Commit(run_.Result(0, 1, 2, 2)), Response::VERDICT_STALE);
   v1::ListGamesRequest by_index;
   by_index.set_generation(0);
   EXPECT_THAT(run_.GameIds(by_index), ElementsAre(0, 1));

@@ -9,7 +9,7 @@ namespace {
 using CoevolutionTest = TrainingTest;
 
 // A crowded world, in which everything that can happen does.
-v1::Config Small(const std::string& keys, Words overrides = {}) {
+v1::Config SmallCampaign(const std::string& keys, Words overrides = {}) {
   overrides.insert(overrides.begin(), "coevolution={" + keys + "}");
   return ParseConfig(R"(
       nashconv: {episodes: 10}
@@ -93,7 +93,7 @@ TEST_F(CoevolutionTest, EveryKeyChangesTheRun) {
   std::map<std::string, std::string> bases;
   const auto history = [&](const Variant& variant, Words overrides) {
     if (variant.key == "best_response_generations") overrides.emplace_back("calculate_conv=true");
-    const v1::Config config = Small(variant.setting, overrides);
+    const v1::Config config = SmallCampaign(variant.setting, overrides);
     const auto [entry, fresh] = bases.try_emplace(config.SerializeAsString());
     const std::string id = absl::StrCat("run", bases.size());
     if (fresh)
@@ -122,8 +122,9 @@ TEST_F(CoevolutionTest, PreyAloneLearnToForage) {
 }
 
 TEST_F(CoevolutionTest, NeitherProbesNorAnExtensionNorOtherTrialsChangeTraining) {
-  Train("plain", Small("generation_pairs: 2, probe: {every: 0, episodes: 25}", {"seed=43"}));
-  Train("other", Small("", {"num_runs=2"}));
+  Train("plain",
+        SmallCampaign("generation_pairs: 2, probe: {every: 0, episodes: 25}", {"seed=43"}));
+  Train("other", SmallCampaign("", {"num_runs=2"}));
   const auto resume = [&](const std::string& change) {
     return cluster_.admin().Resume("other", Words{"coevolution." + change});
   };
@@ -141,8 +142,8 @@ TEST_F(CoevolutionTest, NeitherProbesNorAnExtensionNorOtherTrialsChangeTraining)
 
 TEST_F(CoevolutionTest, ArmsWithOneSeedArePaired) {
   const std::string keys = "predator: {pretrain_agreement: 0.9}";
-  Train("a", Small(keys));
-  Train("b", Small(keys, {"coevolution.predator.start=cold_start"}));
+  Train("a", SmallCampaign(keys));
+  Train("b", SmallCampaign(keys, {"coevolution.predator.start=cold_start"}));
   for (const char* name : {"prey/start", "predator/start"}) {
     EXPECT_EQ(Bytes("a", name) == Bytes("b", name), std::string_view(name) == "prey/start");
   }
@@ -156,9 +157,10 @@ TEST_F(CoevolutionTest, ArmsWithOneSeedArePaired) {
 }
 
 TEST_F(CoevolutionTest, ARetryAddsAPairAndReplacesTheChampions) {
-  Train("run", Small("generation_pairs: 4",
-                     {"calculate_conv=true", "nashconv_auto_resume=true", "nashconv.episodes=200",
-                      "nashconv_auto_resume_threshold=0", "coevolution.predator.sigma=0.2"}));
+  Train("run",
+        SmallCampaign("generation_pairs: 4",
+                      {"calculate_conv=true", "nashconv_auto_resume=true", "nashconv.episodes=200",
+                       "nashconv_auto_resume_threshold=0", "coevolution.predator.sigma=0.2"}));
   const Json event = Result("run")["auto_resume_events"][0];
   EXPECT_EQ(event["algorithm"], "coevolution");
   EXPECT_EQ(event["original_steps"], 16);

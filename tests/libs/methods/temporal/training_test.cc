@@ -6,7 +6,7 @@ namespace {
 
 using TemporalTest = TrainingTest;
 
-v1::Config Small(const std::string& keys, Words overrides = {}) {
+v1::Config SmallTemporal(const std::string& keys, Words overrides = {}) {
   overrides.insert(overrides.begin(), "temporal={" + keys + "}");
   return ParseConfig(R"(
       nashconv: {episodes: 40}
@@ -33,16 +33,16 @@ TEST_F(TemporalTest, WhereTheChainIsCutChangesNothing) {
        {"game: classic_3", "game: coins, horizon: 50, trainer: iql",
         "game: territory, horizon: 50, trainer: iql, network: {recurrent: true}"}) {
     const std::string id = absl::StrCat(++runs);
-    Train(id + "whole", Small(keys));
-    Train(id + "cut", Small(keys + ", updates_per_generation: 1"));
+    Train(id + "whole", SmallTemporal(keys));
+    Train(id + "cut", SmallTemporal(keys + ", updates_per_generation: 1"));
     EXPECT_TRUE(Bytes(id + "whole", "latest") == Bytes(id + "cut", "latest")) << keys;
     EXPECT_TRUE(Bytes(id + "cut", "previous") != Bytes(id + "cut", "latest")) << keys;
   }
 }
 
 TEST_F(TemporalTest, AnExtendedRunEqualsOneThatWasLongerFromTheStart) {
-  Train("long", Small("total_timesteps: 768"));
-  Train("extended", Small(""));
+  Train("long", SmallTemporal("total_timesteps: 768"));
+  Train("extended", SmallTemporal(""));
   const auto resume = [&](const std::string& change) {
     return cluster_.admin().Resume("extended", Words{change});
   };
@@ -57,8 +57,8 @@ TEST_F(TemporalTest, AnExtendedRunEqualsOneThatWasLongerFromTheStart) {
 
 TEST_F(TemporalTest, ARetryKeepsTheOptimiserAndReplacesTheCheckpoint) {
   const std::string keys = "trainer: iql, updates_per_generation: 2";
-  Train("retried", Small(keys, {"calculate_conv=true", "nashconv_auto_resume=true",
-                                "temporal.game=matching_pennies"}));
+  Train("retried", SmallTemporal(keys, {"calculate_conv=true", "nashconv_auto_resume=true",
+                                        "temporal.game=matching_pennies"}));
   auto before = ParseTensorFile(Bytes("retried", "previous")).value().metadata;
   auto after = ParseTensorFile(Bytes("retried", "latest")).value().metadata;
   EXPECT_EQ(before["TOTAL_TIMESTEPS"], "384");
@@ -77,9 +77,10 @@ TEST_F(TemporalTest, SampledNashConvFindsGainsButNeverExceedsTheExactValueByMore
        {"horizon: 20", "game: classic_2, horizon: 12", "game: prisoners_dilemma, reward: payoff",
         "game: matching_pennies, reward: handcrafted, trainer: iql"}) {
     const std::string id = absl::StrCat(++runs);
-    Train(id, Small(keys + ", best_response_fraction: 40, ippo: {learning_rate: 0.002, epochs: 1}, "
-                           "iql: {learning_rate: 0.002, gradient_steps: 1}",
-                    {"calculate_conv=true", "nashconv.episodes=4000"}));
+    Train(id, SmallTemporal(
+                  keys + ", best_response_fraction: 40, ippo: {learning_rate: 0.002, epochs: 1}, "
+                         "iql: {learning_rate: 0.002, gradient_steps: 1}",
+                  {"calculate_conv=true", "nashconv.episodes=4000"}));
     const Json exact = Result(id)["nash_runs"][0];
     ASSERT_OK(cluster_.admin().Resume(id, Words{"nashconv.max_exact_states=2"}));
     cluster_.WaitForEnd(id);
@@ -99,18 +100,19 @@ TEST_F(TemporalTest, EvenTheShortestBestResponseLearns) {
     const std::string id = absl::StrCat(++runs);
     Train(
         id,
-        Small(keys +
-                  ", game: matching_pennies, reward: payoff, gamma: 0, best_response_fraction: 0, "
-                  "ippo: {learning_rate: 0.1}, iql: {learning_rate: 0.1, learning_starts: 1e6, "
-                  "eps_decay: 1, final_epsilon: 1}",
-              {"calculate_conv=true", "nashconv.mode=sampled"}));
+        SmallTemporal(
+            keys + ", game: matching_pennies, reward: payoff, gamma: 0, best_response_fraction: 0, "
+                   "ippo: {learning_rate: 0.1}, iql: {learning_rate: 0.1, learning_starts: 1e6, "
+                   "eps_decay: 1, final_epsilon: 1}",
+            {"calculate_conv=true", "nashconv.mode=sampled"}));
     EXPECT_THAT(Result(id)["nash_runs"][0]["gains"], Contains(Not(0))) << keys;
   }
 }
 
 TEST_F(TemporalTest, AnExactValueThatCannotBeHadFailsTheRunUntilTheConfigChanges) {
   const v1::RunStatus status = Train(
-      "run", Small("", {"calculate_conv=true", "nashconv={mode: exact, max_exact_states: 6}"}));
+      "run",
+      SmallTemporal("", {"calculate_conv=true", "nashconv={mode: exact, max_exact_states: 6}"}));
   EXPECT_THAT(status.reason(), HasSubstr("more than 6 states; raise nashconv.max_exact_states"));
   ASSERT_OK(cluster_.admin().Resume("run", Words{"nashconv.max_exact_states=7"}));
   EXPECT_EQ(cluster_.WaitForEnd("run").state(), "finished");
@@ -119,7 +121,8 @@ TEST_F(TemporalTest, AnExactValueThatCannotBeHadFailsTheRunUntilTheConfigChanges
 TEST_F(TemporalTest, ADivergedModelIsNeverPublished) {
   for (const std::string trainer : {"ippo", "iql"}) {
     Train(trainer,
-          Small("reward: payoff, matrix: {row_payoffs: [[1e6, 0], [0, 1]]}, trainer: " + trainer));
+          SmallTemporal("reward: payoff, matrix: {row_payoffs: [[1e6, 0], [0, 1]]}, trainer: " +
+                        trainer));
     const std::string good = Bytes(trainer, "latest");
     TensorFile file = ParseTensorFile(good).value();
     file.metadata.erase("crc32c");
@@ -175,8 +178,8 @@ TEST_F(TemporalTest, EveryKeyOfTheMethodChangesTheRun) {
                                                       {"satisfaction.episodes", "21"},
                                                       {"satisfaction.delta", "0.2"}};
   const auto history = [&](const std::string& id, bool iql, const std::string& change) {
-    return History(id, Small(iql ? "trainer: iql, network: {recurrent: true}" : "",
-                             {"calculate_conv=true", "nashconv.mode=sampled", change}));
+    return History(id, SmallTemporal(iql ? "trainer: iql, network: {recurrent: true}" : "",
+                                     {"calculate_conv=true", "nashconv.mode=sampled", change}));
   };
   const std::array plain = {history("ippo", false, "seed=42"), history("iql", true, "seed=42")};
   ASSERT_EQ(history("again", true, "seed=42"), plain[1]);
