@@ -12,7 +12,8 @@ endif()
 # which a batch instantiates once. Even private names must then be unique within the target.
 function(agon_compile_in_batches name)
   if(AGON_UNITY_BUILD)
-    set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+    # With relative paths, ccache serves a clone in another folder too.
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_RELOCATABLE ON)
     # In a batch, GCC takes each source for a header.
     target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
