@@ -93,3 +93,13 @@ agon_test_plugin(board_template ../examples/templates/board/my_game.cc)
 agon_test_plugin(world_template ../examples/templates/world/my_game.cc)
 agon_program(best_move SOURCES ../examples/player/best_move.cc PRIVATE Agon::player)
 add_dependencies(agon-e2e-tests best_move)
+
+# The tests are built with none of these options, so each is at least configured.
+foreach(option AGON_SANITIZE=address,undefined AGON_SANITIZE=thread AGON_BUILD_TESTS=OFF
+    AGON_UNITY_BUILD=OFF)
+  string(MAKE_C_IDENTIFIER ${option} name)
+  add_test(NAME Build.ConfiguresWith/${name}
+    COMMAND ${CMAKE_COMMAND} --fresh -S ${PROJECT_SOURCE_DIR} -B configured/${name}
+      -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+      "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" -D${option})
+endforeach()
