@@ -1,4 +1,4 @@
-# Connect Four in under ten minutes on two cores.
+# Connect Four in under ten minutes on two Zen 4 cores.
 seed: 42
 
 alphazero:
