@@ -1,24 +1,21 @@
 # The pinned toolchain: compiler, build tools and libraries. tools/agon installs it.
-# For the CUDA toolchain, lines marked `#cuda` are uncommented and those marked `# cpu` are dropped.
+# LibTorch is not here: it comes from PyTorch's wheel, in the version that pyproject.toml pins.
 name: agon
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - cxx-compiler=1.11
+  - sysroot_linux-64=2.28  # The oldest glibc that the programs run on.
   - cmake=4
   - ninja=1
   - mold=2
   - ccache=4
   - pkg-config
-  - libtorch=2.10.0=cpu_mkl*  # cpu
-  #cuda - libtorch=2.10.0=cuda129_mkl*
-  #cuda - cuda-version=12.9
-  #cuda - cuda-nvcc
-  #cuda - cuda-cudart-dev
-  #cuda - cuda-libraries-dev
-  #cuda - cuda-nvtx-dev
-  - onednn=3.13
+  - python=3.12
+  - pip
+  - hatchling=1
+  - onednn=3.13=omp*
   - libgrpc=1.80
   - libprotobuf=6.33
   - libabseil=20260107

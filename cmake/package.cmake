@@ -25,7 +25,3 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/agon)
 foreach(folder configs examples tools)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/agon/${folder} SYMBOLIC)
 endforeach()
-
-set(CPACK_GENERATOR TGZ)
-set(CPACK_PACKAGE_FILE_NAME agon-${PROJECT_VERSION}-linux-x86_64)
-include(CPack)

@@ -3,7 +3,7 @@
 #   docker build -f deploy/Dockerfile -t agon:cpu .
 #   docker build -f deploy/Dockerfile -t agon:cuda --build-arg TOOLCHAIN=cuda .
 
-# Debian, Ubuntu or a relative of theirs. CUDA's libraries come with the toolchain.
+# Debian, Ubuntu or a relative of theirs. CUDA's libraries come with PyTorch's wheel.
 ARG BASE_IMAGE=debian:12-slim
 
 FROM ${BASE_IMAGE} AS runtime
@@ -21,12 +21,12 @@ FROM ${BASE_IMAGE} AS build
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates curl \
     && rm -rf /var/lib/apt/lists/*
-# cpu or cuda.
+# cpu, or cuda to add LibTorch's CUDA half and NVIDIA's libraries.
 ARG TOOLCHAIN=cpu
 ENV AGON_TOOLCHAIN=$TOOLCHAIN
 WORKDIR /src
 # The toolchain has its own layer, so that a change to the source does not install it again.
-COPY environment.yml ./
+COPY environment.yml pyproject.toml ./
 COPY tools/lib/toolchain.sh tools/lib/
 RUN ["bash", "-c", "source tools/lib/toolchain.sh && use_toolchain"]
 COPY . .

@@ -1,4 +1,4 @@
-# Gives the learner a GPU. It needs the NVIDIA Container Toolkit.
+# Has the learner and the workers share a GPU. It needs the NVIDIA Container Toolkit.
 #
 #   docker-compose -f docker-compose.yml -f docker-compose.gpu.yml up
 
@@ -24,5 +24,8 @@ services:
     <<: *gpu
     # Without a working GPU it exits, and does not train slowly instead.
     command: agon-learner --device cuda --probe-listen 127.0.0.1:7702 --metrics-listen 0.0.0.0:7703
-  # Workers share the GPU if AGON_WORKER_DEVICE is cuda.
-  worker: *gpu
+  worker:
+    <<: *gpu
+    command: >-
+      agon-self-play-worker --device ${AGON_WORKER_DEVICE:-cuda}
+      --probe-listen 127.0.0.1:7702 --metrics-listen 0.0.0.0:7703

@@ -36,7 +36,7 @@ agon_library(agon_worlds
   PUBLIC absl::function_ref agon_temporal_logic
   PRIVATE absl::flat_hash_map)
 # With these checks on, GCC cannot compile Abseil's hash maps.
-set_source_files_properties(worlds/markov_model.cc
+set_source_files_properties(search/evaluation_queue.cc worlds/markov_model.cc
   PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
 
 agon_library(agon_board_games
@@ -51,10 +51,11 @@ agon_library(agon_plugins SOURCES plugins/loader.cc
   PRIVATE ${CMAKE_DL_LIBS})
 
 agon_library(agon_search
-  SOURCES search/batched_play.cc search/caching_evaluator.cc search/evaluator.cc
+  SOURCES search/batched_play.cc search/evaluation_queue.cc search/evaluator.cc
     search/gumbel.cc search/match.cc search/match_statistics.cc search/policy_values.cc
     search/rollout_evaluator.cc search/search.cc
-  PUBLIC agon_board_games)
+  PUBLIC agon_board_games
+  PRIVATE absl::flat_hash_map)
 
 agon_library(agon_inference
   SOURCES inference/arena_play.cc inference/brain.cc inference/brain_file.cc
@@ -63,7 +64,7 @@ agon_library(agon_inference
     inference/positions.cc inference/profile.cc inference/safetensors.cc inference/simd.cc
     inference/small_network.cc
   PUBLIC agon_search agon_worlds
-  PRIVATE DNNL::dnnl ${AGON_OPENMP_LIBRARY})
+  PRIVATE DNNL::dnnl gomp)  # oneDNN's thread count is set through its OpenMP runtime.
 
 # For other programs. It shows them <agon/trained_player.h>, and nothing else.
 add_library(agon_player SHARED player/trained_player.cc)
@@ -86,14 +87,28 @@ set_source_files_properties(inference/brain.cc inference/dense.cc inference/smal
   training/evolution/brain_trainer.cc worlds/predator_prey/senses.cc
   PROPERTIES COMPILE_OPTIONS "${AGON_VECTOR_OPTIONS}")
 
+agon_library(agon_devices
+  SOURCES devices/device_names.cc devices/gpu_claim.cc devices/gpu_survey.cc
+    devices/nvidia_driver.cc
+  PUBLIC agon_base
+  PRIVATE ${CMAKE_DL_LIBS})
+
 agon_library(agon_training
-  SOURCES training/adamw.cc training/device.cc training/feature_rows.cc
-    training/flat_parameters.cc training/muon.cc training/network_trainer.cc
-    training/ppo_learner.cc training/q_learner.cc training/sparse_rows.cc
-    training/torch_network.cc training/torch_tensors.cc
+  SOURCES training/adamw.cc training/device.cc training/device_stream.cc training/device_trial.cc
+    training/feature_rows.cc training/flat_parameters.cc training/muon.cc
+    training/network_trainer.cc training/ppo_learner.cc training/q_learner.cc
+    training/sparse_rows.cc training/torch_network.cc training/torch_tensors.cc
   PUBLIC agon_plain_training
-  PRIVATE torch)
+  PRIVATE ${CMAKE_DL_LIBS} torch)
 agon_compile_in_batches(agon_training)
+
+# All that links LibTorch's CUDA half. It is loaded only for a GPU, so that the programs also start
+# with a PyTorch that has none. CUDA's runtime is whichever that PyTorch brings.
+add_library(agon_cuda MODULE training/cuda_stream.cc)
+target_include_directories(agon_cuda PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(agon_cuda PRIVATE torch_cuda)
+set_target_properties(agon_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_dependencies(agon_training agon_cuda)
 
 agon_library(agon_config PCH agon_proto_pch
   SOURCES config/config_builder.cc config/render.cc config/schema.cc config/yaml_tree.cc
@@ -120,7 +135,7 @@ agon_library(agon_remote_store PCH agon_grpc_pch
 agon_library(agon_schedule PCH agon_proto_pch
   SOURCES schedule/artifact_cache.cc schedule/lease_table.cc schedule/method.cc
     schedule/run_admin.cc schedule/run_status.cc schedule/task_handler.cc schedule/task_matching.cc
-  PUBLIC agon_config agon_store)
+  PUBLIC agon_config agon_devices agon_store)
 
 add_subdirectory(report)
 

@@ -10,8 +10,8 @@ target_compile_definitions(agon_test_programs PUBLIC
 
 agon_program(agon-benchmarks PCH agon_grpc_pch
   SOURCES benchmarks/cluster_benchmark.cc benchmarks/coevolution_benchmark.cc
-    benchmarks/inference_benchmark.cc benchmarks/main.cc benchmarks/preset.cc
-    benchmarks/store_benchmark.cc benchmarks/temporal_benchmark.cc
+    benchmarks/device_benchmark.cc benchmarks/inference_benchmark.cc benchmarks/main.cc
+    benchmarks/preset.cc benchmarks/store_benchmark.cc benchmarks/temporal_benchmark.cc
   PRIVATE agon_agent agon_learner_tasks agon_methods agon_test_programs agon_worker_tasks)
 add_dependencies(agon-benchmarks agon_programs)
 
@@ -24,7 +24,10 @@ add_custom_target(agon_tests DEPENDS agon-benchmarks)
 
 function(agon_discover name)
   add_dependencies(agon_tests ${name})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+  set(options DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+  gtest_discover_tests(${name} TEST_FILTER "*OnAGpu*" ${options})
+  # The others expect `device: auto` to give the CPU, and its reproducible bytes.
+  gtest_discover_tests(${name} TEST_FILTER "-*OnAGpu*" ${options} ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 endfunction()
 
 function(agon_test name)
@@ -36,7 +39,8 @@ endfunction()
 agon_test(agon-unit-tests
   SOURCES libs/base/base_test.cc libs/board_games/capture_games_test.cc
     libs/board_games/conformance_test.cc libs/board_games/encoding_test.cc
-    libs/board_games/rules_test.cc libs/config/config_test.cc libs/inference/brain_test.cc
+    libs/board_games/rules_test.cc libs/config/config_test.cc libs/devices/devices_test.cc
+    libs/inference/brain_test.cc
     libs/inference/checkpoint_test.cc libs/inference/cpu_network_test.cc
     libs/inference/profile_test.cc libs/methods/alphazero/games_test.cc
     libs/methods/alphazero/plan_test.cc libs/methods/coevolution/bundle_test.cc
@@ -60,6 +64,16 @@ agon_test(agon-training-tests
   PRIVATE agon_agent agon_coordinator agon_learner_tasks agon_local_store agon_methods
     agon_worker_tasks)
 
+# The GPU check takes these two to another machine.
+agon_prepare_for_installing(agon-benchmarks agon-training-tests)
+add_custom_target(agon_gpu_check DEPENDS agon-benchmarks agon-training-tests)
+set(in_gpu_check COMPONENT gpu_check EXCLUDE_FROM_ALL)
+install(TARGETS agon-benchmarks agon-training-tests DESTINATION bin ${in_gpu_check})
+install(IMPORTED_RUNTIME_ARTIFACTS GTest::gmock GTest::gmock_main GTest::gtest
+  DESTINATION lib ${in_gpu_check})
+agon_finish_installing(bin/agon-benchmarks ${in_gpu_check})
+agon_finish_installing(bin/agon-training-tests ${in_gpu_check})
+
 # These call LibTorch themselves, and so cannot share the precompiled header.
 agon_program(agon-gradient-tests
   SOURCES libs/training/brain_trainer_test.cc libs/training/meta_device_test.cc
@@ -71,8 +85,15 @@ agon_test(agon-e2e-tests
     e2e/cluster_test.cc e2e/coevolution_test.cc e2e/export_test.cc e2e/full_disk_test.cc
     e2e/go_test.cc e2e/kill_test.cc e2e/lifecycle_test.cc e2e/manual_test.cc e2e/models_test.cc
     e2e/monitoring_test.cc e2e/nashconv_test.cc e2e/plugin_test.cc e2e/report_test.cc
-    e2e/stored_runs_test.cc e2e/toolchain_test.cc
-  PRIVATE agon_inference agon_rpc)
+    e2e/stored_runs_test.cc e2e/toolchain_test.cc e2e/device_test.cc e2e/package_test.cc
+  PRIVATE agon_devices agon_inference agon_rpc)
+add_library(agon_fake_driver SHARED support/fake_nvidia_driver.cc)
+set_target_properties(agon_fake_driver PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake-driver)
+add_dependencies(agon-e2e-tests agon_fake_driver)
+set_property(SOURCE e2e/device_test.cc e2e/package_test.cc PROPERTY COMPILE_DEFINITIONS
+  AGON_FAKE_DRIVER_DIR="${PROJECT_BINARY_DIR}/fake-driver" AGON_READELF="${CMAKE_READELF}"
+  AGON_TORCH_VERSION="${AGON_TORCH_VERSION}")
 set_source_files_properties(e2e/plugin_test.cc
   PROPERTIES COMPILE_DEFINITIONS AGON_CMAKE="${CMAKE_COMMAND}")
 set_source_files_properties(e2e/toolchain_test.cc
@@ -101,5 +122,5 @@ foreach(option AGON_SANITIZE=address,undefined AGON_SANITIZE=thread AGON_BUILD_T
   add_test(NAME Build.ConfiguresWith/${name}
     COMMAND ${CMAKE_COMMAND} --fresh -S ${PROJECT_SOURCE_DIR} -B configured/${name}
       -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-      "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" -D${option})
+      "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" -DAGON_TORCH_DIR=${AGON_TORCH_DIR} -D${option})
 endforeach()

@@ -5,10 +5,10 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - pytorch=2.10.0=cpu_mkl*
   - pip
   - pip:
       - grpcio-tools>=1.70,<2
       - numpy<3
       - safetensors<1
       - tensorboard>=2.20,<3
+      - torch==2.11.0  # The wheel is installed beside it, so it is the version in pyproject.toml.

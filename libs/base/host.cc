@@ -49,6 +49,17 @@ double CgroupCores(const Path& root) {
   return cores;
 }
 
+std::string CpuField(std::string_view key) {
+  const std::string info = ReadOrEmpty("/proc/cpuinfo");
+  for (const std::string_view line : absl::StrSplit(info, '\n')) {
+    const std::pair<std::string_view, std::string_view> entry = absl::StrSplit(line, ':');
+    if (absl::StripAsciiWhitespace(entry.first) == key) {
+      return std::string(absl::StripAsciiWhitespace(entry.second));
+    }
+  }
+  return "unknown";
+}
+
 double Seconds(clockid_t clock) {
   timespec time{};
   clock_gettime(clock, &time);
@@ -89,18 +100,18 @@ std::string HostName() {
 }
 
 std::string CpuType() {
-  const std::string info = ReadOrEmpty("/proc/cpuinfo");
-  const auto field = [&](std::string_view key) {
-    for (const std::string_view line : absl::StrSplit(info, '\n')) {
-      const std::pair<std::string_view, std::string_view> entry = absl::StrSplit(line, ':');
-      if (absl::StripAsciiWhitespace(entry.first) == key) {
-        return absl::StripAsciiWhitespace(entry.second);
-      }
-    }
-    return std::string_view("unknown");
-  };
-  return absl::StrCat(field("model name"), " (family ", field("cpu family"), ", model ",
-                      field("model"), ")");
+  return absl::StrCat(CpuField("model name"), " (family ", CpuField("cpu family"), ", model ",
+                      CpuField("model"), ")");
+}
+
+std::vector<std::string> VectorInstructions() {
+  const std::string flags = " " + CpuField("flags") + " ";
+  std::vector<std::string> found;
+  for (const char* name : {"sse4_2", "avx", "avx2", "fma", "avx_vnni", "avx512f", "avx512bw",
+                           "avx512_vnni", "avx512_bf16", "amx_int8", "amx_bf16"}) {
+    if (absl::StrContains(flags, absl::StrCat(" ", name, " "))) found.emplace_back(name);
+  }
+  return found;
 }
 
 std::string_view Version() { return AGON_VERSION; }

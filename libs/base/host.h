@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/files.h"
 
@@ -24,6 +25,9 @@ void RaiseOpenFileLimit();
 
 std::string HostName();
 std::string CpuType();
+
+// Those that Agon's kernels can use, among what this CPU has, under the names in /proc/cpuinfo.
+std::vector<std::string> VectorInstructions();
 
 std::string_view Version();
 

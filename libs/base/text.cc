@@ -77,6 +77,11 @@ absl::StatusOr<std::string> DecodeText(std::string_view bytes) {
 
 std::string ToUtf8(std::string_view text) { return Json::parse(Dump(text)).get<std::string>(); }
 
+std::string_view LastLine(std::string_view text) {
+  const std::string_view lines = absl::StripTrailingAsciiWhitespace(text);
+  return lines.substr(lines.rfind('\n') + 1);
+}
+
 std::string Quote(std::string_view text) {
   return absl::StrCat("\"", absl::CHexEscape(text.substr(0, kMaxQuoted)),
                       text.size() > kMaxQuoted ? "...\"" : "\"");

@@ -15,6 +15,9 @@ absl::StatusOr<std::string> DecodeText(std::string_view bytes);
 // `text` with whatever is not UTF-8 replaced, as a proto string requires.
 std::string ToUtf8(std::string_view text);
 
+// The last line that is not blank.
+std::string_view LastLine(std::string_view text);
+
 // User input in double quotes, escaped and shortened so that it is safe in any message.
 std::string Quote(std::string_view text);
 

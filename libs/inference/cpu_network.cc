@@ -7,9 +7,11 @@
 #include <unordered_map>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/strip.h"
 #include "dnnl.hpp"
 #include "inference/folding.h"
 #include "omp.h"
+#include "oneapi/dnnl/dnnl_debug.h"
 
 namespace agon {
 namespace {
@@ -275,6 +277,10 @@ void CpuNetwork::Forward(std::span<const uint8_t> encodings, std::span<float> ou
   for (size_t at = out_width - 1; at < count * out_width; at += out_width) {
     outputs[at] = std::tanh(outputs[at]);
   }
+}
+
+std::string Int8Kernels() {
+  return std::string(absl::StripPrefix(dnnl_cpu_isa2str(dnnl_get_effective_cpu_isa()), "cpu_isa_"));
 }
 
 }  // namespace agon

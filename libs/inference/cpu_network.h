@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "inference/checkpoint.h"
 #include "search/evaluator.h"
@@ -34,5 +35,8 @@ class CpuNetwork final : public Evaluator {
   std::unique_ptr<Engine> engine_;
   std::vector<uint8_t> encodings_;
 };
+
+// The instructions that oneDNN has chosen on this CPU, such as "avx512_core_vnni".
+std::string Int8Kernels();
 
 }  // namespace agon

@@ -1,7 +1,7 @@
 #include "schedule/method.h"
 
 #include "base/text.h"
-#include "schedule/task_matching.h"
+#include "devices/device_names.h"
 
 namespace agon {
 

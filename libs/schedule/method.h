@@ -28,6 +28,9 @@ class Method {
 
   virtual std::vector<ConfigFault> Validate(const v1::Config& config) const = 0;
 
+  // Whether `device: auto` should look for a GPU on behalf of a local run.
+  virtual bool GainsFromGpu() const { return true; }
+
   // Names the game's code and its version. Only agents that have it get the run's tasks.
   virtual absl::StatusOr<std::string> Rules(const v1::Config& config) const = 0;
 

@@ -2,21 +2,10 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "devices/device_names.h"
 
 namespace agon {
-
-bool IsDeviceName(std::string_view name) {
-  if (name == "auto" || name == "cpu" || name == "cuda") return true;
-  return absl::ConsumePrefix(&name, "cuda:") && !name.empty() &&
-         std::ranges::all_of(name, absl::ascii_isdigit);
-}
-
-bool DeviceMatches(std::string_view wanted, std::string_view device) {
-  return wanted == "auto" || wanted == device || (wanted == "cuda" && device.starts_with("cuda:"));
-}
 
 std::optional<std::string> ChooseDevice(const v1::Agent& agent, std::string_view wanted) {
   for (const std::string& device : agent.devices()) {

@@ -8,12 +8,6 @@
 
 namespace agon {
 
-// auto, cpu, cuda or cuda:N.
-bool IsDeviceName(std::string_view name);
-
-// Whether `device`, which is cpu or cuda:N, is one that the name `wanted` allows.
-bool DeviceMatches(std::string_view wanted, std::string_view device);
-
 // The agent's best device among those that `wanted` allows.
 std::optional<std::string> ChooseDevice(const v1::Agent& agent, std::string_view wanted);
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "search/evaluation_queue.h"
 #include "search/search.h"
 
 namespace agon {
@@ -13,7 +14,7 @@ namespace agon {
 // How one side chooses its moves.
 struct Seat {
   // Null for a player that moves uniformly at random.
-  Evaluator* evaluator = nullptr;
+  EvaluationQueue* queue = nullptr;
   SearchOptions search;
   // Moves are drawn in proportion to policy^(1/temperature). 0 takes the best move.
   float early_temperature = 0;
@@ -46,10 +47,15 @@ struct PlayedGame {
 // Up to `length` uniformly random moves that leave the game unfinished.
 std::vector<Action> RandomOpening(const Game& game, int length, Rng& rng);
 
-// Plays every game on this thread, `parallel` at a time, so that evaluators get full batches.
-// Cancelled if a stop is requested.
+// PlayGames keeps this many games in progress for each position of a batch: one batch is in flight
+// while the searches of the other games fill the next.
+inline constexpr int kGamesPerBatchRow = 2;
+
+// Plays every game on this thread, and starts one as soon as another ends, so that batches have
+// `batch_size` positions for as long as that many games remain. Cancelled if a stop is requested;
+// the seats' queues are then of no further use.
 absl::StatusOr<std::vector<PlayedGame>> PlayGames(const Game& game,
-                                                  std::span<const GameSetup> setups, int parallel,
+                                                  std::span<const GameSetup> setups, int batch_size,
                                                   const std::stop_token& stop);
 
 }  // namespace agon

@@ -17,6 +17,14 @@ class Evaluator {
 
   // `outputs` has EvaluationSize floats for each position. No position is a finished game.
   virtual void Evaluate(std::span<const State* const> positions, std::span<float> outputs) = 0;
+
+  // Evaluate in two halves, between which the caller may search while another processor works.
+  // Begin has read the positions when it returns, and Finish has written the outputs. The two
+  // alternate, but an evaluator may be destroyed after either.
+  virtual void Begin(std::span<const State* const> positions, std::span<float> outputs) {
+    Evaluate(positions, outputs);
+  }
+  virtual void Finish() {}
 };
 
 // Turns logits into probabilities in place. The result is a distribution whatever the input:

@@ -11,7 +11,7 @@
 namespace agon {
 namespace {
 
-constexpr int64_t kParallelGames = 128;
+constexpr int64_t kLargestBatch = 128;
 // Fewer games are played at once if their trees could hold more nodes than this.
 constexpr int64_t kNodes = 1 << 24;
 
@@ -32,16 +32,18 @@ std::optional<int> OpponentRollouts(std::string_view name) {
   return std::nullopt;
 }
 
-Seat Contestant::TakeSeat(uint64_t seed) {
-  if (rolls_out_) evaluator_ = std::make_unique<RolloutEvaluator>(seed);
-  return {.evaluator = evaluator_.get(), .search = search_};
+Seat Contestant::TakeSeat(const GameInfo& info, uint64_t seed) {
+  if (rolls_out_) queue_ = RolloutQueue(info, seed);
+  return {.queue = queue_.get(), .search = search_};
 }
 
 absl::StatusOr<std::vector<MatchGame>> PlayRound(const Game& game, Contestant& first,
                                                  Contestant& second, const Round& round,
                                                  const std::stop_token& stop) {
-  const Seat own = first.TakeSeat(DeriveSeed(round.seed, "own_rollouts", round.first_pair));
-  const Seat other = second.TakeSeat(DeriveSeed(round.seed, "rollouts", round.first_pair));
+  const Seat own =
+      first.TakeSeat(game.info(), DeriveSeed(round.seed, "own_rollouts", round.first_pair));
+  const Seat other =
+      second.TakeSeat(game.info(), DeriveSeed(round.seed, "rollouts", round.first_pair));
   std::vector<GameSetup> setups;
   for (int pair = 0; pair < round.pairs; ++pair) {
     Rng rng(DeriveSeed(round.seed, "pair", round.first_pair + pair));
@@ -50,10 +52,11 @@ absl::StatusOr<std::vector<MatchGame>> PlayRound(const Game& game, Contestant& f
     setups.push_back({{other, own}, opening, rng.Next()});
   }
   const int64_t simulations = std::max({own.search.simulations, other.search.simulations, 1});
-  const auto parallel = static_cast<int>(
-      std::clamp<int64_t>(kNodes / (simulations * game.info().num_actions), 1, kParallelGames));
+  const int64_t nodes_per_row = kGamesPerBatchRow * simulations * game.info().num_actions;
+  const auto batch_size =
+      static_cast<int>(std::clamp<int64_t>(kNodes / nodes_per_row, 1, kLargestBatch));
   AGON_ASSIGN_OR_RETURN(const std::vector<PlayedGame> played,
-                        PlayGames(game, setups, parallel, stop));
+                        PlayGames(game, setups, batch_size, stop));
   std::vector<MatchGame> games(played.size());
   for (int i = 0; i < std::ssize(games); ++i) {
     games[i] = {played[i].outcome.ReturnFor(i % 2), played[i].Fingerprint()};

@@ -19,16 +19,16 @@ std::optional<int> OpponentRollouts(std::string_view name);
 // One side of a match. One thread uses it.
 class Contestant {
  public:
-  Contestant(std::unique_ptr<Evaluator> network, const SearchOptions& search)
-      : evaluator_(std::move(network)), search_(search) {}
+  Contestant(const GameInfo& info, std::unique_ptr<Evaluator> network, const SearchOptions& search)
+      : queue_(std::make_unique<EvaluationQueue>(info, std::move(network))), search_(search) {}
   // A fixed opponent.
   explicit Contestant(int rollouts) : search_{.simulations = rollouts}, rolls_out_(rollouts > 0) {}
 
   // Valid until the next call.
-  Seat TakeSeat(uint64_t seed);
+  Seat TakeSeat(const GameInfo& info, uint64_t seed);
 
  private:
-  std::unique_ptr<Evaluator> evaluator_;
+  std::unique_ptr<EvaluationQueue> queue_;
   SearchOptions search_;
   bool rolls_out_ = false;
 };

@@ -25,7 +25,7 @@ void Count(const State& state, int64_t limit, int64_t& count) {
   ForEachChild(state, actions, [&](size_t, const State& child) { Count(child, limit, count); });
 }
 
-PolicyValues Walk(const Game& game, const State& state, Evaluator* policy,
+PolicyValues Walk(const Game& game, const State& state, EvaluationQueue* policy,
                   const std::stop_token& stop) {
   PolicyValues values;
   if (const std::optional<Outcome> end = state.outcome()) {
@@ -37,7 +37,7 @@ PolicyValues Walk(const Game& game, const State& state, Evaluator* policy,
   std::vector<Action> actions;
   state.LegalActions(actions);
   std::vector<float> logits(EvaluationSize(game.info()));
-  if (policy != nullptr) policy->Evaluate(std::array{&state}, logits);
+  if (policy != nullptr) policy->EvaluateNow(state, logits);
   std::vector<float> shares(actions.size());
   for (size_t i = 0; i < actions.size(); ++i) shares[i] = logits[actions[i]];
   Softmax(shares);
@@ -63,7 +63,7 @@ std::optional<int64_t> TreeSize(const Game& game, int64_t limit) {
   return count <= limit ? std::optional(count) : std::nullopt;
 }
 
-absl::StatusOr<PolicyValues> SolvePolicy(const Game& game, Evaluator* policy,
+absl::StatusOr<PolicyValues> SolvePolicy(const Game& game, EvaluationQueue* policy,
                                          const std::stop_token& stop) {
   const PolicyValues values = Walk(game, *game.NewState(), policy, stop);
   if (stop.stop_requested()) return absl::CancelledError("stopped");

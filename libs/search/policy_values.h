@@ -8,7 +8,7 @@
 #include <stop_token>
 
 #include "absl/status/statusor.h"
-#include "search/evaluator.h"
+#include "search/evaluation_queue.h"
 
 namespace agon {
 
@@ -25,7 +25,7 @@ struct PolicyValues {
 
 // The policy is the softmax of the evaluator's logits over the legal actions, or uniform if that is
 // null. Cancelled if a stop is requested.
-absl::StatusOr<PolicyValues> SolvePolicy(const Game& game, Evaluator* policy,
+absl::StatusOr<PolicyValues> SolvePolicy(const Game& game, EvaluationQueue* policy,
                                          const std::stop_token& stop = {});
 
 }  // namespace agon

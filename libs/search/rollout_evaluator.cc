@@ -18,4 +18,9 @@ void RolloutEvaluator::Evaluate(std::span<const State* const> positions, std::sp
   }
 }
 
+std::unique_ptr<EvaluationQueue> RolloutQueue(const GameInfo& info, uint64_t seed) {
+  return std::make_unique<EvaluationQueue>(info, std::make_unique<RolloutEvaluator>(seed),
+                                           EvaluationQueue::kNoSharing);
+}
+
 }  // namespace agon

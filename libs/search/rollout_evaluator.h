@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "search/evaluation_queue.h"
 #include "search/evaluator.h"
 
 namespace agon {
@@ -15,5 +16,8 @@ class RolloutEvaluator final : public Evaluator {
  private:
   Rng rng_;
 };
+
+// A queue in which every request gets a playout of its own.
+std::unique_ptr<EvaluationQueue> RolloutQueue(const GameInfo& info, uint64_t seed);
 
 }  // namespace agon

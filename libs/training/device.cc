@@ -1,20 +1,23 @@
 #include "training/device.h"
 
+#include <dlfcn.h>
+
 #include "ATen/Parallel.h"
 #include "ATen/detail/CUDAHooksInterface.h"
 #include "ATen/ops/ones.h"
+#include "base/files.h"
+#include "base/status.h"
 #include "c10/core/DeviceGuard.h"
-#include "torch/cuda.h"
+#include "torch/headeronly/version.h"
+#include "training/device_stream.h"
 
 namespace agon {
 
-std::vector<std::string> AvailableDevices() {
-  std::vector<std::string> devices;
-  const int gpus = static_cast<uint8_t>(torch::cuda::device_count());
-  devices.reserve(gpus + 1);
-  for (int index = 0; index < gpus; ++index) devices.push_back("cuda:" + std::to_string(index));
-  devices.emplace_back("cpu");
-  return devices;
+absl::Status PrepareDevice(const std::string& device) {
+  return CatchExceptions([&] {
+    if (c10::Device(device).is_cuda()) LoadCuda();
+    return absl::OkStatus();
+  });
 }
 
 bool DeviceWorks(const std::string& device) {
@@ -33,5 +36,13 @@ bool PrefersBf16(const std::string& device) {
 }
 
 void SetTrainingThreads(int threads) { at::set_num_threads(threads); }
+
+std::string LibTorchVersion() { return TORCH_VERSION; }
+
+std::string LibTorchFile() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&at::get_num_threads), &library);
+  return std::filesystem::weakly_canonical(library.dli_fname);
+}
 
 }  // namespace agon

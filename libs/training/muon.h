@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "training/torch_tensors.h"
 
 namespace agon {
@@ -12,17 +14,19 @@ class Muon {
   Muon(const TorchTensors& parameters, const TensorMap& state);
 
   // Applies and clears the parameters' gradients.
-  void Step(double learning_rate, double weight_decay);
+  void Step(const at::Tensor& learning_rate, double weight_decay);
 
   TensorMap State() const;
 
  private:
-  struct Slot {
-    at::Tensor parameter;
-    at::Tensor momentum;
+  // Parameters of one shape, which are orthogonalised in one batch of matrix products.
+  struct Group {
+    std::vector<std::string> names;
+    std::vector<at::Tensor> parameters;
+    at::Tensor momenta;  // Stacked.
   };
 
-  std::map<std::string, Slot> slots_;
+  std::map<std::vector<int64_t>, Group> groups_;  // By shape.
 };
 
 }  // namespace agon

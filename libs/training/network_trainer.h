@@ -36,7 +36,7 @@ class NetworkTrainer {
                  Optimizer optimizer = Optimizer::kAdamW);
   ~NetworkTrainer();
 
-  // It does not wait for the device.
+  // On a GPU it only queues the step, once the one before has begun.
   void Step(const Positions& batch, const StepOptions& options);
 
   // The means over the steps that this trainer has taken.

@@ -10,8 +10,9 @@
 namespace agon {
 
 // A checkpoint's forward pass through LibTorch in half precision, for a GPU. Batch norm is folded
-// in, and the last layer stays fp32. Each thread has a CUDA stream, so that their batches
-// overlap. LibTorch's failures are thrown.
+// in, and the last layer stays fp32. A batch is a copy from pinned memory, a CUDA graph and a copy
+// back, on a stream of this network's own, so that the batches of several threads overlap.
+// LibTorch's failures are thrown, and so is an output that is not finite.
 class TorchNetwork final : public Evaluator {
  public:
   // `device` is "cuda:N" or, slowly, "cpu".
@@ -19,6 +20,8 @@ class TorchNetwork final : public Evaluator {
   ~TorchNetwork() override;
 
   void Evaluate(std::span<const State* const> positions, std::span<float> outputs) override;
+  void Begin(std::span<const State* const> positions, std::span<float> outputs) override;
+  void Finish() override;
 
  private:
   struct Impl;

@@ -1,6 +1,7 @@
 #include "training/torch_tensors.h"
 
 #include <algorithm>
+#include <cstring>
 #include <stdexcept>
 
 #include "ATen/ops/empty.h"
@@ -21,14 +22,20 @@ Tensor FromTorch(const at::Tensor& tensor) {
   return {plain.sizes().vec(), {values, values + plain.numel()}};
 }
 
-at::Tensor ToPlanes(const GameInfo& game, std::span<const uint8_t> encodings, at::Device device,
-                    at::ScalarType type) {
-  const at::Tensor bytes = at::empty({std::ssize(encodings)}, at::kByte);
-  std::ranges::copy(encodings, bytes.data_ptr<uint8_t>());
-  return bytes.to(device)
-      .to(type)
-      .view({-1, game.rows, game.columns, game.planes})
-      .permute({0, 3, 1, 2});
+std::vector<at::Tensor> TakeGradients(std::span<const at::Tensor> parameters) {
+  std::vector<at::Tensor> gradients;
+  gradients.reserve(parameters.size());
+  for (const at::Tensor& parameter : parameters) {
+    gradients.push_back(std::exchange(parameter.mutable_grad(), at::Tensor()));
+  }
+  return gradients;
+}
+
+at::Tensor HostBuffer(at::IntArrayRef shape, at::ScalarType type, at::Device device) {
+  at::Tensor buffer = at::empty(shape, at::dtype(type).pinned_memory(device.is_cuda()));
+  // zero_() would start a team of threads for each of a worker's slots.
+  std::memset(buffer.mutable_data_ptr(), 0, buffer.nbytes());
+  return buffer;
 }
 
 at::Tensor ToRows(const at::Tensor& activations) {

@@ -5,9 +5,9 @@
 #include <map>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "ATen/core/Tensor.h"
-#include "agon/game.h"
 #include "inference/safetensors.h"
 
 namespace agon {
@@ -22,9 +22,11 @@ Tensor FromTorch(const at::Tensor& tensor);
 // An optimiser's tensor for `parameter`: zeros if `state` is empty. Throws if it does not fit.
 at::Tensor LoadMoment(const TensorMap& state, const std::string& name, const at::Tensor& parameter);
 
-// Encoded positions as a convolution's input, laid out channels-last. They travel as bytes.
-at::Tensor ToPlanes(const GameInfo& game, std::span<const uint8_t> encodings, at::Device device,
-                    at::ScalarType type);
+// Clears the parameters' gradients, and returns them.
+std::vector<at::Tensor> TakeGradients(std::span<const at::Tensor> parameters);
+
+// Zeros in the host's memory. For a GPU it is pinned, so that copies need not block.
+at::Tensor HostBuffer(at::IntArrayRef shape, at::ScalarType type, at::Device device);
 
 // A dense layer's input, from a convolution's output or another dense layer's.
 at::Tensor ToRows(const at::Tensor& activations);

@@ -3,15 +3,18 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <iostream>
 
-#include "absl/strings/str_join.h"
 #include "base/host.h"
 #include "base/text.h"
+#include "devices/gpu_claim.h"
+#include "devices/gpu_survey.h"
 #include "plugins/loader.h"
 #include "schedule/agent.h"
 #include "schedule/task_matching.h"
 #include "spdlog/spdlog.h"
 #include "training/device.h"
+#include "training/device_trial.h"
 
 namespace agon {
 namespace {
@@ -45,6 +48,28 @@ TaskHandlers ExitOnLostDevice(TaskHandlers handlers) {
   return handlers;
 }
 
+Json TrialReport(const std::string& device) {
+  if (const absl::Status status = TryDevice(device); !status.ok()) {
+    return {{"error", status.message()}};
+  }
+  return {{"bf16", PrefersBf16(device)},
+          {"libtorch", {{"version", LibTorchVersion()}, {"file", LibTorchFile()}}}};
+}
+
+// Lists `gpus` in `self`. First comes the one that it claims, since that one does its tasks unless
+// a run names another.
+std::unique_ptr<GpuClaim> OfferGpus(const std::vector<GpuInfo>& gpus, v1::Agent& self) {
+  using Group = GpuClaim::Group;
+  auto claim = std::make_unique<GpuClaim>(
+      gpus, self.role() == v1::ROLE_WORKER ? Group::kWorkers : Group::kLearners);
+  self.add_devices(claim->gpu().device);
+  for (const GpuInfo& gpu : gpus) {
+    if (gpu.device != claim->gpu().device) self.add_devices(gpu.device);
+  }
+  spdlog::info("using {}, {}", claim->gpu().device, claim->gpu().name);
+  return claim;
+}
+
 }  // namespace
 
 AgentDaemon::AgentDaemon(const std::string& name, const std::string& description,
@@ -54,23 +79,27 @@ AgentDaemon::AgentDaemon(const std::string& name, const std::string& description
   flags().Text("--store", store_, "The replay store's address", "AGON_STORE");
   flags().Text("--name", agent_name_,
                "A name of its own. A restart under the same name frees its leases at once");
-  flags().Text("--device", device_, "The devices to offer: auto (all), cpu, cuda or cuda:N");
-  flags().Flag("--check", check_, "Only check that the device is here");
+  flags().Text("--device", device_,
+               "The devices to offer: auto (all that work), cpu, cuda or cuda:N");
+  flags().Flag("--check", check_, "Only check that the device works");
+  flags().Text(kTryDeviceFlag, device_to_try_, "Only compute on cpu or cuda:N, and report in JSON");
   AddPluginFlag(flags(), plugin_dir_);
 }
 
 absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods,
                                const TaskHandlers& handlers) const {
-  const std::vector<std::string> devices = AvailableDevices();
-  for (const std::string& device : devices) {
-    if (DeviceMatches(device_, device)) self.add_devices(device);
+  if (!device_to_try_.empty()) {
+    std::cout << Dump(TrialReport(device_to_try_)) << '\n';
+    return absl::OkStatus();
   }
-  if (self.devices().empty()) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("there is no device ", Quote(device_),
-                     "; this build and machine offer: ", absl::StrJoin(devices, ", ")));
-  }
+  AGON_ASSIGN_OR_RETURN(const std::vector<GpuInfo> gpus, UsableGpus(device_, "/proc/self/exe"));
   if (check_) return absl::OkStatus();
+  std::unique_ptr<GpuClaim> claim;
+  if (!gpus.empty()) {
+    AGON_RETURN_IF_ERROR(PrepareDevice(gpus.front().device));
+    claim = OfferGpus(gpus, self);
+  }
+  if (!device_.starts_with("cuda")) self.add_devices("cpu");
   AGON_RETURN_IF_ERROR(LoadPlugins(plugin_dir_));
   self.set_name(ToUtf8(agent_name_.empty()
                            ? absl::StrCat(RoleName(self.role()), "-", HostName(), "-", getpid())

@@ -21,6 +21,7 @@ class AgentDaemon : public Daemon {
   std::string store_ = kDefaultStoreAddress;
   std::string agent_name_;
   std::string device_;
+  std::string device_to_try_;
   std::string plugin_dir_;
   bool check_ = false;
 };

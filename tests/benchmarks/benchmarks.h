@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -13,6 +14,18 @@ absl::Status BenchmarkInference(int blocks, int channels);
 
 // One self-play task of the Connect Four preset with this checkpoint, as one line of JSON.
 absl::Status BenchmarkSelfPlay(const std::string& model_file, int simulations);
+
+struct DeviceLoad {
+  std::string part;  // agreement, evaluations, training or self_play.
+  std::string device = "cpu";
+  int threads = 1;
+  std::string preset = "connect_four_gpu";
+  std::vector<std::string> overrides;
+  std::string model_file;  // If empty, the preset's network is untrained.
+};
+
+// One part of a preset's work on one device, as one line of JSON.
+absl::Status BenchmarkDevice(const DeviceLoad& load);
 
 // A real store daemon: commits and queries as a run grows to `games`, and then `stages` stages.
 absl::Status BenchmarkStore(int games, int stages);

@@ -193,7 +193,7 @@ void ReportUse(const std::map<std::string, Program*>& daemons, int seconds) {
 }  // namespace
 
 absl::Status BenchmarkCluster(const ClusterLoad& load) {
-  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, ConnectFourPreset());
+  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset("connect_four"));
   AGON_ASSIGN_OR_RETURN(const Checkpoint model, CalibratedModel(preset, 1, 16));
   v1::SelfPlayTask sample = FirstSelfPlayTask(preset);
   sample.set_games(kSampleGames);

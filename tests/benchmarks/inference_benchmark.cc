@@ -35,7 +35,7 @@ double Rate(const std::function<void()>& evaluate_batch, int batch_size = kBatch
 }  // namespace
 
 absl::Status BenchmarkInference(int blocks, int channels) {
-  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, ConnectFourPreset());
+  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset("connect_four"));
   AGON_ASSIGN_OR_RETURN(const Checkpoint model, CalibratedModel(preset, blocks, channels));
   const Positions batch = RandomPositions(*model.game, kBatch, 1);
   std::vector<float> outputs(kBatch * EvaluationSize(model.game->info()));
@@ -76,7 +76,7 @@ absl::Status BenchmarkInference(int blocks, int channels) {
 }
 
 absl::Status BenchmarkSelfPlay(const std::string& model_file, int simulations) {
-  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, ConnectFourPreset());
+  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset("connect_four"));
   AGON_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model_file));
   AGON_ASSIGN_OR_RETURN(const Checkpoint model, ParseCheckpoint(bytes));
   v1::SelfPlayTask task = FirstSelfPlayTask(preset);

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "base/command_line.h"
+#include "base/status.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/support/quadratics.h"
 
@@ -21,6 +22,18 @@ int main(int argc, char** argv) {
   self_play.Text("MODEL", model, "A Connect Four checkpoint");
   self_play.Number("--simulations", simulations, 1, 100'000, "For each move");
   self_play.OnChosen([&] { status = agon::BenchmarkSelfPlay(model, simulations); });
+
+  agon::DeviceLoad work;
+  agon::Command device = command_line.root().Subcommand("device", "A preset's rates on one device");
+  device.Choice("PART", work.part, {"agreement", "evaluations", "training", "self_play"},
+                "What to measure");
+  device.Text("--device", work.device, "cpu or cuda:N");
+  device.Number("--threads", work.threads, 1, 1024, "A worker's slots, or a learner's threads");
+  device.Text("--preset", work.preset, "A preset of a board game");
+  device.Repeated("--set", work.overrides, "KEY=VALUE, to change the preset");
+  device.Text("--model", work.model_file, "A checkpoint to use instead of an untrained network");
+  device.OnChosen(
+      [&] { status = agon::CatchExceptions([&] { return agon::BenchmarkDevice(work); }); });
 
   int games = 1'000'000;
   int stages = 10'000;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/installation.h"
 #include "board_games/registry.h"
 #include "inference/calibration.h"
 #include "methods/alphazero/task_kinds.h"
@@ -9,9 +10,11 @@
 
 namespace agon {
 
-absl::StatusOr<v1::AlphaZeroConfig> ConnectFourPreset() {
+absl::StatusOr<v1::AlphaZeroConfig> LoadPreset(const std::string& name,
+                                               const std::vector<std::string>& overrides) {
   ConfigBuilder builder;
-  builder.ReadFile(Path(AGON_SOURCE_DIR) / "configs/connect_four.yaml");
+  builder.ReadFile(SharedFolder() / "configs" / (name + ".yaml"));
+  for (const std::string& assignment : overrides) builder.Override(assignment);
   AGON_ASSIGN_OR_RETURN(const v1::Config config, AllMethods().Resolve(std::move(builder)));
   return config.alphazero();
 }
@@ -34,7 +37,9 @@ v1::SelfPlayTask FirstSelfPlayTask(const v1::AlphaZeroConfig& preset) {
   task.set_games(preset.self_play().games_per_task());
   *task.mutable_self_play() = preset.self_play();
   *task.mutable_search() = preset.search();
-  task.mutable_search()->set_simulations(preset.search().initial_simulations());
+  if (preset.search().has_initial_simulations()) {
+    task.mutable_search()->set_simulations(preset.search().initial_simulations());
+  }
   return task;
 }
 

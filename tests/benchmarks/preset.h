@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "agon/v1/alphazero.pb.h"
@@ -7,8 +8,9 @@
 
 namespace agon {
 
-// configs/connect_four.yaml, resolved.
-absl::StatusOr<v1::AlphaZeroConfig> ConnectFourPreset();
+// A shipped config, resolved. The overrides are those of --set.
+absl::StatusOr<v1::AlphaZeroConfig> LoadPreset(const std::string& name,
+                                               const std::vector<std::string>& overrides = {});
 
 // An untrained model with int8 scales.
 absl::StatusOr<Checkpoint> CalibratedModel(const v1::AlphaZeroConfig& preset, int blocks,

@@ -162,7 +162,7 @@ class Bench {
 }  // namespace
 
 absl::Status BenchmarkStore(int games, int stages) {
-  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, ConnectFourPreset());
+  AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset("connect_four"));
   AGON_ASSIGN_OR_RETURN(const Checkpoint model, CalibratedModel(preset, preset.network().blocks(),
                                                                 preset.network().channels()));
   v1::SelfPlayTask task = FirstSelfPlayTask(preset);

@@ -121,14 +121,17 @@ TEST_F(ComposeTest, ADisturbedRunEndsAsALocalOneDoes) {
   EXPECT_TRUE(Output({"games", "pulled"}) == Output({"games", "local"}));
 }
 
-TEST_F(ComposeTest, TheGpuOverrideBuildsForCudaAndReservesAGpu) {
+TEST_F(ComposeTest, TheGpuOverrideBuildsForCudaAndPutsBothAgentsOnAGpu) {
   const Json services =
       Json::parse(Succeed(Compose({"--file", SourcePath("deploy/docker-compose.gpu.yml"), "config",
                                    "--format=json"})))["services"];
   EXPECT_EQ(services["token"]["build"]["args"]["TOOLCHAIN"], "cuda");
   EXPECT_EQ(services["token"]["build"]["dockerfile"], "deploy/Dockerfile");
-  EXPECT_EQ(services["learner"]["deploy"]["resources"]["reservations"]["devices"][0]["driver"],
-            "nvidia");
+  for (const char* agent : {"learner", "worker"}) {
+    const Json& service = services[agent];
+    EXPECT_EQ(service["deploy"]["resources"]["reservations"]["devices"][0]["driver"], "nvidia");
+    EXPECT_THAT(Dump(service["command"]), HasSubstr(R"("--device","cuda")"));
+  }
 }
 
 TEST_F(ComposeTest, AnImageWithAPluginTrainsItsGame) {

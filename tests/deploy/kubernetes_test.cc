@@ -109,8 +109,13 @@ class KubernetesTest : public DeployTest {
       }
     }
     EXPECT_THAT(pods, SizeIs(5));
-    EXPECT_TRUE(
-        pods.contains(Get("horizontalpodautoscalers").at(0)["spec"]["scaleTargetRef"]["name"]));
+    const Json autoscalers = Get("horizontalpodautoscalers");
+    const Json& worker = pods.at("agon-worker")["spec"]["containers"][0];
+    EXPECT_THAT(autoscalers,
+                SizeIs(worker["resources"]["limits"].contains("nvidia.com/gpu") ? 0 : 1));
+    for (const Json& autoscaler : autoscalers) {
+      EXPECT_EQ(autoscaler["spec"]["scaleTargetRef"]["name"], "agon-worker");
+    }
     return pods;
   }
 
@@ -189,6 +194,14 @@ class KubernetesTest : public DeployTest {
     }
   }
 
+  void ExpectToInsistOnAGpu(const Json& pod) {
+    EXPECT_EQ(pod["spec"]["containers"][0]["image"], "agon:cuda");
+    EXPECT_EQ(pod["spec"]["containers"][0]["resources"]["limits"]["nvidia.com/gpu"], "1");
+    const std::string container = Start(pod);
+    EXPECT_EQ(Succeed(Docker({"wait", container})), "2");
+    EXPECT_THAT(RunProgram(Docker({"logs", container})).err, HasSubstr("there is no device"));
+  }
+
   void ExpectToTrain(const std::map<std::string, Json>& pods) {
     for (const auto& [workload, pod] : pods)
       ASSERT_NO_FATAL_FAILURE(ExpectProbesToPass(Start(pod), pod));
@@ -219,12 +232,13 @@ TEST_F(KubernetesTest, TheCpuOverlayIsAdmittedAndItsContainersTrain) {
 }
 
 TEST_F(KubernetesTest, TheGpuOverlayIsAdmittedAndItsLearnerInsistsOnAGpu) {
-  const Json learner = Apply(SourcePath("deploy/kubernetes/overlays/gpu")).at("agon-learner");
-  EXPECT_EQ(learner["spec"]["containers"][0]["image"], "agon:cuda");
-  EXPECT_EQ(learner["spec"]["containers"][0]["resources"]["limits"]["nvidia.com/gpu"], "1");
-  const std::string container = Start(learner);
-  EXPECT_EQ(Succeed(Docker({"wait", container})), "2");
-  EXPECT_THAT(RunProgram(Docker({"logs", container})).err, HasSubstr("there is no device"));
+  ExpectToInsistOnAGpu(Apply(SourcePath("deploy/kubernetes/overlays/gpu")).at("agon-learner"));
+}
+
+TEST_F(KubernetesTest, TheOverlayWithGpuWorkersIsAdmittedAndBothAgentsInsistOnAGpu) {
+  const auto pods = Apply(SourcePath("deploy/kubernetes/overlays/gpu-workers"));
+  ExpectToInsistOnAGpu(pods.at("agon-learner"));
+  ExpectToInsistOnAGpu(pods.at("agon-worker"));
 }
 
 TEST_F(KubernetesTest, TheTlsComponentIsAdmittedAndItsContainersTrain) {

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "devices/nvidia_driver.h"
 #include "tests/e2e/cli_fixture.h"
 
 namespace agon {
@@ -215,9 +216,8 @@ TEST_F(LifecycleTest, ThePrecisionKeyChangesTrainingAndIsBf16OnlyWhereTheCpuHasI
   EXPECT_NE(Checkpoints("bf16"), Checkpoints("fp32"));
 }
 
-TEST_F(LifecycleTest, EachMethodThatUsesAGpuRunsOnOne) {
-  if (RunProgram({"agon-learner", "--check", "--device=cuda"}).status != 0)
-    GTEST_SKIP() << "there is no GPU";
+TEST_F(LifecycleTest, EachMethodThatCanRunsOnAGpu) {
+  if (absl::IsNotFound(QueryNvidiaDriver().status())) GTEST_SKIP() << "there is no GPU";
   for (const char* config : {"connect_four", "stag_hunt"}) {
     Output(Train(config, {"device=cuda"}, config));
     Output({"verify", config});

@@ -67,6 +67,7 @@ TEST_F(ManualTest, EveryFlagOfADaemonIsDescribed) {
 TEST_F(ManualTest, EveryLinkLeadsToAFileAndAHeading) {
   std::vector<Path> pages = ListDirectory(SourcePath("docs"));
   pages.push_back(SourcePath("README.md"));
+  pages.push_back(SourcePath("CHANGELOG.md"));
   for (const Path& page : pages) {
     if (page.extension() != ".md") continue;
     for (const std::string& link : Find(ReadFile(page).value(), R"(\]\(([^): ]+)\))")) {

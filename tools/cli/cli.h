@@ -68,6 +68,7 @@ void AddRulesCommand(Cli& cli);
 void AddReportCommand(Cli& cli);
 void AddExportCommand(Cli& cli);
 void AddPluginCommands(Cli& cli);
+void AddDoctorCommand(Cli& cli);
 void AddCompletionCommand(Cli& cli);
 
 }  // namespace agon

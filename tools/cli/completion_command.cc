@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "tools/cli/cli.h"
-#include "tools/cli/installation.h"
+#include "tools/cli/presets.h"
 
 namespace agon {
 namespace {

@@ -9,6 +9,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
+#include "base/installation.h"
 #include "base/stop.h"
 #include "schedule/run_status.h"
 #include "spdlog/spdlog.h"
@@ -29,8 +30,8 @@ absl::Status Detach(const RunPlace& place, int workers) {
   const Path log = place.directory() / "logs/launcher.log";
   AGON_RETURN_IF_ERROR(CreateDirectories(log.parent_path()));
   std::vector<std::string> words = {SiblingProgram("agon"), "resume",
-                                    std::filesystem::absolute(place.directory()), "--workers",
-                                    absl::StrCat(workers)};
+                                    std::filesystem::absolute(place.directory())};
+  if (workers > 0) words.push_back(absl::StrCat("--workers=", workers));
   std::vector<char*> argv(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
 
@@ -67,8 +68,8 @@ absl::Status Detach(const RunPlace& place, int workers) {
 absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock, int workers) {
   AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse stored,
                         ConnectUnlocked(place)->store().GetRun(place.run_id));
-  AGON_ASSIGN_OR_RETURN(const auto cluster,
-                        LocalCluster::Start(place, lock, workers, stored.run().config().device()));
+  AGON_ASSIGN_OR_RETURN(const LocalAgents agents, PlanLocalAgents(stored.run().config(), workers));
+  AGON_ASSIGN_OR_RETURN(const auto cluster, LocalCluster::Start(place, lock, agents));
   return FollowRun(*Dial(cluster->coordinator(), {}), place.run_id,
                    [&] { return cluster->Supervise(); });
 }
@@ -79,15 +80,14 @@ absl::Status CheckLaunchOptions(const Globals& globals, const LaunchOptions& opt
 }
 
 absl::Status Launch(const RunPlace& place, RunLock lock, const LaunchOptions& options) {
-  const int workers = std::max(1, options.workers);
   if (options.detach) {
     {
       const RunLock released = std::move(lock);
     }
-    return Detach(place, workers);
+    return Detach(place, options.workers);
   }
   spdlog::info("training run {} in {}", place.run_id, place.directory().string());
-  const absl::StatusOr<v1::RunStatus> status = RunDaemons(place, lock, workers);
+  const absl::StatusOr<v1::RunStatus> status = RunDaemons(place, lock, options.workers);
   if (status.ok()) return ReportEnd(place, *status);
   return absl::CancelledError(absl::StrCat(
       status.status().message(), ". The run has stopped; to continue it:\n  ", HowToResume(place)));

@@ -9,45 +9,27 @@
 #include <csignal>
 #include <ranges>
 
-#include "absl/strings/ascii.h"
 #include "base/host.h"
+#include "base/installation.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "spdlog/spdlog.h"
 
 namespace agon {
 namespace {
 
+constexpr int kRefusedToStart = 2;  // An exit status.
 constexpr int kMaxFalseStarts = 5;
 constexpr absl::Duration kFalseStart = absl::Seconds(2);
 constexpr absl::Duration kStopGrace = absl::Seconds(10);
 // Workers fill every core, but yield to the learner, whose one task is the stage's longest.
 constexpr int kWorkerNiceness = 8;
 
-std::string LastLine(const Path& log) {
-  const std::string text = ReadFile(log).value_or("");
-  const std::string_view lines = absl::StripTrailingAsciiWhitespace(text);
-  return std::string(lines.substr(lines.rfind('\n') + 1));
-}
-
 }  // namespace
 
-std::string SiblingProgram(const std::string& name) {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
-}
-
-absl::Status CheckLocalDevice(const std::string& device) {
-  if (!device.starts_with("cuda")) return absl::OkStatus();
-  AGON_ASSIGN_OR_RETURN(const auto learner, ChildProcess::Start({SiblingProgram("agon-learner"),
-                                                                 "--check", "--device", device},
-                                                                {.error = STDERR_FILENO}));
-  if (learner->Wait(absl::Minutes(2)) == 0) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("device: ", device, " is not available here; use --set device=cpu"));
-}
-
 absl::StatusOr<std::unique_ptr<LocalCluster>> LocalCluster::Start(const RunPlace& place,
-                                                                  const RunLock& lock, int workers,
-                                                                  const std::string& device) {
+                                                                  const RunLock& lock,
+                                                                  const LocalAgents& agents) {
   auto cluster = std::make_unique<LocalCluster>(place.directory() / "logs", lock.fd());
   AGON_RETURN_IF_ERROR(CreateDirectories(cluster->logs_));
   AGON_ASSIGN_OR_RETURN(const std::string store, cluster->ReserveAddress());
@@ -62,14 +44,17 @@ absl::StatusOr<std::unique_ptr<LocalCluster>> LocalCluster::Start(const RunPlace
                      {SiblingProgram("agon-coordinator"), "--listen", coordinator, "--store", store,
                       "--lease-seconds", "10"}});
   const auto add_agent = [&](const std::string& name, std::vector<std::string> command) {
-    command.insert(command.end(), {"--coordinator", coordinator, "--store", store, "--name", name});
+    command.insert(command.end(), {"--coordinator", coordinator, "--store", store, "--name", name,
+                                   "--device", agents.device});
     daemons.push_back({name, std::move(command), /*agent=*/true});
   };
-  add_agent("learner", {SiblingProgram("agon-learner")});
-  const std::string slots = absl::StrCat((UsableCores() + workers - 1) / workers);
-  for (int i = 1; i <= workers; ++i) {
+  for (int i = 1; i <= agents.learners; ++i) {
+    add_agent(i == 1 ? "learner" : absl::StrCat("learner-", i), {SiblingProgram("agon-learner")});
+  }
+  const std::string slots = absl::StrCat((UsableCores() + agents.workers - 1) / agents.workers);
+  for (int i = 1; i <= agents.workers; ++i) {
     add_agent(absl::StrCat("worker-", i),
-              {SiblingProgram("agon-self-play-worker"), "--slots", slots, "--device", device});
+              {SiblingProgram("agon-self-play-worker"), "--slots", slots});
   }
   for (Daemon& daemon : daemons) AGON_RETURN_IF_ERROR(cluster->Launch(daemon));
   AGON_RETURN_IF_ERROR(lock.PublishAddress(coordinator));
@@ -95,12 +80,14 @@ absl::Status LocalCluster::Supervise() {
     if (!exit_status) continue;
     const bool ended_from_outside =
         *exit_status == 0 || *exit_status == 128 + SIGKILL || *exit_status == 128 + SIGTERM;
-    const bool false_start = !ended_from_outside && SteadyNow() - daemon.started < kFalseStart;
+    // An agent may take many seconds to find that its GPU does not work.
+    const bool false_start = *exit_status == kRefusedToStart ||
+                             (!ended_from_outside && SteadyNow() - daemon.started < kFalseStart);
     daemon.false_starts = false_start ? daemon.false_starts + 1 : 0;
     if (daemon.false_starts >= kMaxFalseStarts) {
-      return absl::InternalError(absl::StrCat(daemon.command[0], " keeps exiting with status ",
-                                              *exit_status, "; ", LogOf(daemon).string(),
-                                              " ends with: ", LastLine(LogOf(daemon))));
+      return absl::InternalError(absl::StrCat(
+          daemon.command[0], " keeps exiting with status ", *exit_status, "; ",
+          LogOf(daemon).string(), " ends with: ", LastLine(ReadFile(LogOf(daemon)).value_or(""))));
     }
     spdlog::warn("{} ended with status {}; restarting it", daemon.name, *exit_status);
     AGON_RETURN_IF_ERROR(Launch(daemon));

@@ -7,23 +7,18 @@
 #include "absl/time/time.h"
 #include "base/child_process.h"
 #include "tools/cli/connection.h"
+#include "tools/cli/local_devices.h"
 #include "tools/cli/run_lock.h"
 
 namespace agon {
 
-// A program that is installed beside this one.
-std::string SiblingProgram(const std::string& name);
-
-// Refuses a GPU that the learner does not have.
-absl::Status CheckLocalDevice(const std::string& device);
-
 // The daemons of one local run, as children of this thread. They die with it.
 class LocalCluster {
  public:
-  // `lock` is the run's, and must outlive the cluster. `device` is the config's.
+  // `lock` is the run's, and must outlive the cluster.
   static absl::StatusOr<std::unique_ptr<LocalCluster>> Start(const RunPlace& place,
-                                                             const RunLock& lock, int workers,
-                                                             const std::string& device);
+                                                             const RunLock& lock,
+                                                             const LocalAgents& agents);
 
   LocalCluster(Path logs, int lock_fd) : logs_(std::move(logs)), lock_fd_(lock_fd) {}
 

@@ -57,6 +57,7 @@ int main(int argc, char** argv) {
   agon::AddReportCommand(cli);
   agon::AddExportCommand(cli);
   agon::AddPluginCommands(cli);
+  agon::AddDoctorCommand(cli);
   agon::AddCompletionCommand(cli);
   return cli.Main(argc, argv);
 }

@@ -9,7 +9,6 @@
 #include "base/host.h"
 #include "base/text.h"
 #include "board_games/registry.h"
-#include "search/caching_evaluator.h"
 #include "search/match.h"
 #include "tools/cli/engine.h"
 #include "tools/cli/output.h"
@@ -42,9 +41,8 @@ struct Entrant {
 
   Contestant Enter() const {
     if (!model) return Contestant(simulations);
-    return {std::make_unique<CachingEvaluator>(model->game->info(),
-                                               std::make_unique<CpuNetwork>(*model)),
-            {.simulations = simulations}};
+    return {
+        model->game->info(), std::make_unique<CpuNetwork>(*model), {.simulations = simulations}};
   }
 };
 

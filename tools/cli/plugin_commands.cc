@@ -6,9 +6,9 @@
 #include <iostream>
 
 #include "absl/strings/str_replace.h"
+#include "base/installation.h"
 #include "plugins/loader.h"
 #include "tools/cli/cli.h"
-#include "tools/cli/installation.h"
 
 namespace agon {
 namespace {

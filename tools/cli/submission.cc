@@ -1,8 +1,8 @@
 #include "tools/cli/submission.h"
 
 #include "methods/methods.h"
-#include "tools/cli/installation.h"
 #include "tools/cli/model_source.h"
+#include "tools/cli/presets.h"
 
 namespace agon {
 

@@ -10,7 +10,7 @@
 #include "methods/methods.h"
 #include "spdlog/spdlog.h"
 #include "tools/cli/launch.h"
-#include "tools/cli/local_cluster.h"
+#include "tools/cli/local_devices.h"
 #include "tools/cli/model_source.h"
 #include "tools/cli/output.h"
 #include "tools/cli/submission.h"
@@ -56,14 +56,21 @@ absl::StatusOr<std::string> CoordinatorOf(const RunPlace& place) {
   return run.ok() && run->run().state() == v1::RUN_STATE_PAUSED ? address : "";
 }
 
-// A local run's new config must not ask for a GPU that is not here.
-absl::Status ApplyResume(Connection& connection, const RunPlace& place, const ResumeArgs& args) {
+// A local run's new config must not ask for a device that is not here, or that its daemons, if they
+// are up, were not started on.
+absl::Status ApplyResume(Connection& connection, const RunPlace& place, const ResumeArgs& args,
+                         bool daemons_are_up) {
   if (place.local()) {
     AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse before, connection.store().GetRun(place.run_id));
     ConfigBuilder builder(before.run().config());
     for (const std::string& assignment : args.overrides) builder.Override(assignment);
     AGON_ASSIGN_OR_RETURN(const v1::Config config, AllMethods().Resolve(std::move(builder)));
-    AGON_RETURN_IF_ERROR(CheckLocalDevice(config.device()));
+    AGON_RETURN_IF_ERROR(PlanLocalAgents(config).status());
+    if (daemons_are_up && config.device() != "auto" &&
+        config.device() != before.run().config().device()) {
+      return absl::InvalidArgumentError(
+          "device cannot change while the run's daemons are up; stop its launcher first");
+    }
   }
   return connection.Resume(place.run_id, args.overrides);
 }
@@ -77,14 +84,15 @@ absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
     if (args.launch.workers > 0) {
       return absl::InvalidArgumentError("--workers cannot change while the run's daemons are up");
     }
-    AGON_RETURN_IF_ERROR(ApplyResume(*Dial(coordinator, place.credentials), place, args));
+    AGON_RETURN_IF_ERROR(
+        ApplyResume(*Dial(coordinator, place.credentials), place, args, /*daemons_are_up=*/true));
     return Attach(place, coordinator, args.launch);
   }
 
   AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
   {
     const std::unique_ptr<Connection> connection = ConnectUnlocked(place);
-    AGON_RETURN_IF_ERROR(ApplyResume(*connection, place, args));
+    AGON_RETURN_IF_ERROR(ApplyResume(*connection, place, args, /*daemons_are_up=*/false));
     AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, connection->Status(place.run_id));
     if (status.state() == "finished") return ReportEnd(place, status);
   }
@@ -109,7 +117,7 @@ absl::Status Train(const Globals& globals, const TrainArgs& args) {
   AGON_ASSIGN_OR_RETURN(const std::string initial_model,
                         ReadModelFor(globals, request.config(), args.init_from));
   AGON_ASSIGN_OR_RETURN(RunPlace place, PlaceOf(globals, ""));
-  if (place.local()) AGON_RETURN_IF_ERROR(CheckLocalDevice(request.config().device()));
+  if (place.local()) AGON_RETURN_IF_ERROR(PlanLocalAgents(request.config()).status());
 
   CatchStopSignals();
   for (int attempt = 1;; ++attempt) {
@@ -149,7 +157,7 @@ absl::Status Keys(const Globals& /*globals*/, const NoArgs& /*args*/) {
 
 void AddLaunchOptions(Command& command, LaunchOptions& options) {
   command.Number("--workers", options.workers, 1, 1024,
-                 "Local worker processes, which share the cores; 1 if not given");
+                 "Local worker processes, which share the cores; by default 1, or 1 a GPU");
   command.Flag("--detach", options.detach, "Print the run's id and leave it training");
 }
 

@@ -18,6 +18,7 @@ SHARED_INPUTS = [
     Path(__file__),
     ROOT / ".clang-tidy",
     ROOT / "environment.yml",
+    ROOT / "pyproject.toml",
     ROOT / "tools/lint-environment.yml",
     *sorted(ROOT.glob("proto/**/*.proto")),
 ]

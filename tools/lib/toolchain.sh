@@ -1,11 +1,13 @@
 # shellcheck shell=bash
-# Installs pinned conda-forge environments in the user's cache folder, and builds with them.
+# Installs pinned conda-forge environments and LibTorch in the user's cache folder, and builds with them.
 # Sourced by the scripts in tools/. Prints only to standard error.
 
 AGON_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 AGON_CACHE_DIR=${AGON_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/agon}
 MICROMAMBA_VERSION=2.3.3-0
 MICROMAMBA_RELEASES=${AGON_MICROMAMBA_RELEASES:-https://github.com/mamba-org/micromamba-releases/releases/download}
+# What LibTorch needs even on a CPU: two libraries to start, and the headers that its own include.
+LIBTORCH_ESSENTIALS=(nvidia-cuda-runtime==13.0.96 nvidia-cuda-cupti==13.0.85 nvidia-cuda-crt==13.0.88)
 
 say() { echo "agon: $*" >&2; }
 
@@ -26,9 +28,10 @@ download() {
 }
 
 # Prints the path of a conda client: one from PATH, or else a checked download of micromamba.
+# conda itself is not used: a fresh one installs nothing until Anaconda's terms are accepted.
 conda_client() {
   local name
-  for name in micromamba mamba conda; do
+  for name in micromamba mamba; do
     type -P "$name" && return
   done
   local program=$AGON_CACHE_DIR/micromamba-$MICROMAMBA_VERSION/micromamba
@@ -87,9 +90,7 @@ toolchain_kind() {
 }
 
 AGON_TOOLCHAIN=$(toolchain_kind) || exit
-# Each toolchain has its own build folders.
 AGON_BUILD_DIR=$AGON_ROOT/build
-[[ $AGON_TOOLCHAIN == cpu ]] || AGON_BUILD_DIR+=/cuda
 
 # derived_environment_file NAME SED_SCRIPT: prints the path of an edited copy of environment.yml.
 derived_environment_file() {
@@ -100,17 +101,38 @@ derived_environment_file() {
   echo "$file"
 }
 
-# Puts the toolchain on PATH, and sets TOOLCHAIN to its prefix.
+# pip_install VENV STAMP PIP_ARGUMENT...: installs into a virtual environment, once.
+pip_install() {
+  local venv=$1 stamp=$1/.$2
+  shift 2
+  [[ -e $stamp ]] && return
+  (
+    flock 9
+    [[ -e $stamp ]] && exit
+    say "installing $* in $venv"
+    # -I keeps out the modules of a pip that is building Agon's wheel.
+    [[ -x $venv/bin/pip ]] || "$TOOLCHAIN/bin/python" -I -m venv "$venv" || exit
+    "$venv/bin/python" -I -m pip install --quiet --no-compile --no-user "$@" </dev/null >&2 ||
+      die "could not install $*"
+    touch "$stamp"
+  ) 9>"$AGON_CACHE_DIR/install.lock" || exit
+}
+
+# Prints the folder of PyTorch's package, which holds LibTorch. The wheel is the same with and
+# without a GPU. For one, the 3 GB of NVIDIA's libraries that it depends on are added beside it.
+libtorch() {
+  local version venv
+  version=$(sed -n 's/^dependencies = .*"torch==\([0-9.]*\)".*/\1/p' "$AGON_ROOT/pyproject.toml")
+  venv=$TOOLCHAIN-torch-$version
+  pip_install "$venv" cpu --no-deps "torch==$version" "${LIBTORCH_ESSENTIALS[@]}"
+  [[ $AGON_TOOLCHAIN == cpu ]] || pip_install "$venv" cuda "torch==$version"
+  echo "$venv"/lib/python3.*/site-packages/torch
+}
+
+# Puts the toolchain on PATH, and sets TOOLCHAIN to its prefix and LIBTORCH to PyTorch's folder.
 use_toolchain() {
-  if [[ $AGON_TOOLCHAIN == cuda ]]; then
-    # With this it installs on a machine without a driver too.
-    export CONDA_OVERRIDE_CUDA=12.9
-    local file
-    file=$(derived_environment_file cuda '/ # cpu$/d; s/#cuda - /- /')
-    TOOLCHAIN=$(environment toolchain-cuda "$file") || exit
-  else
-    TOOLCHAIN=$(environment toolchain "$AGON_ROOT/environment.yml") || exit
-  fi
+  TOOLCHAIN=$(environment toolchain "$AGON_ROOT/environment.yml") || exit
+  LIBTORCH=$(libtorch) || exit
   export PATH=$TOOLCHAIN/bin:$PATH
   export CCACHE_DIR=$AGON_CACHE_DIR/ccache CCACHE_BASEDIR=$AGON_ROOT CCACHE_NOHASHDIR=1
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
@@ -119,14 +141,15 @@ use_toolchain() {
 # configure DIR [CMAKE_OPTION]...: prepares a build folder, unless it is ready for this
 # checkout and toolchain.
 configure() {
-  local dir=$1 stamp="$AGON_ROOT $TOOLCHAIN $*"
+  local dir=$1 stamp="$AGON_ROOT $LIBTORCH $*"
   shift
   [[ -f $dir/.configured && $(<"$dir/.configured") == "$stamp" ]] && return
   say "configuring $dir"
   env -u CXXFLAGS -u CPPFLAGS -u LDFLAGS cmake --fresh -S "$AGON_ROOT" -B "$dir" -G Ninja \
     -DCMAKE_CXX_COMPILER="$TOOLCHAIN/bin/x86_64-conda-linux-gnu-g++" \
     -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_LINKER_TYPE=MOLD \
-    -DCMAKE_PREFIX_PATH="$TOOLCHAIN" "$@" >"$dir/configure.log" 2>&1 || {
+    -DCMAKE_PREFIX_PATH="$TOOLCHAIN" -DAGON_TORCH_DIR="$LIBTORCH" "$@" \
+    >"$dir/configure.log" 2>&1 || {
     cat "$dir/configure.log" >&2
     die "could not configure $dir"
   }
@@ -145,4 +168,14 @@ build() {
     [[ $(ninja -C "$dir" -n "$target" 2>&1) == *"no work to do"* ]] ||
       ninja -C "$dir" -k 0 -j "${AGON_BUILD_JOBS:-$(nproc)}" "$target" </dev/null >&2
   ) 9>"$dir/.lock" || exit
+}
+
+# install_components PREFIX COMPONENT...: installs parts of the release build.
+install_components() {
+  local prefix component
+  prefix=$(realpath -m "$1")
+  use_toolchain
+  for component in "${@:2}"; do
+    cmake --install "$AGON_BUILD_DIR/release" --prefix "$prefix" --component "$component" >/dev/null
+  done
 }

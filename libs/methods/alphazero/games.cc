@@ -3,17 +3,12 @@
 #include "base/text.h"
 #include "inference/cpu_network.h"
 #include "methods/alphazero/game_records.h"
-#include "search/caching_evaluator.h"
 #include "search/match.h"
 
 namespace agon::alphazero {
 namespace {
 
 constexpr int kFirstRoundPairs = 8;
-
-CachingEvaluator Serve(const Checkpoint& model, const NetworkFactory& network) {
-  return {model.game->info(), network(model)};
-}
 
 SearchOptions OptionsOf(const v1::SearchConfig& search) {
   return {.simulations = search.simulations(),
@@ -31,8 +26,8 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Chec
                                         const std::stop_token& stop,
                                         const NetworkFactory& network) {
   const v1::SelfPlayConfig& config = task.self_play();
-  CachingEvaluator evaluator = Serve(model, network);
-  Seat seat{.evaluator = &evaluator,
+  EvaluationQueue queue(model.game->info(), network(model));
+  Seat seat{.queue = &queue,
             .search = OptionsOf(task.search()),
             .early_temperature = static_cast<float>(config.temperature()),
             .early_moves = config.temperature_moves(),
@@ -64,8 +59,9 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Chec
     ++(*result.mutable_outcomes())[record.outcome()];
     output.games.push_back(std::move(record));
   }
-  result.set_lookups(static_cast<int64_t>(evaluator.lookups()));
-  result.set_evaluations(static_cast<int64_t>(evaluator.misses()));
+  result.set_lookups(queue.counts().lookups);
+  result.set_evaluations(queue.counts().evaluations);
+  result.set_batches(queue.counts().batches);
   output.payload = result.SerializeAsString();
   return output;
 }
@@ -78,8 +74,7 @@ absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const Check
     return absl::InvalidArgumentError("unknown opponent " + Quote(task.opponent()));
   }
   const auto enter = [&](const Checkpoint& player) {
-    return Contestant(std::make_unique<CachingEvaluator>(Serve(player, network)),
-                      OptionsOf(task.search()));
+    return Contestant(player.game->info(), network(player), OptionsOf(task.search()));
   };
   Contestant own = enter(model);
   Contestant other = opponent != nullptr ? enter(*opponent) : Contestant(rollouts.value_or(0));

@@ -1,4 +1,6 @@
 #include <cmath>
+#include <deque>
+#include <future>
 #include <list>
 
 #include "board_games/registry.h"
@@ -80,6 +82,29 @@ NetworkTrainer::Arithmetic ArithmeticFor(const v1::TrainingConfig& config,
   return bf16 ? NetworkTrainer::Arithmetic::kBf16 : NetworkTrainer::Arithmetic::kFp32;
 }
 
+// Makes batches 0, 1, 2 and so on, a few steps before they are needed, on other threads.
+class BatchPrefetcher {
+ public:
+  BatchPrefetcher(std::function<Positions(int64_t)> make, int64_t batches, size_t threads)
+      : make_(std::move(make)), batches_(batches), threads_(threads) {}
+
+  Positions Next() {
+    while (ahead_.size() <= threads_ && begun_ < batches_) {
+      ahead_.push_back(std::async(std::launch::async, make_, begun_++));
+    }
+    Positions batch = ahead_.front().get();
+    ahead_.pop_front();
+    return batch;
+  }
+
+ private:
+  std::function<Positions(int64_t)> make_;
+  int64_t batches_;
+  size_t threads_;
+  int64_t begun_ = 0;
+  std::deque<std::future<Positions>> ahead_;
+};
+
 // Keeps the windows of the trials that it trained last. A learner runs one task at a time.
 class Training {
  public:
@@ -94,18 +119,21 @@ class Training {
       Rng rng(DeriveSeed(task.seed(), purpose, counter));
       return window.Sample(model.game->info(), count, config.symmetries(), rng);
     };
+    const int64_t steps_before = model.steps;
     SetTrainingThreads(context.spec().threads());
     NetworkTrainer trainer(model, context.device(), ArithmeticFor(config, context.device()),
                            config.optimizer() == "muon" ? NetworkTrainer::Optimizer::kMuon
                                                         : NetworkTrainer::Optimizer::kAdamW);
+    BatchPrefetcher batches(
+        [&](int64_t index) { return sample(config.batch_size(), "batch", steps_before + index); },
+        task.end_step() - task.first_step(), context.spec().threads());
     for (int64_t step = task.first_step(); step < task.end_step(); ++step) {
       if (context.stop().stop_requested()) return absl::CancelledError("stopped");
       const double progress = static_cast<double>(step) / static_cast<double>(task.steps());
-      trainer.Step(sample(config.batch_size(), "batch", model.steps + step - task.first_step()),
-                   {.learning_rate =
-                        std::lerp(task.first_learning_rate(), task.end_learning_rate(), progress),
-                    .weight_decay = config.weight_decay(),
-                    .value_weight = config.value_weight()});
+      trainer.Step(batches.Next(), {.learning_rate = std::lerp(task.first_learning_rate(),
+                                                               task.end_learning_rate(), progress),
+                                    .weight_decay = config.weight_decay(),
+                                    .value_weight = config.value_weight()});
     }
     trainer.SaveTo(model);
     model.history = {task.trial_seed(), task.total_steps(), task.extra_steps()};

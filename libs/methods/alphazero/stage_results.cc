@@ -21,6 +21,7 @@ struct SelfPlayTally {
   int64_t positions = 0;
   int64_t lookups = 0;
   int64_t evaluations = 0;
+  int64_t batches = 0;
   std::set<uint64_t> distinct;
   std::map<std::string, int64_t> end_reasons;
   std::map<std::string, int64_t> outcomes;
@@ -115,6 +116,7 @@ class StageFolder {
     self_play_.positions += result.positions();
     self_play_.lookups += result.lookups();
     self_play_.evaluations += result.evaluations();
+    self_play_.batches += result.batches();
     self_play_.distinct.insert(result.fingerprints().begin(), result.fingerprints().end());
     for (const auto& [name, count] : result.end_reasons()) self_play_.end_reasons[name] += count;
     for (const auto& [name, count] : result.outcomes()) self_play_.outcomes[name] += count;
@@ -134,11 +136,12 @@ class StageFolder {
                               "raise the temperature, the noise or max_opening_moves",
                               state_.played(), distinct, tally.games));
     next_.metrics["self_play"] = {
-        {"generation", state_.played()},    {"games", tally.games},
-        {"distinct_games", distinct},       {"moves", tally.moves},
-        {"positions", tally.positions},     {"simulations", tally.simulations},
-        {"lookups", tally.lookups},         {"evaluations", tally.evaluations},
-        {"end_reasons", tally.end_reasons}, {"outcomes", tally.outcomes}};
+        {"generation", state_.played()}, {"games", tally.games},
+        {"distinct_games", distinct},    {"moves", tally.moves},
+        {"positions", tally.positions},  {"simulations", tally.simulations},
+        {"lookups", tally.lookups},      {"evaluations", tally.evaluations},
+        {"batches", tally.batches},      {"end_reasons", tally.end_reasons},
+        {"outcomes", tally.outcomes}};
   }
 
   absl::Status AddMatch(const std::string& payload, const std::string& bytes) {

@@ -2,25 +2,18 @@
 #include "methods/alphazero/exploitation.h"
 #include "methods/alphazero/games.h"
 #include "methods/alphazero/load_model.h"
+#include "methods/alphazero/networks.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/method_list.h"
 #include "schedule/plan.h"
-#include "training/torch_network.h"
 
 namespace agon::alphazero {
 namespace {
 
-NetworkFactory NetworksFor(const TaskContext& context) {
-  if (context.device() == "cpu") return OnCpu;
-  return [&](const Checkpoint& model) {
-    return std::make_unique<TorchNetwork>(model, context.device());
-  };
-}
-
 absl::StatusOr<TaskOutput> SelfPlay(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::SelfPlayTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(const Checkpoint model, LoadModel(context, task.model()));
-  return PlaySelfPlay(task, model, context.stop(), NetworksFor(context));
+  return PlaySelfPlay(task, model, context.stop(), NetworksOn(context.device()));
 }
 
 absl::StatusOr<TaskOutput> Match(const TaskContext& context) {
@@ -32,7 +25,7 @@ absl::StatusOr<TaskOutput> Match(const TaskContext& context) {
   }
   AGON_ASSIGN_OR_RETURN(const v1::MatchResult result,
                         PlayMatch(task, model, opponent ? &*opponent : nullptr, context.stop(),
-                                  NetworksFor(context)));
+                                  NetworksOn(context.device())));
   return TaskOutput{.payload = result.SerializeAsString()};
 }
 

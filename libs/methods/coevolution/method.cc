@@ -14,6 +14,8 @@ class Coevolution final : public Method {
   const Plan& plan() const override { return plan_; }
   std::string_view unit() const override { return "generations"; }
 
+  bool GainsFromGpu() const override { return false; }
+
   std::vector<ConfigFault> Validate(const v1::Config& config) const override {
     return FindFaults(config);
   }

@@ -7,7 +7,6 @@
 #include "board_games/moves.h"
 #include "board_games/registry.h"
 #include "search/batched_play.h"
-#include "search/caching_evaluator.h"
 #include "search/policy_values.h"
 #include "search/rollout_evaluator.h"
 #include "tests/support/matchers.h"
@@ -149,32 +148,79 @@ TEST(Search, ExtremeOutputsNeverGiveAnIllegalMove) {
   }
 }
 
-std::vector<uint64_t> PlayMany(const Game& game, Evaluator& evaluator, int parallel) {
-  const Seat seat{&evaluator, {.simulations = 20, .noise_weight = 0.25}, 1, 6, 0.3F};
-  std::vector<GameSetup> setups(24, {{seat, seat}});
+std::vector<uint64_t> PlayMany(const Game& game, EvaluationQueue& queue, int batch_size,
+                               size_t count = 24) {
+  const Seat seat{&queue, {.simulations = 20, .noise_weight = 0.25}, 1, 6, 0.3F};
+  std::vector<GameSetup> setups(count, {{seat, seat}});
   for (size_t i = 0; i < setups.size(); ++i) setups[i].seed = i;
-  const std::vector<PlayedGame> games = PlayGames(game, setups, parallel, {}).value();
+  const std::vector<PlayedGame> games = PlayGames(game, setups, batch_size, {}).value();
   std::vector<uint64_t> fingerprints(games.size());
   std::ranges::transform(games, fingerprints.begin(), &PlayedGame::Fingerprint);
   return fingerprints;
 }
 
-TEST(BatchedPlay, GamesDependNeitherOnTheBatchNorOnTheCache) {
+// Like a GPU, it writes a batch's outputs only when asked to finish. It lists each batch's hashes.
+class LateEvaluator final : public Evaluator {
+ public:
+  explicit LateEvaluator(std::vector<std::vector<uint64_t>>& batches) : batches_(&batches) {}
+
+  void Evaluate(std::span<const State* const>, std::span<float>) override { ADD_FAILURE(); }
+
+  void Begin(std::span<const State* const> positions, std::span<float> outputs) override {
+    EXPECT_THAT(outputs_, IsEmpty()) << "a batch is still in flight";
+    computed_.resize(outputs.size());
+    FakeEvaluator(Arbitrary).Evaluate(positions, computed_);
+    std::ranges::fill(outputs, NAN);
+    outputs_ = outputs;
+    std::vector<uint64_t>& hashes = batches_->emplace_back();
+    for (const State* position : positions) hashes.push_back(position->Hash());
+  }
+
+  void Finish() override { std::ranges::copy(computed_, std::exchange(outputs_, {}).begin()); }
+
+ private:
+  std::vector<std::vector<uint64_t>>* batches_;
+  std::vector<float> computed_;
+  std::span<float> outputs_;
+};
+
+TEST(BatchedPlay, GamesDependNeitherOnTheBatchNorOnTheCacheNorOnWhenOutputsCome) {
   const auto game = LoadGame("connect_four").value();
-  FakeEvaluator plain(Arbitrary);
+  EvaluationQueue plain(game->info(), std::make_unique<FakeEvaluator>(Arbitrary),
+                        EvaluationQueue::kNoSharing);
   const std::vector<uint64_t> alone = PlayMany(*game, plain, 1);
   EXPECT_THAT(std::set(alone.begin(), alone.end()), SizeIs(24));
+  EXPECT_EQ(plain.counts().evaluations, plain.counts().lookups);
   for (const size_t cache_bytes : {1, 2000, 1 << 20}) {
-    CachingEvaluator cached(game->info(), std::make_unique<FakeEvaluator>(Arbitrary), cache_bytes);
-    EXPECT_EQ(PlayMany(*game, cached, 7), alone);
-    EXPECT_LT(cached.misses(), cached.lookups());
+    for (const int batch_size : {2, 7, 100}) {
+      std::vector<std::vector<uint64_t>> batches;
+      EvaluationQueue cached(game->info(), std::make_unique<LateEvaluator>(batches), cache_bytes);
+      EXPECT_EQ(PlayMany(*game, cached, batch_size), alone);
+      EXPECT_LT(cached.counts().evaluations, cached.counts().lookups);
+      EXPECT_THAT(batches, SizeIs(cached.counts().batches));
+    }
   }
+}
+
+TEST(BatchedPlay, BatchesAreFullOfDistinctPositionsUntilGamesRunOut) {
+  constexpr size_t kBatchSize = 16;
+  const auto game = LoadGame("connect_four").value();
+  std::vector<std::vector<uint64_t>> batches;
+  EvaluationQueue queue(game->info(), std::make_unique<LateEvaluator>(batches));
+  PlayMany(*game, queue, kBatchSize, 16 * kBatchSize);
+  size_t full = 0;
+  for (const std::vector<uint64_t>& batch : batches) {
+    EXPECT_THAT(std::set(batch.begin(), batch.end()), SizeIs(batch.size()));
+    EXPECT_LE(batch.size(), kBatchSize);
+    full += batch.size() == kBatchSize ? 1 : 0;
+  }
+  EXPECT_GT(full, batches.size() * 85 / 100);
 }
 
 TEST(BatchedPlay, RolloutsBeatARandomPlayerFromEitherSeat) {
   const auto game = LoadGame("connect_four").value();
-  RolloutEvaluator rollouts(1);
-  const Seat strong{&rollouts, {.simulations = 200}};
+  const std::unique_ptr<EvaluationQueue> rollouts = RolloutQueue(game->info(), 1);
+  const Seat strong{rollouts.get(), {.simulations = 200}};
   const std::array setups = {GameSetup{{strong, Seat()}}, GameSetup{{Seat(), strong}}};
   const std::vector<PlayedGame> games = PlayGames(*game, setups, 2, {}).value();
   EXPECT_EQ(games[0].outcome.winner, 0);
@@ -191,7 +237,7 @@ TEST(BatchedPlay, StopsWhenAsked) {
 TEST(PolicyValues, AgainstPerfectPlayNobodyGainsEvenWithExtraTurns) {
   for (const int pile : {4, 5, 6}) {
     const TakeGame game(pile, 6);
-    FakeEvaluator perfect([](const State& state, std::span<float> outputs) {
+    const auto solved = [](const State& state, std::span<float> outputs) {
       std::vector<Action> actions;
       state.LegalActions(actions);
       for (const Action action : actions) {
@@ -199,7 +245,8 @@ TEST(PolicyValues, AgainstPerfectPlayNobodyGainsEvenWithExtraTurns) {
         next->Play(action);
         outputs[action] = static_cast<float>((state.mover() == 0 ? 1000 : -1000) * Solve(*next));
       }
-    });
+    };
+    EvaluationQueue perfect(game.info(), std::make_unique<FakeEvaluator>(solved));
     const PolicyValues values = SolvePolicy(game, &perfect).value();
     const int result = Solve(*game.NewState());
     const auto expected =

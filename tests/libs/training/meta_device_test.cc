@@ -27,6 +27,19 @@ void ShapesFromCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   convert(op.schema().returns().size(), c10::kCPU, c10::kMeta);
 }
 
+// The same for a kernel that takes lists of tensors, and returns nothing.
+void UpdateInPlace(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  const size_t count = op.schema().arguments().size();
+  for (const c10::IValue& argument : std::span(*stack).last(count)) {
+    argument.visit([](const c10::IValue& value) {
+      if (value.isTensor() && !value.toTensor().is_meta())
+        throw std::logic_error("devices are mixed");
+      return false;
+    });
+  }
+  torch::jit::drop(*stack, count);
+}
+
 class MetaDeviceTest : public testing::TestWithParam<NetworkTrainer::Arithmetic> {
  protected:
   MetaDeviceTest() {
@@ -34,6 +47,8 @@ class MetaDeviceTest : public testing::TestWithParam<NetworkTrainer::Arithmetic>
                            "native_batch_norm_backward"}) {
       kernels_.impl(op, torch::CppFunction::makeFromBoxedFunction<ShapesFromCpu>());
     }
+    kernels_.impl("_fused_adamw_.tensor_lr",
+                  torch::CppFunction::makeFromBoxedFunction<UpdateInPlace>());
   }
 
   torch::Library kernels_ = MAKE_TORCH_LIBRARY_IMPL(aten, Meta);

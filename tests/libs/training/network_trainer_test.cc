@@ -1,10 +1,12 @@
 #include "training/network_trainer.h"
 
 #include <cmath>
+#include <future>
 #include <numeric>
 
 #include "inference/cpu_network.h"
 #include "search/batched_play.h"
+#include "tests/support/gpu.h"
 #include "tests/support/matchers.h"
 #include "tests/support/models.h"
 #include "training/device.h"
@@ -52,25 +54,47 @@ void ExpectLearning(const std::string& device, Arithmetic arithmetic) {
   EXPECT_LT(after.value, loss(model).value / 4);
 }
 
-void ExpectHalfPrecisionToAgree(const std::string& device) {
-  const Checkpoint model = Train(BusyModel(), 3);
+// Every size of batch comes three times, with new positions: on a GPU the first is computed as
+// usual, the second is recorded as a graph, and the third replays it.
+void ExpectHalfPrecisionToAgree(const Checkpoint& model, const std::string& device,
+                                std::initializer_list<size_t> batch_sizes, uint64_t seed = 1) {
   TorchNetwork half(model, device);
   CpuNetwork exact(model, Precision::kFp32);
-  Rng rng(1);
-  std::vector<std::unique_ptr<State>> states;
-  std::vector<const State*> positions;
-  for (const size_t batch : {1, 32, 45}) {
-    while (states.size() < batch) {
-      State& state = *states.emplace_back(model.game->NewState());
-      for (const Action action : RandomOpening(*model.game, 8, rng)) state.Play(action);
-      positions.push_back(&state);
+  Rng rng(seed);
+  for (int round = 0; round < 3; ++round) {
+    for (const size_t batch_size : batch_sizes) {
+      std::vector<std::unique_ptr<State>> states;
+      std::vector<const State*> positions;
+      while (states.size() < batch_size) {
+        State& state = *states.emplace_back(model.game->NewState());
+        for (const Action action : RandomOpening(*model.game, 8, rng)) state.Play(action);
+        positions.push_back(&state);
+      }
+      std::vector<float> found(batch_size * EvaluationSize(model.game->info()), NAN);
+      std::vector<float> wanted(found.size());
+      half.Begin(positions, found);
+      exact.Evaluate(positions, wanted);
+      half.Finish();
+      ASSERT_THAT(found, testing::Pointwise(testing::FloatNear(0.02), wanted))
+          << model.game->info().spec << ", round " << round;
     }
-    std::vector<float> found(batch * EvaluationSize(model.game->info()));
-    std::vector<float> wanted(found.size());
-    half.Evaluate(positions, found);
-    exact.Evaluate(positions, wanted);
-    EXPECT_THAT(found, testing::Pointwise(testing::FloatNear(0.02), wanted));
   }
+}
+
+// The length of the difference between two models' changes from `start`, over that of the first's.
+double RelativeDifference(const Checkpoint& start, const Checkpoint& first,
+                          const Checkpoint& second) {
+  double difference = 0;
+  double change = 0;
+  for (const auto& [name, tensor] : start.weights) {
+    if (absl::StrContains(name, ".running_")) continue;
+    for (size_t i = 0; i < tensor.values.size(); ++i) {
+      const float value = first.weights.at(name).values[i];
+      difference += std::pow(value - second.weights.at(name).values[i], 2);
+      change += std::pow(value - tensor.values[i], 2);
+    }
+  }
+  return std::sqrt(difference / change);
 }
 
 TEST(NetworkTrainer, LearnsPolicyAndValue) { ExpectLearning("cpu", Arithmetic::kFp32); }
@@ -81,23 +105,62 @@ TEST(NetworkTrainer, LearnsInMixedPrecision) {
                SerializeCheckpoint(Train(BusyModel(), 1)));
 }
 
-TEST(NetworkTrainer, LearnsOnAGpu) {
-  const std::string device = AvailableDevices().front();
-  if (device == "cpu") GTEST_SKIP() << "there is no GPU";
-  ExpectLearning(device, Arithmetic::kFp32);
-  if (PrefersBf16(device)) ExpectLearning(device, Arithmetic::kBf16);
+TEST_F(OnAGpu, ANetworkLearns) {
+  ExpectLearning(device_, Arithmetic::kFp32);
+  if (PrefersBf16(device_)) ExpectLearning(device_, Arithmetic::kBf16);
+}
+
+// A graph that kept its first batch or rate, or a copy that came too late, would be far off.
+TEST_F(OnAGpu, TrainingFollowsTheCpus) {
+  const Checkpoint start = BusyModel();
+  for (const Optimizer optimizer : {Optimizer::kAdamW, Optimizer::kMuon}) {
+    const Checkpoint on_cpu = Train(start, 10, "cpu", Arithmetic::kFp32, optimizer);
+    const Checkpoint halfway = Train(start, 4, device_, Arithmetic::kFp32, optimizer);
+    const Checkpoint on_gpu = Train(halfway, 6, device_, Arithmetic::kFp32, optimizer);
+    const double difference = RelativeDifference(start, on_cpu, on_gpu);
+    RecordProperty(optimizer == Optimizer::kMuon ? "muon" : "adamw", absl::StrCat(difference));
+    EXPECT_LT(difference, 0.2);
+    EXPECT_EQ(on_gpu.steps, 10);
+  }
 }
 
 TEST(Device, WorksOnlyIfItIsThere) {
-  for (const std::string& device : AvailableDevices()) EXPECT_TRUE(DeviceWorks(device));
+  EXPECT_OK(TryDevice("cpu"));
+  EXPECT_TRUE(DeviceWorks("cpu"));
+  EXPECT_FALSE(TryDevice("cuda:99").ok());
   EXPECT_FALSE(DeviceWorks("cuda:99"));
 }
 
-TEST(TorchNetwork, AgreesWithOneDnn) { ExpectHalfPrecisionToAgree("cpu"); }
+TEST(TorchNetwork, AgreesWithOneDnn) {
+  ExpectHalfPrecisionToAgree(Train(BusyModel(), 3), "cpu", {1, 65});
+}
 
-TEST(TorchNetwork, AgreesWithOneDnnOnAGpu) {
-  if (AvailableDevices().front() == "cpu") GTEST_SKIP() << "there is no GPU";
-  ExpectHalfPrecisionToAgree(AvailableDevices().front());
+TEST(TorchNetwork, AnOverflowIsAnError) {
+  Checkpoint model = BusyModel();
+  std::ranges::fill(model.weights.at("hidden.bias").values, 1e6F);
+  const std::unique_ptr<State> start = model.game->NewState();
+  std::vector<float> outputs(EvaluationSize(model.game->info()));
+  const std::array<const State*, 1> positions = {start.get()};
+  EXPECT_THROW(TorchNetwork(model, "cpu").Evaluate(positions, outputs), std::overflow_error);
+}
+
+TEST_F(OnAGpu, HalfPrecisionAgreesWithOneDnnInEveryGame) {
+  for (const char* game : {"connect_four", "tic_tac_toe", "othello", "breakthrough", "go"}) {
+    ExpectHalfPrecisionToAgree(BusyModel(game), device_, {1, 64, 100});
+  }
+}
+
+// More threads than LibTorch has streams, which make, record and free networks at once.
+TEST_F(OnAGpu, ManySlotsShareIt) {
+  const Checkpoint model = BusyModel("tic_tac_toe");
+  std::vector<std::future<void>> slots(40);
+  for (size_t slot = 0; slot < slots.size(); ++slot) {
+    slots[slot] = std::async(std::launch::async, [&, slot] {
+      for (int task = 0; task < 2; ++task)
+        ExpectHalfPrecisionToAgree(model, device_, {5, 70}, slot);
+    });
+  }
+  for (std::future<void>& slot : slots) slot.get();
 }
 
 TEST(NetworkTrainer, AgreesWithOneDnn) {

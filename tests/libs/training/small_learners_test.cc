@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "base/random.h"
+#include "tests/support/gpu.h"
 #include "tests/support/matchers.h"
 #include "training/device.h"
 #include "training/ppo_learner.h"
@@ -171,11 +172,9 @@ TEST(Ppo, ItsGradientsAreThoseOfItsLoss) { CheckPpoGradients("cpu"); }
 TEST(QLearning, ItsGradientsAreThoseOfItsLoss) { CheckQGradients(false, "cpu"); }
 TEST(QLearning, ItsRecurrentGradientsStopAtBurnInAndEpisodeEnds) { CheckQGradients(true, "cpu"); }
 
-TEST(SmallLearners, HaveTheSameGradientsOnAGpu) {
-  const std::string device = AvailableDevices().front();
-  if (device == "cpu") GTEST_SKIP() << "there is no GPU";
-  CheckPpoGradients(device);
-  CheckQGradients(true, device);
+TEST_F(OnAGpu, SmallLearnersHaveTheSameGradients) {
+  CheckPpoGradients(device_);
+  CheckQGradients(true, device_);
 }
 
 }  // namespace

@@ -1,14 +1,11 @@
-#include "tools/cli/installation.h"
+#include "tools/cli/presets.h"
 
 #include <algorithm>
 
+#include "base/installation.h"
 #include "base/text.h"
 
 namespace agon {
-
-Path InstallPrefix() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-}
 
 std::vector<std::string> PresetNames() {
   std::vector<std::string> names;

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "methods/alphazero/games.h"
+#include "training/torch_network.h"
+
+namespace agon::alphazero {
+
+// oneDNN on the CPU, and LibTorch on a GPU.
+inline NetworkFactory NetworksOn(const std::string& device) {
+  if (device == "cpu") return OnCpu;
+  return
+      [device](const Checkpoint& model) { return std::make_unique<TorchNetwork>(model, device); };
+}
+
+}  // namespace agon::alphazero

@@ -1,0 +1,1 @@
+"""Agon's programs, as pip installs them. The command is `agon`."""
