@@ -44,7 +44,7 @@ class RecordedWork {
     if (!graph_) return;
     cudaStreamSynchronize(stream_);
     const std::scoped_lock lock(graph_mutex);
-    graph_.reset();
+    graph_ = nullptr;
     try {
       c10::cuda::CUDACachingAllocator::emptyCache();
     } catch (const c10::Error&) {  // NOLINT(bugprone-empty-catch): the device's next use fails too.

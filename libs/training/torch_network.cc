@@ -43,7 +43,7 @@ Stage LoadStage(const Checkpoint& checkpoint, const Layer& layer, at::Device dev
   FoldedLayer folded = FoldLayer(layer, checkpoint.weights);
   const std::vector<int64_t>& shape = checkpoint.weights.at(layer.weight_name()).shape;
   at::Tensor weights = ToTorch({shape, std::move(folded.weights)}, device).to(type);
-  at::Tensor bias = ToTorch({{layer.outputs}, std::move(folded.bias)}, device).to(type);
+  const at::Tensor bias = ToTorch({{layer.outputs}, std::move(folded.bias)}, device).to(type);
   if (layer.dense()) return {layer, weights, bias};
   const int64_t extra_inputs = PaddedChannels(layer.inputs) - layer.inputs;
   const int64_t extra_outputs = PaddedChannels(layer.outputs) - layer.outputs;

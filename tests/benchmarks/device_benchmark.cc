@@ -8,6 +8,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
+#include "base/files.h"
 #include "base/json.h"
 #include "base/stop.h"
 #include "inference/cpu_network.h"
@@ -97,7 +98,7 @@ double EvaluationsPerSecond(const Checkpoint& model, const std::string& device, 
   std::atomic<double> rate = 0;
   InParallel(threads, [&](int /*thread*/) {
     // So that a thread which fails does not hold up the others.
-    absl::Cleanup leave = [&] { warm.arrive_and_drop(); };
+    const absl::Cleanup leave = [&] { warm.arrive_and_drop(); };
     const std::unique_ptr<Evaluator> network = alphazero::NetworksOn(device)(model);
     std::vector<float> outputs(positions.size() * EvaluationSize(model.game->info()));
     for (int i = 0; i < kWarmUpCalls; ++i) network->Evaluate(positions, outputs);

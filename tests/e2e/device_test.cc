@@ -7,13 +7,15 @@ namespace {
 
 using testing::HasSubstr;
 
+constexpr const char* kFakeDriver = "LD_LIBRARY_PATH=" AGON_FAKE_DRIVER_DIR;
+
 class DeviceTest : public CliTest {
  protected:
   // `gpus` is the fake driver's setting.
   Ended WithGpus(const std::string& gpus, const Words& words) const {
-    return RunProgram(Words{"/usr/bin/env", "LD_LIBRARY_PATH=" AGON_FAKE_DRIVER_DIR,
-                            "FAKE_GPUS=" + gpus, agon_, "--data-dir", data_.path()} +
-                      words);
+    return RunProgram(
+        Words{"/usr/bin/env", kFakeDriver, "FAKE_GPUS=" + gpus, agon_, "--data-dir", data_.path()} +
+        words);
   }
 
   // Uses a copy of agon whose learner claims that every GPU works.
@@ -82,7 +84,7 @@ TEST_F(DeviceTest, ARunStopsWithTheCauseIfItsAgentsCannotUseTheGpuAfterAll) {
 
 TEST_F(DeviceTest, TheDeviceOfARunCannotChangeUnderItsDaemons) {
   ASSERT_NO_FATAL_FAILURE(PassEveryTrial());
-  Program launcher(Command(TrainForever("run")));
+  const Program launcher(Command(TrainForever("run")));
   ASSERT_TRUE(WaitForStages("run", 1));
   Output({"pause", "run"});
   EXPECT_THAT(WithGpus("1", {"resume", "run", "--set", "device=cuda"}),

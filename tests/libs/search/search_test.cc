@@ -164,7 +164,10 @@ class LateEvaluator final : public Evaluator {
  public:
   explicit LateEvaluator(std::vector<std::vector<uint64_t>>& batches) : batches_(&batches) {}
 
-  void Evaluate(std::span<const State* const>, std::span<float>) override { ADD_FAILURE(); }
+  void Evaluate(std::span<const State* const> /*positions*/,
+                std::span<float> /*outputs*/) override {
+    ADD_FAILURE();
+  }
 
   void Begin(std::span<const State* const> positions, std::span<float> outputs) override {
     EXPECT_THAT(outputs_, IsEmpty()) << "a batch is still in flight";
@@ -246,7 +249,9 @@ TEST(PolicyValues, AgainstPerfectPlayNobodyGainsEvenWithExtraTurns) {
         outputs[action] = static_cast<float>((state.mover() == 0 ? 1000 : -1000) * Solve(*next));
       }
     };
-    EvaluationQueue perfect(game.info(), std::make_unique<FakeEvaluator>(solved));
+    // Perfect play also depends on the moves left, which a position's hash leaves out.
+    EvaluationQueue perfect(game.info(), std::make_unique<FakeEvaluator>(solved),
+                            EvaluationQueue::kNoSharing);
     const PolicyValues values = SolvePolicy(game, &perfect).value();
     const int result = Solve(*game.NewState());
     const auto expected =
