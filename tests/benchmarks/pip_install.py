@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2] / "build/release/bin/agon"
-ROUNDS = 3
+ROUNDS = 7
 # The start of the Connect Four preset.
 SHORT_RUN = [
     "--set=device=cpu",
@@ -65,13 +65,18 @@ def main() -> None:
     rates: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with tempfile.TemporaryDirectory() as folder:
         programs = {"wheel": install(args.wheel, Path(folder)), "checkout": CHECKOUT}
-        for _ in range(ROUNDS):
-            for name, agon in programs.items():
-                for work, rate in measure(agon).items():
+        for round_number in range(ROUNDS):
+            # They take turns to go first.
+            for name in sorted(programs, reverse=round_number % 2 == 0):
+                for work, rate in measure(programs[name]).items():
                     rates[work][name].append(rate)
     for work, rounds in rates.items():
         wheel, checkout = (statistics.median(rounds[name]) for name in programs)
-        print(f"{work} a CPU second: {wheel:.2f} and {checkout:.2f}, or {wheel / checkout:.0%}")
+        print(
+            f"{work} a CPU second: the wheel's median is {wheel / checkout:.0%} of the checkout's"
+        )
+        for name, values in rounds.items():
+            print(f"  {name:9}", *(f"{value:.1f}" for value in sorted(values)))
 
 
 if __name__ == "__main__":
