@@ -18,6 +18,8 @@ def find_libtorch() -> Path:
     package = importlib.util.find_spec("torch")
     if package is None or package.origin is None:
         found = "none is installed"
+    elif not Path(package.origin).with_name("version.py").exists():
+        found = f"Python finds {package.origin}, which is not PyTorch"
     else:
         folder = Path(package.origin).parent
         version = runpy.run_path(str(folder / "version.py"))["__version__"]

@@ -107,6 +107,8 @@ TEST_F(PackageTest, AnotherVersionOfPyTorchIsRefusedByName) {
         InHome({other, program, "--version"}),
         AllOf(Exits(1, "needs PyTorch " AGON_TORCH_VERSION), Exits(1, "is PyTorch 2.9.1+cu128")));
   }
+  ASSERT_OK(ReplaceFile(home_ / "torch.py", ""));
+  EXPECT_THAT(InHome({"PYTHONPATH=.", "agon", "doctor"}), Exits(1, "which is not PyTorch"));
 }
 
 TEST_F(PackageTest, APyTorchWithoutCudaTrainsOnTheCpuAndSaysWhy) {
@@ -135,6 +137,7 @@ TEST_F(PackageTest, TheGpuCheckPassesOnTheCpuWithOnlyPythonAndFailsWithoutItsGpu
   EXPECT_GT(speed["self_play"]["moves_a_second"], 0);
   EXPECT_GT(speed["pytorch"]["eager"]["training_samples_a_second"], 0);
 
+  EXPECT_THAT(InHome(run + Words{"--device=gpu"}), Exits(2, "must be cuda, cuda:N or cpu"));
   const Ended without_gpu = InHome(run + Words{"--device=cuda:99"});
   EXPECT_EQ(without_gpu.status, 1);
   EXPECT_THAT(without_gpu.out, HasSubstr("0 passed, 6 failed"));

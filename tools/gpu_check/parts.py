@@ -94,7 +94,9 @@ def doctor(host: Host) -> None:
     """agon doctor finds that the device works."""
     host.figures.update(doctor=(found := host.run_json("agon", "doctor", "--json")))
     working = ["cpu", *(gpu["device"] for gpu in found["gpus"] if gpu["works"])]
-    require(host.device in working, f"{host.device} cannot be used: {found['obstacles']}")
+    errors = {gpu["device"]: gpu["error"] for gpu in found["gpus"]}
+    cause = errors.get(host.device) or found["driver"]["error"] or "there is no such GPU"
+    require(host.device in working, f"{host.device} cannot be used: {cause}")
 
 
 def tests(host: Host) -> None:

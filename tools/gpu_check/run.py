@@ -7,8 +7,9 @@ Each part can run alone, and writes PART.json and PART.log to the output folder.
 import argparse
 import json
 import os
+import re
+import shutil
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -29,6 +30,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--device", default="cuda", help="cuda, cuda:N, or cpu for a rehearsal")
     parser.add_argument("--out", type=Path, default=Path("gpu-check-results"), metavar="DIR")
     args = parser.parse_args()
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", args.device):
+        parser.error(f"--device must be cuda, cuda:N or cpu, not {args.device!r}")
     for name in args.parts:
         if name not in PARTS:
             parser.error(f"there is no part {name!r}; the parts are {', '.join(PARTS)}")
@@ -37,8 +40,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def unpack_programs(folder: Path) -> None:
     """Also points this process's children at PyTorch's libraries, as the wheel's commands do."""
-    with tarfile.open(Path(__file__).resolve().parent / "programs.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+    shutil.unpack_archive(Path(__file__).resolve().parent / "programs.tar.xz", folder)
     sys.path.insert(0, str(folder))
     from agon._launcher import use_libtorch
 
