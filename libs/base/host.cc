@@ -49,8 +49,8 @@ double CgroupCores(const Path& root) {
   return cores;
 }
 
-std::string CpuField(std::string_view key) {
-  const std::string info = ReadOrEmpty("/proc/cpuinfo");
+// `info` is the text of /proc/cpuinfo.
+std::string CpuField(std::string_view info, std::string_view key) {
   for (const std::string_view line : absl::StrSplit(info, '\n')) {
     const std::pair<std::string_view, std::string_view> entry = absl::StrSplit(line, ':');
     if (absl::StripAsciiWhitespace(entry.first) == key) {
@@ -100,12 +100,13 @@ std::string HostName() {
 }
 
 std::string CpuType() {
-  return absl::StrCat(CpuField("model name"), " (family ", CpuField("cpu family"), ", model ",
-                      CpuField("model"), ")");
+  const std::string info = ReadOrEmpty("/proc/cpuinfo");
+  return absl::StrCat(CpuField(info, "model name"), " (family ", CpuField(info, "cpu family"),
+                      ", model ", CpuField(info, "model"), ")");
 }
 
 std::vector<std::string> VectorInstructions() {
-  const std::string flags = " " + CpuField("flags") + " ";
+  const std::string flags = " " + CpuField(ReadOrEmpty("/proc/cpuinfo"), "flags") + " ";
   std::vector<std::string> found;
   for (const char* name : {"sse4_2", "avx", "avx2", "fma", "avx_vnni", "avx512f", "avx512bw",
                            "avx512_vnni", "avx512_bf16", "amx_int8", "amx_bf16"}) {

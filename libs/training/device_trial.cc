@@ -24,8 +24,7 @@ constexpr float kTrialTolerance = 0.02F;
 void TrainBriefly(Checkpoint& model, const std::string& device) {
   Positions batch = RandomPositions(*model.game, 16, /*seed=*/1);
   std::ranges::fill(batch.values, 1);
-  using Arithmetic = NetworkTrainer::Arithmetic;
-  NetworkTrainer trainer(model, device, PrefersBf16(device) ? Arithmetic::kBf16 : Arithmetic::kFp32,
+  NetworkTrainer trainer(model, device, NetworkTrainer::FastestArithmetic(device),
                          NetworkTrainer::Optimizer::kMuon);
   for (int step = 0; step < kTrialRepeats; ++step) trainer.Step(batch, {.learning_rate = 0.03});
   trainer.SaveTo(model);

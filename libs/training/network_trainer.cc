@@ -12,6 +12,7 @@
 #include "c10/core/GradMode.h"
 #include "c10/core/StreamGuard.h"
 #include "training/adamw.h"
+#include "training/device.h"
 #include "training/device_stream.h"
 #include "training/muon.h"
 
@@ -172,6 +173,10 @@ struct NetworkTrainer::Impl {
   int64_t steps_taken = 0;
   std::unique_ptr<StepPlan> plan;
 };
+
+NetworkTrainer::Arithmetic NetworkTrainer::FastestArithmetic(const std::string& device) {
+  return PrefersBf16(device) ? Arithmetic::kBf16 : Arithmetic::kFp32;
+}
 
 NetworkTrainer::NetworkTrainer(const Checkpoint& checkpoint, const std::string& device,
                                Arithmetic arithmetic, Optimizer optimizer) {

@@ -27,6 +27,8 @@ class NetworkTrainer {
   // and the optimiser stay fp32. bf16 has fp32's range, so losses need no scaling.
   enum class Arithmetic : uint8_t { kFp32, kBf16 };
 
+  static Arithmetic FastestArithmetic(const std::string& device);
+
   // With kMuon, AdamW still trains biases, gains and the output layer.
   enum class Optimizer : uint8_t { kAdamW, kMuon };
 

@@ -116,9 +116,7 @@ double EvaluationsPerSecond(const Checkpoint& model, const std::string& device, 
 
 double SamplesPerSecond(const Checkpoint& model, const std::string& device, int batch_size,
                         NetworkTrainer::Optimizer optimizer) {
-  using Arithmetic = NetworkTrainer::Arithmetic;
-  NetworkTrainer trainer(model, device, PrefersBf16(device) ? Arithmetic::kBf16 : Arithmetic::kFp32,
-                         optimizer);
+  NetworkTrainer trainer(model, device, NetworkTrainer::FastestArithmetic(device), optimizer);
   const Positions batch = RandomPositions(*model.game, batch_size, 1);
   const NetworkTrainer::StepOptions options{.learning_rate = 1e-4, .weight_decay = 0.02};
   for (int i = 0; i < kWarmUpCalls; ++i) trainer.Step(batch, options);

@@ -77,8 +77,8 @@ absl::StatusOr<TaskOutput> Initialize(const TaskContext& context) {
 
 NetworkTrainer::Arithmetic ArithmeticFor(const v1::TrainingConfig& config,
                                          const std::string& device) {
-  const bool bf16 =
-      config.precision() == "auto" ? PrefersBf16(device) : config.precision() == "bf16";
+  if (config.precision() == "auto") return NetworkTrainer::FastestArithmetic(device);
+  const bool bf16 = config.precision() == "bf16";
   return bf16 ? NetworkTrainer::Arithmetic::kBf16 : NetworkTrainer::Arithmetic::kFp32;
 }
 
@@ -119,13 +119,12 @@ class Training {
       Rng rng(DeriveSeed(task.seed(), purpose, counter));
       return window.Sample(model.game->info(), count, config.symmetries(), rng);
     };
-    const int64_t steps_before = model.steps;
     SetTrainingThreads(context.spec().threads());
     NetworkTrainer trainer(model, context.device(), ArithmeticFor(config, context.device()),
                            config.optimizer() == "muon" ? NetworkTrainer::Optimizer::kMuon
                                                         : NetworkTrainer::Optimizer::kAdamW);
     BatchPrefetcher batches(
-        [&](int64_t index) { return sample(config.batch_size(), "batch", steps_before + index); },
+        [&](int64_t index) { return sample(config.batch_size(), "batch", model.steps + index); },
         task.end_step() - task.first_step(), context.spec().threads());
     for (int64_t step = task.first_step(); step < task.end_step(); ++step) {
       if (context.stop().stop_requested()) return absl::CancelledError("stopped");
