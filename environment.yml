@@ -26,6 +26,8 @@ dependencies:
   - yaml-cpp=0.8
   - cli11=2
   - nlohmann_json=3
+  - rapidjson=1.1
+  - libboost-headers=1.91
   - openssl=3
   - prometheus-cpp=1.3
   - cpp-httplib>=0.28,<1

@@ -11,6 +11,10 @@ find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(dnnl CONFIG REQUIRED)
 include(cmake/libtorch.cmake)
 
+# Boost.Math and RapidJSON are all in their headers.
+find_path(AGON_BOOST_INCLUDE boost/math/distributions.hpp REQUIRED)
+find_path(AGON_RAPIDJSON_INCLUDE rapidjson/encodedstream.h REQUIRED)
+
 find_path(AGON_HTTPLIB_INCLUDE httplib.h REQUIRED)
 add_library(agon_http INTERFACE)
 target_include_directories(agon_http SYSTEM INTERFACE ${AGON_HTTPLIB_INCLUDE})

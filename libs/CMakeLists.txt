@@ -14,25 +14,28 @@ set_target_properties(agon_sdk PROPERTIES EXPORT_NAME plugin)
 add_library(Agon::plugin ALIAS agon_sdk)
 
 agon_library(agon_base
-  SOURCES base/child_process.cc base/command_line.cc base/files.cc base/host.cc base/random.cc
-    base/retry.cc base/sha256.cc base/stop.cc base/text.cc
+  SOURCES base/child_process.cc base/command_line.cc base/distributions.cc base/files.cc
+    base/host.cc base/memory_limit.cc base/random.cc base/retry.cc base/sha256.cc base/stop.cc
+    base/text.cc base/watchdog.cc
   PUBLIC absl::absl_check absl::cleanup absl::crc32c absl::status absl::statusor absl::str_format
     absl::strings absl::time agon_sdk nlohmann_json::nlohmann_json spdlog::spdlog
   PRIVATE CLI11::CLI11 OpenSSL::Crypto)
 target_include_directories(agon_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(agon_base SYSTEM PRIVATE ${AGON_BOOST_INCLUDE} ${AGON_RAPIDJSON_INCLUDE})
 set_source_files_properties(base/host.cc
   PROPERTIES COMPILE_DEFINITIONS AGON_VERSION="${PROJECT_VERSION}")
 
 agon_library(agon_temporal_logic
-  SOURCES temporal_logic/formula.cc temporal_logic/monitor.cc temporal_logic/objective.cc
-    temporal_logic/progression.cc
+  SOURCES temporal_logic/formula.cc temporal_logic/implication.cc temporal_logic/monitor.cc
+    temporal_logic/objective.cc temporal_logic/progression.cc temporal_logic/scanner.cc
   PUBLIC agon_base)
 
 agon_library(agon_worlds
   SOURCES worlds/backward_induction.cc worlds/chemistry.cc worlds/coins.cc worlds/conformance.cc
     worlds/gift_refinements.cc worlds/grid.cc worlds/harvest.cc worlds/markov_model.cc
-    worlds/matrix_game.cc worlds/predator_prey/arena.cc worlds/predator_prey/senses.cc
-    worlds/pursuit.cc worlds/registry.cc worlds/temporal_game.cc worlds/territory.cc
+    worlds/matrix_game.cc worlds/observability.cc worlds/predator_prey/arena.cc
+    worlds/predator_prey/senses.cc worlds/pursuit.cc worlds/registry.cc worlds/temporal_game.cc
+    worlds/territory.cc
   PUBLIC absl::function_ref agon_temporal_logic
   PRIVATE absl::flat_hash_map)
 # With these checks on, GCC cannot compile Abseil's hash maps.
@@ -41,12 +44,12 @@ set_source_files_properties(search/evaluation_queue.cc worlds/markov_model.cc
 
 agon_library(agon_board_games
   SOURCES board_games/breakthrough.cc board_games/conformance.cc board_games/connect_four.cc
-    board_games/go.cc board_games/moves.cc board_games/othello.cc
+    board_games/go.cc board_games/move_list.cc board_games/moves.cc board_games/othello.cc
     board_games/registry.cc board_games/rule_options.cc board_games/sgf.cc
     board_games/square_symmetries.cc board_games/tic_tac_toe.cc
   PUBLIC agon_base)
 
-agon_library(agon_plugins SOURCES plugins/loader.cc
+agon_library(agon_plugins SOURCES plugins/flags.cc plugins/loader.cc plugins/watched.cc
   PUBLIC agon_board_games agon_worlds
   PRIVATE ${CMAKE_DL_LIBS})
 
@@ -116,7 +119,7 @@ agon_library(agon_config PCH agon_proto_pch
   PRIVATE yaml-cpp::yaml-cpp)
 
 agon_library(agon_rpc PCH agon_grpc_pch
-  SOURCES rpc/client.cc rpc/credentials.cc rpc/gate.cc rpc/server.cc
+  SOURCES rpc/client.cc rpc/credentials.cc rpc/gate.cc rpc/loopback_listener.cc rpc/server.cc
   PUBLIC agon_grpc
   PRIVATE gRPC::grpc++_reflection OpenSSL::Crypto)
 
@@ -124,7 +127,9 @@ agon_library(agon_store PCH agon_proto_pch SOURCES store/store.cc PUBLIC agon_pr
 
 agon_library(agon_local_store PCH agon_proto_pch
   SOURCES store/artifact_folder.cc store/database.cc store/game_table.cc store/local_store.cc
-    store/run_snapshot.cc store/run_store.cc store/run_upkeep.cc store/view_table.cc
+    store/open_runs.cc store/pinned_folder.cc store/run_directory.cc store/run_salvage.cc
+    store/run_snapshot.cc store/run_store.cc store/run_upkeep.cc store/scratch_folder.cc
+    store/view_table.cc store/witness.cc
   PUBLIC agon_store
   PRIVATE RocksDB::rocksdb-shared)
 
@@ -133,7 +138,8 @@ agon_library(agon_remote_store PCH agon_grpc_pch
   PUBLIC agon_rpc agon_store)
 
 agon_library(agon_schedule PCH agon_proto_pch
-  SOURCES schedule/artifact_cache.cc schedule/lease_table.cc schedule/method.cc
+  SOURCES schedule/agent_health.cc schedule/artifact_cache.cc schedule/lease_table.cc
+    schedule/method.cc
     schedule/run_admin.cc schedule/run_status.cc schedule/task_handler.cc schedule/task_matching.cc
   PUBLIC agon_config agon_devices agon_store)
 

@@ -46,15 +46,19 @@ agon_test(agon-unit-tests
     libs/methods/alphazero/plan_test.cc libs/methods/coevolution/bundle_test.cc
     libs/methods/coevolution/candidate_test.cc libs/methods/coevolution/metrics_test.cc
     libs/methods/coevolution/plan_test.cc libs/methods/nashconv/retry_plan_test.cc
-    libs/methods/temporal/setup_test.cc libs/rpc/peer_test.cc
+    libs/methods/temporal/setup_test.cc libs/report/row_sample_test.cc libs/rpc/peer_test.cc
     libs/schedule/artifact_cache_test.cc libs/schedule/lease_table_test.cc
     libs/search/gumbel_test.cc libs/search/match_statistics_test.cc libs/search/search_test.cc
     libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc
+    libs/store/displacement_test.cc libs/store/salvage_test.cc
     libs/temporal_logic/monitor_test.cc libs/training/evolution_test.cc
     libs/worlds/exact_test.cc libs/worlds/predator_prey_test.cc libs/worlds/rules_test.cc
     libs/worlds/conformance_test.cc services/coordinator_test.cc support/test_cluster.cc
   PRIVATE agon_agent agon_alphazero_play agon_coevolution_learner agon_coevolution_worker
-    agon_coordinator agon_local_store agon_methods)
+    agon_coordinator agon_local_store agon_methods DNNL::dnnl)
+add_test(NAME CpuNetwork.OnAnotherThreadWithAvx
+  COMMAND agon-unit-tests --gtest_filter=CpuNetwork.GivesTheSameOnAnotherThread*)
+set_tests_properties(CpuNetwork.OnAnotherThreadWithAvx PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX)
 
 # Apart, since loading LibTorch would slow every other test's start.
 agon_test(agon-training-tests
@@ -86,6 +90,7 @@ agon_test(agon-e2e-tests
     e2e/go_test.cc e2e/kill_test.cc e2e/lifecycle_test.cc e2e/manual_test.cc e2e/models_test.cc
     e2e/monitoring_test.cc e2e/nashconv_test.cc e2e/plugin_test.cc e2e/report_test.cc
     e2e/stored_runs_test.cc e2e/toolchain_test.cc e2e/device_test.cc e2e/package_test.cc
+    e2e/figures_test.cc e2e/isolation_test.cc e2e/run_safety_test.cc
   PRIVATE agon_devices agon_inference agon_rpc)
 add_library(agon_fake_driver SHARED support/fake_nvidia_driver.cc)
 set_target_properties(agon_fake_driver PROPERTIES
@@ -109,6 +114,7 @@ function(agon_test_plugin name source)
 endfunction()
 agon_test_plugin(faulty plugins/faulty.cc)
 agon_test_plugin(future plugins/future.cc)
+agon_test_plugin(secret plugins/secret.cc)
 agon_test_plugin(kalah ../examples/kalah/kalah.cc)
 agon_test_plugin(board_template ../examples/templates/board/my_game.cc)
 agon_test_plugin(world_template ../examples/templates/world/my_game.cc)

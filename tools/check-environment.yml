@@ -1,13 +1,15 @@
-# Python and the outside readers that tests check Agon's files with. `tools/test --full` installs them.
+# Python and the outside readers that tests check Agon with. `tools/test --full` installs them.
 name: agon-checks
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.13
   - pip
+  - spot=2.15
   - pip:
       - grpcio-tools>=1.70,<2
+      - ltlf2dfa>=2,<3
       - numpy<3
       - safetensors<1
       - tensorboard>=2.20,<3

@@ -19,7 +19,7 @@ class [[gnu::visibility("default")]] TrainedPlayer {
     bool proven = false;
   };
 
-  // For models of games that are not built in. Call it once, before any player is made.
+  // For models of games that are not built in. Call it once a folder, before any player is made.
   static void LoadPlugins(const std::filesystem::path& folder);
 
   explicit TrainedPlayer(const std::filesystem::path& checkpoint);

@@ -48,11 +48,12 @@ void Command::Choice(const std::string& name, std::string& value,
       ->envname(variable);
 }
 
-void Command::Number(const std::string& name, int& value, int min, int max,
-                     const std::string& help) {
+void Command::Number(const std::string& name, int& value, int min, int max, const std::string& help,
+                     const std::string& variable) {
   Add(*app_, name, value, help)
       ->default_str(name.starts_with('-') && value >= min ? std::to_string(value) : "")
-      ->check(CLI::Range(min, max).description(""));
+      ->check(CLI::Range(min, max).description(""))
+      ->envname(variable);
 }
 
 void Command::Number(const std::string& name, double& value, double min, double max,
@@ -73,8 +74,8 @@ void Command::Number(const std::string& name, std::optional<int64_t>& value,
 }
 
 void Command::Repeated(const std::string& name, std::vector<std::string>& values,
-                       const std::string& help) {
-  Add(*app_, name, values, help)->allow_extra_args(!name.starts_with('-'));
+                       const std::string& help, const std::string& variable) {
+  Add(*app_, name, values, help)->allow_extra_args(!name.starts_with('-'))->envname(variable);
 }
 
 void Command::Flag(const std::string& name, bool& value, const std::string& help) {

@@ -29,11 +29,13 @@ class Command {
   void Text(const std::string& name, std::optional<std::string>& value, const std::string& help);
   void Choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
               const std::string& help, const std::string& variable = "");
-  void Number(const std::string& name, int& value, int min, int max, const std::string& help);
+  void Number(const std::string& name, int& value, int min, int max, const std::string& help,
+              const std::string& variable = "");
   void Number(const std::string& name, double& value, double min, double max,
               const std::string& help);
   void Number(const std::string& name, std::optional<int64_t>& value, const std::string& help);
-  void Repeated(const std::string& name, std::vector<std::string>& values, const std::string& help);
+  void Repeated(const std::string& name, std::vector<std::string>& values, const std::string& help,
+                const std::string& variable = "");
   void Flag(const std::string& name, bool& value, const std::string& help);
 
   // One subcommand must be given. This command's options may also follow it.

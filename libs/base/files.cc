@@ -56,6 +56,20 @@ absl::Status File::Sync() const {
   return fsync(fd_) == 0 ? absl::OkStatus() : FileError(errno, path_);
 }
 
+absl::StatusOr<bool> File::TryLock() const {
+  struct flock whole_file = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  if (fcntl(fd_, F_OFD_SETLK, &whole_file) == 0) return true;
+  if (errno == EAGAIN || errno == EACCES) return false;
+  return FileError(errno, path_);
+}
+
+bool File::IsAt(const Path& path) const {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(fd_, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
 absl::Status ReadChunks(const Path& path, const ChunkSink& sink) {
   constexpr size_t kChunkBytes = 1 << 20;
   AGON_ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
@@ -128,12 +142,14 @@ bool Exists(const Path& path) {
   return fs::exists(path, error);
 }
 
-std::vector<Path> ListDirectory(const Path& directory) {
+absl::StatusOr<std::vector<Path>> ListDirectory(const Path& directory) {
   std::vector<Path> entries;
   std::error_code error;
   for (fs::directory_iterator it(directory, error), end; !error && it != end; it.increment(error)) {
     entries.push_back(it->path());
   }
+  if (error && error != std::errc::no_such_file_or_directory)
+    return FromErrorCode(error, directory);
   std::ranges::sort(entries);
   return entries;
 }

@@ -24,6 +24,8 @@ class File {
   // `flags` are those of open(2).
   static absl::StatusOr<File> Open(const Path& path, int flags, int mode = 0666);
 
+  // Takes over `fd`. `path` is for errors.
+  File(int fd, Path path) : fd_(fd), path_(std::move(path)) {}
   File(File&& other) noexcept : fd_(std::exchange(other.fd_, -1)), path_(std::move(other.path_)) {}
   ~File();
 
@@ -31,10 +33,13 @@ class File {
 
   absl::Status Write(std::string_view bytes) const;
   absl::Status Sync() const;
+  // Takes the file's exclusive lock, which lasts until the last copy of this descriptor is closed.
+  // False if another has it. The file must be open for writing.
+  absl::StatusOr<bool> TryLock() const;
+  // Whether `path` leads to this very file, and not to another that has taken its name.
+  bool IsAt(const Path& path) const;
 
  private:
-  File(int fd, Path path) : fd_(fd), path_(std::move(path)) {}
-
   int fd_;
   Path path_;
 };
@@ -58,9 +63,8 @@ absl::Status SyncDirectory(const Path& path);
 absl::Status RemoveAll(const Path& path);
 bool Exists(const Path& path);
 
-// The entries of `directory`, sorted; none if it cannot be read.
-std::vector<Path> ListDirectory(const Path& directory);
-
+// The entries of `directory`, sorted; none if it does not exist.
+absl::StatusOr<std::vector<Path>> ListDirectory(const Path& directory);
 // The size of the files under `directory`, counting hard links once.
 uint64_t DiskUsage(const Path& directory);
 

@@ -12,6 +12,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/sha256.h"
 
@@ -28,23 +29,35 @@ double QuotaCores(const std::string& text) {
   return quota > 0 && period > 0 ? quota / period : HUGE_VAL;
 }
 
-// The tightest quota on this process's cgroups and their ancestors, under cgroup v1 or v2.
-double CgroupCores(const Path& root) {
+struct Cgroup {
+  Path folder;
+  bool unified = false;  // Version 2.
+};
+
+// This process's cgroups that have `controller`, and their ancestors.
+std::vector<Cgroup> CgroupsOf(const Path& root, const std::string& controller) {
   const Path mount = root / "sys/fs/cgroup";
-  double cores = HUGE_VAL;
+  std::vector<Cgroup> groups;
   const std::string memberships = ReadOrEmpty(root / "proc/self/cgroup");
   for (const std::string_view line : absl::StrSplit(memberships, '\n')) {
     const std::vector<std::string> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
     if (fields.size() != 3) continue;
     const bool unified = fields[1].empty();
-    if (!unified && !absl::StrContains("," + fields[1] + ",", ",cpu,")) continue;
+    if (!unified && !absl::StrContains("," + fields[1] + ",", "," + controller + ",")) continue;
     for (Path group = Path(fields[2]).relative_path();; group = group.parent_path()) {
-      const Path v1 = mount / "cpu" / group;
-      cores = std::min(cores, QuotaCores(unified ? ReadOrEmpty(mount / group / "cpu.max")
-                                                 : ReadOrEmpty(v1 / "cpu.cfs_quota_us") + " " +
-                                                       ReadOrEmpty(v1 / "cpu.cfs_period_us")));
+      groups.push_back({(unified ? mount : mount / controller) / group, unified});
       if (group.empty()) break;
     }
+  }
+  return groups;
+}
+
+double CgroupCores(const Path& root) {
+  double cores = HUGE_VAL;
+  for (const auto& [folder, unified] : CgroupsOf(root, "cpu")) {
+    cores = std::min(cores, QuotaCores(unified ? ReadOrEmpty(folder / "cpu.max")
+                                               : ReadOrEmpty(folder / "cpu.cfs_quota_us") + " " +
+                                                     ReadOrEmpty(folder / "cpu.cfs_period_us")));
   }
   return cores;
 }
@@ -74,6 +87,20 @@ int UsableCores(const Path& root) {
                              ? CPU_COUNT(&mask)
                              : static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
   return std::max(1, static_cast<int>(std::min(allowed, std::ceil(CgroupCores(root)))));
+}
+
+int64_t UsableMemory(const Path& root) {
+  uint64_t bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  for (const auto& [folder, unified] : CgroupsOf(root, "memory")) {
+    const Path file = folder / (unified ? "memory.max" : "memory.limit_in_bytes");
+    if (uint64_t limit = 0; absl::SimpleAtoi(ReadOrEmpty(file), &limit)) {
+      bytes = std::min(bytes, limit);
+    }
+  }
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) bytes = std::min(bytes, limit.rlim_cur);
+  }
+  return static_cast<int64_t>(bytes);
 }
 
 double ThreadCpuSeconds() { return Seconds(CLOCK_THREAD_CPUTIME_ID); }

@@ -13,6 +13,9 @@ namespace agon {
 // `root` is where /proc and /sys are mounted.
 int UsableCores(const Path& root = "/");
 
+// The bytes of memory that it may use: the machine's, capped by its cgroup's and its own limits.
+int64_t UsableMemory(const Path& root = "/");
+
 // CPU time used so far by this thread, and by the whole process.
 double ThreadCpuSeconds();
 double ProcessCpuSeconds();

@@ -2,47 +2,24 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "base/json.h"
+#include "rapidjson/encodedstream.h"
+#include "rapidjson/memorystream.h"
+#include "rapidjson/stringbuffer.h"
 
 namespace agon {
 namespace {
 
 constexpr size_t kMaxQuoted = 80;
-
-void AppendUtf8(uint32_t code, std::string& text) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const int tail = 1 + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
-  text += static_cast<char>((0xff80U >> tail) | (code >> (6 * tail)));
-  for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
-}
-
-absl::StatusOr<std::string> FromUtf16(std::string_view bytes, bool big_endian) {
-  if (bytes.size() % 2 != 0) return absl::InvalidArgumentError("truncated UTF-16 text");
-  const auto unit = [&](size_t at) -> uint32_t {
-    const uint32_t first = static_cast<uint8_t>(bytes[at]);
-    const uint32_t second = static_cast<uint8_t>(bytes[at + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 2) {
-    uint32_t code = unit(at);
-    if (code >> 10 == 0x36 && at + 2 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-    }
-    AppendUtf8(code, text);
-  }
-  return text;
-}
 
 size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -58,21 +35,37 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// A slip of one letter in three, a part of the name, or the same beginning.
+bool IsNear(std::string_view text, std::string_view name) {
+  constexpr size_t kTellingLength = 5;
+  if (EditDistance(text, name) <= std::max<size_t>(1, (text.size() + 1) / 3)) return true;
+  return text.size() >= kTellingLength &&
+         (absl::StrContains(name, text) || name.starts_with(text.substr(0, kTellingLength + 1)));
+}
+
+// RapidJSON tells the encoding, by a byte-order mark or by where the zero bytes are.
+std::optional<std::string> Transcode(std::string_view bytes) {
+  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
+  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(memory);
+  if (input.GetType() == rapidjson::kUTF8) return std::string(bytes);
+  using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
+  rapidjson::StringBuffer text;
+  while (input.Peek() != 0) {
+    if (!Transcoder::Transcode(input, text)) return std::nullopt;
+  }
+  if (memory.Tell() < bytes.size()) return std::nullopt;
+  return text.GetString();
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> DecodeText(std::string_view bytes) {
-  std::string text(bytes);
-  if (bytes.size() >= 2) {
-    const bool big_endian = bytes.starts_with("\xfe\xff") || bytes[0] == '\0';
-    if (big_endian || bytes.starts_with("\xff\xfe") || bytes[1] == '\0') {
-      AGON_ASSIGN_OR_RETURN(text, FromUtf16(bytes, big_endian));
-    }
-  }
-  if (text.find('\0') != std::string::npos) {
+  const std::optional<std::string> text = Transcode(bytes);
+  if (!text || absl::StrContains(*text, '\0')) {
     return absl::InvalidArgumentError("not a text file in UTF-8 or UTF-16");
   }
   return absl::StrReplaceAll(
-      text, {{"\xef\xbb\xbf", ""}, {"\r\n", "\n"}, {"\r", "\n"}, {"\xc2\xa0", " "}, {"\x1a", ""}});
+      *text, {{"\xef\xbb\xbf", ""}, {"\r\n", "\n"}, {"\r", "\n"}, {"\xc2\xa0", " "}, {"\x1a", ""}});
 }
 
 std::string ToUtf8(std::string_view text) { return Json::parse(Dump(text)).get<std::string>(); }
@@ -87,12 +80,29 @@ std::string Quote(std::string_view text) {
                       text.size() > kMaxQuoted ? "...\"" : "\"");
 }
 
-std::string DidYouMean(std::string_view text, std::span<const std::string> names) {
-  if (names.empty()) return "";
+std::string OnOneLine(std::string_view text) {
+  std::string line;
+  for (const char c : text) {
+    absl::StrAppend(&line, absl::ascii_iscntrl(c) ? absl::CHexEscape({&c, 1}) : std::string(1, c));
+  }
+  return line;
+}
+
+std::string DidYouMean(std::string_view text, std::span<const std::string> names,
+                       std::string_view plural) {
   const std::string lower = absl::AsciiStrToLower(text.substr(0, kMaxQuoted));
-  const auto nearest = std::ranges::min_element(
-      names, {}, [&](const std::string& name) { return EditDistance(lower, name); });
-  return absl::StrCat("; did you mean ", Quote(*nearest), "?");
+  const std::string* nearest = nullptr;
+  size_t least = SIZE_MAX;
+  for (const std::string& name : names) {
+    const std::string lower_name = absl::AsciiStrToLower(name);
+    const size_t distance = EditDistance(lower, lower_name);
+    if (distance >= least || !IsNear(lower, lower_name)) continue;
+    nearest = &name;
+    least = distance;
+  }
+  if (nearest != nullptr) return absl::StrCat("; did you mean ", Quote(*nearest), "?");
+  if (names.empty()) return absl::StrCat("; there are no ", plural, ".");
+  return absl::StrCat("; the ", plural, " are ", absl::StrJoin(names, ", "), ".");
 }
 
 }  // namespace agon

@@ -21,7 +21,12 @@ std::string_view LastLine(std::string_view text);
 // User input in double quotes, escaped and shortened so that it is safe in any message.
 std::string Quote(std::string_view text);
 
-// "; did you mean "X"?" for the name nearest to `text`; empty if there are no names.
-std::string DidYouMean(std::string_view text, std::span<const std::string> names);
+// With line ends and other control characters escaped, for a log or a table.
+std::string OnOneLine(std::string_view text);
+
+// Ends a sentence about an unknown name: "; did you mean "X"?" if one of `names` is near to `text`,
+// and otherwise "; the `plural` are X, Y."
+std::string DidYouMean(std::string_view text, std::span<const std::string> names,
+                       std::string_view plural);
 
 }  // namespace agon

@@ -2,45 +2,12 @@
 
 #include <algorithm>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 #include "base/text.h"
+#include "board_games/move_list.h"
 
 namespace agon {
 namespace {
-
-// Reads `word` as one name or, failing that, as the only run of names that spells it.
-absl::StatusOr<std::vector<Action>> ParseWord(const Game& game,
-                                              const std::vector<std::string>& names,
-                                              std::string_view word) {
-  // readings[i] counts the ways to read word[i:], up to two; first[i] begins one of them.
-  std::vector<int> readings(word.size() + 1);
-  std::vector<Action> first(word.size());
-  readings.back() = 1;
-  for (size_t at = word.size(); at-- > 0;) {
-    for (Action action = 0; action < std::ssize(names); ++action) {
-      const std::string& name = names[action];
-      if (!absl::StartsWithIgnoreCase(word.substr(at), name)) continue;
-      if (name.size() == word.size()) return std::vector{action};
-      if (readings[at + name.size()] == 0) continue;
-      readings[at] = std::min(2, readings[at] + readings[at + name.size()]);
-      first[at] = action;
-    }
-  }
-  if (readings[0] == 0) {
-    return absl::InvalidArgumentError(absl::StrCat(Quote(word), " is not a list of moves in ",
-                                                   game.info().spec, ", whose moves look like ",
-                                                   names.front(), " and ", names.back()));
-  }
-  if (readings[0] > 1) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(Quote(word), " is ambiguous; put spaces between the moves"));
-  }
-  std::vector<Action> actions;
-  for (size_t at = 0; at < word.size(); at += names[first[at]].size()) actions.push_back(first[at]);
-  return actions;
-}
 
 // Keeps one state and one action list a level, so that counting does not allocate.
 struct PerftLevel {
@@ -84,31 +51,24 @@ absl::Status PlayIfLegal(const Game& game, State& state, Action action) {
 }
 
 absl::StatusOr<Action> ParseMove(const Game& game, std::string_view name) {
-  for (Action action = 0; action < game.info().num_actions; ++action) {
-    if (absl::EqualsIgnoreCase(name, game.ActionName(action))) return action;
-  }
+  const absl::StatusOr<std::vector<Action>> moves = ReadMoveList(game, name);
+  if (moves.ok() && moves->size() == 1) return moves->front();
   return absl::InvalidArgumentError(
       absl::StrCat(Quote(name), " is not a move in ", game.info().spec));
 }
 
 absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string_view moves) {
-  std::vector<std::string> names(game.info().num_actions);
-  for (Action action = 0; action < std::ssize(names); ++action) {
-    names[action] = game.ActionName(action);
-  }
+  AGON_ASSIGN_OR_RETURN(const std::vector<Action> actions, ReadMoveList(game, moves));
   std::unique_ptr<State> state = game.NewState();
   std::vector<Action> legal;
-  for (const std::string_view word :
-       absl::StrSplit(moves, absl::ByAnyChar(" ,"), absl::SkipEmpty())) {
-    AGON_ASSIGN_OR_RETURN(const std::vector<Action> actions, ParseWord(game, names, word));
-    for (const Action action : actions) {
-      if (game.info().implied_passes && !state->outcome()) {
-        state->LegalActions(legal);
-        if (legal.size() == 1 && legal[0] != action && names[legal[0]] == "pass")
-          state->Play(legal[0]);
+  for (const Action action : actions) {
+    if (game.info().implied_passes && !state->outcome()) {
+      state->LegalActions(legal);
+      if (legal.size() == 1 && legal[0] != action && game.ActionName(legal[0]) == "pass") {
+        state->Play(legal[0]);
       }
-      AGON_RETURN_IF_ERROR(PlayIfLegal(game, *state, action));
     }
+    AGON_RETURN_IF_ERROR(PlayIfLegal(game, *state, action));
   }
   return state;
 }

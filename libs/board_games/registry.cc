@@ -38,8 +38,10 @@ absl::StatusOr<std::unique_ptr<Game>> LoadGame(std::string_view spec) {
   if (const auto found = Makers().find(options.game()); found != Makers().end()) {
     return found->second(options);
   }
-  return absl::InvalidArgumentError(absl::StrCat("unknown game ", Quote(options.game()),
-                                                 DidYouMean(options.game(), GameNames())));
+  return absl::InvalidArgumentError(
+      absl::StrCat("unknown game ", Quote(options.game()),
+                   DidYouMean(options.game(), GameNames(), "board games"),
+                   " A plug-in's game needs --plugin-dir"));
 }
 
 absl::StatusOr<std::unique_ptr<Game>> LoadGame(std::string_view spec, int rules_version) {

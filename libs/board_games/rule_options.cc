@@ -67,7 +67,7 @@ absl::StatusOr<std::string> RuleOptions::Finish() const {
   if (!unread_.empty()) {
     const std::string& name = unread_.begin()->first;
     return absl::InvalidArgumentError(
-        absl::StrCat(game_, " has no option ", Quote(name), DidYouMean(name, known_)));
+        absl::StrCat(game_, " has no option ", Quote(name), DidYouMean(name, known_, "options")));
   }
   return Spec();
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "board_games/go.h"
@@ -38,7 +39,9 @@ absl::StatusOr<std::string> ToSgf(const Game& game, std::span<const Action> acti
     absl::StrAppendFormat(&moves, ";%c[%s]", colour, Point(action, size));
   }
   const std::string result = state->outcome() ? absl::StrCat("RE[", GoResult(*state), "]") : "";
-  return absl::StrFormat("(;FF[4]GM[1]CA[UTF-8]SZ[%d]KM[%g]RU[Tromp-Taylor]GN[%s]%s%s)", size, komi,
+  // Chinese rules also count area and forbid a repeated position, but allow no suicide.
+  const char* rules = absl::StrContains(game.info().spec, "suicide=0") ? "Chinese" : "Tromp-Taylor";
+  return absl::StrFormat("(;FF[4]GM[1]CA[UTF-8]SZ[%d]KM[%g]RU[%s]GN[%s]%s%s)", size, komi, rules,
                          Escape(name), result, moves);
 }
 

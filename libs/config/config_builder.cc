@@ -1,6 +1,7 @@
 #include "config/config_builder.h"
 
 #include <set>
+#include <span>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
@@ -34,6 +35,7 @@ void ConfigBuilder::ReadFile(const Path& path) {
 
 void ConfigBuilder::ReadText(std::string_view bytes, const std::string& source) {
   places_[""] = source;
+  overriding_ = false;
   const absl::StatusOr<std::string> text = Annotate(DecodeText(bytes), source);
   const auto root = text.ok() ? ParseYaml(*text, source) : text.status();
   if (!root.ok()) {
@@ -45,8 +47,9 @@ void ConfigBuilder::ReadText(std::string_view bytes, const std::string& source) 
               [&](const YamlNode& node) { return absl::StrCat(source, ":", node.line); });
 }
 
-void ConfigBuilder::Override(std::string_view assignment) {
-  const std::string place = "--set " + Quote(assignment);
+void ConfigBuilder::Override(std::string_view assignment, const std::string& source) {
+  overriding_ = true;
+  const std::string place = source.empty() ? "--set " + Quote(assignment) : source;
   const size_t equals = assignment.find('=');
   if (equals == std::string_view::npos || equals + 1 == assignment.size()) {
     faults_.push_back(place + ": write KEY=VALUE");
@@ -65,9 +68,12 @@ void ConfigBuilder::Override(std::string_view assignment) {
     const Field* field = FindField(*message, name, key, place);
     if (field == nullptr) return;
     key = JoinKey(key, name);
+    const bool clears = &name == &names.back() && (*value)->kind == Kind::kNull;
+    if (!clears && RefuseRival(*message, *field, place)) return;
+
     if (&name == &names.back()) {
       places_[key] = place;
-      if ((*value)->kind == Kind::kNull) {
+      if (clears) {
         message->GetReflection()->ClearField(message, field);
       } else {
         ReadKey(**value, *message, *field, key,
@@ -93,13 +99,21 @@ absl::StatusOr<v1::Config> ConfigBuilder::Finish(const ConfigValidator& validato
       for (const ConfigFault& fault : validator(config_)) Fault(fault.key, fault.message);
     }
   }
-  if (faults_.empty()) return std::move(config_);
-  if (faults_.size() > kMaxFaults) {
-    const size_t more = faults_.size() - kMaxFaults;
-    faults_.resize(kMaxFaults);
-    faults_.push_back(absl::StrCat("and ", more, " more"));
-  }
-  return absl::InvalidArgumentError(absl::StrJoin(faults_, "\n"));
+  AGON_RETURN_IF_ERROR(Verdict());
+  return std::move(config_);
+}
+
+absl::StatusOr<v1::Config> ConfigBuilder::Written() const {
+  AGON_RETURN_IF_ERROR(Verdict());
+  return config_;
+}
+
+absl::Status ConfigBuilder::Verdict() const {
+  if (faults_.empty()) return absl::OkStatus();
+  const size_t shown = std::min(faults_.size(), kMaxFaults);
+  std::string lines = absl::StrJoin(std::span(faults_).first(shown), "\n");
+  if (shown < faults_.size()) absl::StrAppend(&lines, "\nand ", faults_.size() - shown, " more");
+  return absl::InvalidArgumentError(lines);
 }
 
 void ConfigBuilder::ReadSection(const YamlNode& node, Message& message, const std::string& section,
@@ -120,6 +134,7 @@ void ConfigBuilder::ReadSection(const YamlNode& node, Message& message, const st
           absl::StrCat(locate(name), ": ", key, " is repeated; it is first set at ", places_[key]));
       continue;
     }
+    if (RefuseRival(message, *field, locate(name))) continue;
     places_[key] = locate(name);
     ReadKey(*node.children[i + 1], message, *field, key, locate);
   }
@@ -127,6 +142,7 @@ void ConfigBuilder::ReadSection(const YamlNode& node, Message& message, const st
 
 void ConfigBuilder::ReadKey(const YamlNode& value, Message& message, const Field& field,
                             const std::string& key, const Locator& locate) {
+  if (overriding_) overridden_.insert(key);
   if (IsSection(field)) {
     ReadSection(value, *message.GetReflection()->MutableMessage(&message, &field), key, locate);
   } else if (const absl::Status status = SetValue(message, field, value); !status.ok()) {
@@ -148,8 +164,42 @@ const Field* ConfigBuilder::FindField(const Message& message, std::string_view n
   std::vector<std::string> names;
   for (const Field* field : FieldsOf(*message.GetDescriptor())) names.emplace_back(field->name());
   faults_.push_back(absl::StrCat(place, ": unknown key ", Quote(name),
-                                 section.empty() ? "" : " in ", section, DidYouMean(name, names)));
+                                 section.empty() ? "" : " in ", section,
+                                 DidYouMean(name, names, "keys")));
   return nullptr;
+}
+
+// Setting one member of a oneof would silently clear another.
+bool ConfigBuilder::RefuseRival(const Message& message, const Field& field,
+                                const std::string& place) {
+  const auto* choice = field.real_containing_oneof();
+  const Field* rival = choice == nullptr
+                           ? nullptr
+                           : message.GetReflection()->GetOneofFieldDescriptor(message, choice);
+  if (rival == nullptr || rival == &field) return false;
+  faults_.push_back(absl::StrCat(place, ": ", field.name(), " cannot go with ", rival->name(),
+                                 "; a config has one ", choice->name()));
+  return true;
+}
+
+// `field` is a section that only one choice uses. Under another choice, its keys would be dropped.
+// A file may still describe several choices, as a resolved one does, and --set may pick another.
+void ConfigBuilder::RefuseIdleSection(const Message& parent, const Field& field,
+                                      const std::string& section) {
+  const std::pair<std::string, std::string> condition = absl::StrSplit(KeyOf(field).only_if(), '=');
+  const std::string choice_key = JoinKey(section, condition.first);
+  const std::string chosen =
+      ValueToYaml(parent, *parent.GetDescriptor()->FindFieldByName(condition.first));
+  if (chosen == condition.second) return;
+  const bool file_may_have_it =
+      overridden_.contains(choice_key) || places_.contains(JoinKey(section, chosen));
+  const Message& idle = parent.GetReflection()->GetMessage(parent, &field);
+  for (const Field* inner : FieldsOf(*idle.GetDescriptor())) {
+    const std::string key = JoinKey(JoinKey(section, field.name()), inner->name());
+    if (!places_.contains(key) || IsDefault(idle, *inner)) continue;
+    if (file_may_have_it && !overridden_.contains(key)) continue;
+    Fault(key, absl::StrCat("has no effect, since ", choice_key, " is ", chosen));
+  }
 }
 
 // Values that came as a message, not as text, get their first check here.
@@ -165,6 +215,7 @@ void ConfigBuilder::Resolve(Message& message, const std::string& section) {
       if (given || field->real_containing_oneof() == nullptr) {
         Resolve(*reflection.MutableMessage(&message, field), key);
       }
+      if (!KeyOf(*field).only_if().empty()) RefuseIdleSection(message, *field, section);
     } else if (given || KeyOf(*field).has_preset()) {
       const absl::Status status =
           SetValue(message, *field, given ? ValueToYaml(message, *field) : KeyOf(*field).preset());

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,8 @@ namespace agon {
 struct ConfigFault {
   std::string key;      // Dotted.
   std::string message;  // Follows the key: "must be even".
+
+  bool operator==(const ConfigFault&) const = default;
 };
 
 // Finds the faults that the schema cannot express, in a config whose defaults are filled in.
@@ -30,11 +33,15 @@ class ConfigBuilder {
   void ReadFile(const Path& path);
   void ReadText(std::string_view bytes, const std::string& source);
 
-  // "dotted.key=YAML value". A null value restores the default.
-  void Override(std::string_view assignment);
+  // "dotted.key=YAML value". A null value restores the default. Faults name `source`, or else
+  // --set.
+  void Override(std::string_view assignment, const std::string& source = "");
 
   // The config with its defaults, or InvalidArgument with one line a fault.
   absl::StatusOr<v1::Config> Finish(const ConfigValidator& validator) &&;
+
+  // Only the keys that were given, or the faults that reading them has found.
+  absl::StatusOr<v1::Config> Written() const;
 
  private:
   // Says where a node is.
@@ -46,12 +53,18 @@ class ConfigBuilder {
                const Locator& locate);
   const Field* FindField(const Message& message, std::string_view name, const std::string& section,
                          const std::string& place);
+  bool RefuseRival(const Message& message, const Field& field, const std::string& place);
+  void RefuseIdleSection(const Message& parent, const Field& field, const std::string& section);
   void Resolve(Message& message, const std::string& section);
   void Fault(const std::string& key, std::string_view message);
+
+  absl::Status Verdict() const;
 
   v1::Config config_;
   Path folder_;  // Where the relative paths being read start; empty for the working directory.
   std::map<std::string, std::string> places_;  // By key; the whole config's is under "".
+  std::set<std::string> overridden_;           // The keys that Override has set.
+  bool overriding_ = false;
   std::vector<std::string> faults_;
   bool unreadable_ = false;
   bool incomplete_ = false;

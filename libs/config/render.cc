@@ -1,5 +1,7 @@
 #include "config/render.h"
 
+#include <memory>
+
 #include "absl/strings/str_cat.h"
 #include "config/schema.h"
 
@@ -24,14 +26,20 @@ void AppendYaml(const Message& message, const std::string& indent, std::string& 
 }
 
 void AppendChanges(const Message& before, const Message& after, const std::string& section,
-                   bool fixed_section, std::vector<std::string>& keys) {
+                   bool fixed_section, std::vector<KeyChange>& changes) {
+  const auto value = [](const Message& message, const Field& field) {
+    if (HasValue(message, field)) return ValueToYaml(message, field);
+    const std::unique_ptr<Message> defaults(message.New());
+    SetDefaults(*defaults);
+    return HasValue(*defaults, field) ? ValueToYaml(*defaults, field) : "null";
+  };
   for (const Field* field : FieldsOf(*before.GetDescriptor())) {
     const std::string key = JoinKey(section, field->name());
     const bool fixed = fixed_section || KeyOf(*field).fixed();
     if (IsSection(*field)) {
-      AppendChanges(Section(before, *field), Section(after, *field), key, fixed, keys);
-    } else if (fixed && ValueToYaml(before, *field) != ValueToYaml(after, *field)) {
-      keys.push_back(key);
+      AppendChanges(Section(before, *field), Section(after, *field), key, fixed, changes);
+    } else if (value(before, *field) != value(after, *field)) {
+      changes.push_back({key, value(after, *field), fixed});
     }
   }
 }
@@ -67,10 +75,10 @@ std::string ConfigToYaml(const v1::Config& config) {
   return yaml;
 }
 
-std::vector<std::string> ChangedFixedKeys(const v1::Config& before, const v1::Config& after) {
-  std::vector<std::string> keys;
-  AppendChanges(before, after, "", false, keys);
-  return keys;
+std::vector<KeyChange> ChangedKeys(const v1::Config& before, const v1::Config& after) {
+  std::vector<KeyChange> changes;
+  AppendChanges(before, after, "", false, changes);
+  return changes;
 }
 
 std::string ConfigReference() {

@@ -10,8 +10,14 @@ namespace agon {
 // YAML that reads back as the same config.
 std::string ConfigToYaml(const v1::Config& config);
 
-// The fixed keys whose values differ.
-std::vector<std::string> ChangedFixedKeys(const v1::Config& before, const v1::Config& after);
+struct KeyChange {
+  std::string key;    // Dotted.
+  std::string value;  // The later one, as YAML.
+  bool fixed = false;
+};
+
+// The keys whose values differ. One that is not set counts as having its default.
+std::vector<KeyChange> ChangedKeys(const v1::Config& before, const v1::Config& after);
 
 // Markdown tables of every key.
 std::string ConfigReference();

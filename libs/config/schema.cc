@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <ranges>
 
 #include "absl/log/absl_check.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -28,13 +30,37 @@ std::optional<bool> ParseBool(std::string_view text) {
   return std::nullopt;
 }
 
-// Every whole number that a key allows is exact as a double.
-std::optional<double> ParseNumber(std::string_view text) {
+std::optional<double> ParseDecimal(std::string_view text) {
+  constexpr std::string_view kMinusSign = "\u2212";
+  const std::string plain = absl::StrReplaceAll(text, {{"_", ""}, {kMinusSign, "-"}});
   double number = 0;
-  if (text.starts_with('_') || !absl::SimpleAtod(absl::StrReplaceAll(text, {{"_", ""}}), &number)) {
+  if (text.starts_with('_') || !absl::SimpleAtod(plain, &number)) return std::nullopt;
+  return number;
+}
+
+// A decimal, or a fraction such as 1/3. Every whole number that a key allows is exact as a double.
+std::optional<double> ParseNumber(std::string_view text) {
+  const size_t slash = text.find('/');
+  const std::optional<double> numerator = ParseDecimal(text.substr(0, slash));
+  const std::optional<double> denominator =
+      slash == std::string_view::npos ? 1 : ParseDecimal(text.substr(slash + 1));
+  if (!numerator || !denominator || *denominator == 0 || !std::isfinite(*denominator))
     return std::nullopt;
-  }
-  return number + 0.0;  // Turns -0 into 0.
+  return *numerator / *denominator + 0.0;  // Turns -0 into 0.
+}
+
+// YAML 1.1 readers, such as PyYAML, take an exponent without a decimal point for text.
+std::string NumberToYaml(double number) {
+  std::string text = fmt::format("{}", number);
+  const size_t exponent = text.find('e');
+  if (exponent != std::string::npos && !absl::StrContains(text, '.')) text.insert(exponent, ".0");
+  return text;
+}
+
+std::string DescribeNode(const YamlNode& node) {
+  if (node.kind == Kind::kScalar) return Quote(node.text);
+  if (node.children.empty()) return "empty";
+  return node.kind == Kind::kList ? "that list" : "a section";
 }
 
 std::optional<double> ParseInRange(const Field& field, std::string_view text) {
@@ -47,29 +73,39 @@ bool IsTable(const Field& field) { return field.message_type() == v1::NumberRow:
 
 bool IsList(const YamlNode& node) { return node.kind == Kind::kList && !node.children.empty(); }
 
-bool SetTable(Message& message, const Field& field, const YamlNode& value) {
-  if (!IsList(value)) return false;
+absl::Status Misfit(const Field& field, std::string_view found) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("must be ", DescribeValues(field), ", not ", found));
+}
+
+absl::Status SetTable(Message& message, const Field& field, const YamlNode& value) {
+  if (!IsList(value)) return Misfit(field, DescribeNode(value));
   std::vector<v1::NumberRow> rows;
   for (const auto& row : value.children) {
-    if (!IsList(*row)) return false;
-    rows.emplace_back();
-    for (const auto& item : row->children) {
-      const std::optional<double> number = ParseInRange(field, item->text);
-      if (!number) return false;
-      rows.back().add_values(*number);
+    v1::NumberRow& numbers = rows.emplace_back();
+    if (!IsList(*row))
+      return Misfit(field, absl::StrCat(DescribeNode(*row), " in row ", rows.size()));
+    for (const auto& cell : row->children) {
+      const std::optional<double> number = ParseInRange(field, cell->text);
+      if (!number) {
+        return Misfit(field, absl::StrCat(DescribeNode(*cell), " in row ", rows.size(), ", column ",
+                                          numbers.values_size() + 1));
+      }
+      numbers.add_values(*number);
     }
   }
   message.GetReflection()
       ->GetMutableRepeatedFieldRef<v1::NumberRow>(&message, &field)
       .CopyFrom(rows);
-  return true;
+  return absl::OkStatus();
 }
 
 std::string TableToYaml(const Message& message, const Field& field) {
   std::vector<std::string> rows;
   for (const v1::NumberRow& row :
        message.GetReflection()->GetRepeatedFieldRef<v1::NumberRow>(message, &field)) {
-    rows.push_back(fmt::format("[{}]", fmt::join(row.values(), ", ")));
+    rows.push_back(
+        fmt::format("[{}]", fmt::join(row.values() | std::views::transform(NumberToYaml), ", ")));
   }
   return absl::StrCat("[", absl::StrJoin(rows, ", "), "]");
 }
@@ -96,7 +132,7 @@ bool IsText(const YamlNode& node) {
 
 bool TrySet(Message& message, const Field& field, const YamlNode& value) {
   const google::protobuf::Reflection& reflection = *message.GetReflection();
-  if (IsTable(field)) return SetTable(message, field, value);
+
   if (field.is_repeated()) {
     if (!IsList(value) ||
         !std::ranges::all_of(value.children, [](const auto& item) { return IsText(*item); })) {
@@ -121,15 +157,9 @@ bool TrySet(Message& message, const Field& field, const YamlNode& value) {
   return SetNumber(message, field, value.text);
 }
 
-std::string DescribeNode(const YamlNode& node) {
-  if (node.kind == Kind::kScalar) return Quote(node.text);
-  if (node.children.empty()) return "empty";
-  return node.kind == Kind::kList ? "that list" : "a section";
-}
-
 std::string TextToYaml(const std::string& text) {
   const bool plain =
-      !text.empty() && text != "null" && !ParseBool(text) &&
+      !text.empty() && text != "null" && text != "y" && text != "n" && !ParseBool(text) &&
       std::ranges::all_of(text, [](char c) { return absl::ascii_islower(c) || c == '_'; });
   return plain ? text : Dump(text);
 }
@@ -180,9 +210,8 @@ std::string DescribeValues(const Field& field) {
 }
 
 absl::Status SetValue(Message& message, const Field& field, const YamlNode& value) {
-  if (TrySet(message, field, value)) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("must be ", DescribeValues(field), ", not ", DescribeNode(value)));
+  if (IsTable(field)) return SetTable(message, field, value);
+  return TrySet(message, field, value) ? absl::OkStatus() : Misfit(field, DescribeNode(value));
 }
 
 absl::Status SetValue(Message& message, const Field& field, std::string_view yaml) {
@@ -210,7 +239,7 @@ std::string ValueToYaml(const Message& message, const Field& field) {
     case Field::CPPTYPE_INT64:
       return absl::StrCat(reflection.GetInt64(message, &field));
     default:
-      return fmt::format("{}", reflection.GetDouble(message, &field));
+      return NumberToYaml(reflection.GetDouble(message, &field));
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <sstream>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -38,6 +40,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     RefuseTag(mark, tag);
+    RefuseOpenQuote(mark);
     Open(mark, anchor, Kind::kScalar);
     open_.back().node->text = value;
     Count(mark, {.bytes = value.size()});
@@ -63,7 +66,10 @@ class TreeBuilder final : public YAML::EventHandler {
     RefuseTag(mark, tag);
     Open(mark, anchor, Kind::kMap);
   }
-  void OnMapEnd() override { Close(); }
+  void OnMapEnd() override {
+    ExpandMerges(open_.back());
+    Close();
+  }
 
  private:
   struct Size {
@@ -80,16 +86,63 @@ class TreeBuilder final : public YAML::EventHandler {
     Size total_before;
   };
 
+  // The text from the node at `mark` on, without the node's anchor.
+  std::string_view SourceAt(const YAML::Mark& mark) const {
+    const std::string_view source = text_.substr(std::min<size_t>(mark.pos, text_.size()));
+    if (!source.starts_with('&')) return source;
+    return absl::StripLeadingAsciiWhitespace(
+        source.substr(std::min(source.find_first_of(" \t\n"), source.size())));
+  }
+
   // YAML takes a leading ! for a tag, so a formula would silently lose its negation. yaml-cpp gives
   // the tag "?" to plain values, and "!" to quoted ones.
   void RefuseTag(const YAML::Mark& mark, const std::string& tag) const {
-    std::string_view source = text_.substr(std::min<size_t>(mark.pos, text_.size()));
-    if (source.starts_with('&')) {
-      source = absl::StripLeadingAsciiWhitespace(
-          source.substr(std::min(source.find_first_of(" \t\n"), source.size())));
-    }
-    if (tag == "!" ? source.starts_with('!') : tag != "?") {
+    if (tag == "!" ? SourceAt(mark).starts_with('!') : tag != "?") {
       throw YAML::Exception(mark, "a value that starts with ! must be in quotes");
+    }
+  }
+
+  // yaml-cpp lets the end of the file close a quote, and so takes all later keys for its text.
+  void RefuseOpenQuote(const YAML::Mark& mark) const {
+    const std::string_view source = SourceAt(mark);
+    if (!source.starts_with('"') && !source.starts_with('\'')) return;
+    const char quote = source[0];
+    for (size_t i = 1; i < source.size(); ++i) {
+      const bool escapes = quote == '"' ? source[i] == '\\' : source.substr(i, 2) == "''";
+      if (escapes) {
+        ++i;
+      } else if (source[i] == quote) {
+        return;
+      }
+    }
+    throw YAML::Exception(mark, "a quote is never closed");
+  }
+
+  // Replaces "<<: MAP" or "<<: [MAP, ...]" by those of the maps' keys that come first there.
+  static void ExpandMerges(const Subtree& map) {
+    const auto entries = std::exchange(map.node->children, {});
+    std::vector<std::shared_ptr<const YamlNode>> sources;
+    std::set<std::string_view> keys;
+    for (size_t i = 0; i + 1 < entries.size(); i += 2) {
+      const auto& value = entries[i + 1];
+      if (entries[i]->text != "<<") {
+        keys.insert(entries[i]->text);
+        map.node->children.insert(map.node->children.end(), {entries[i], value});
+      } else if (value->kind == Kind::kList) {
+        sources.insert(sources.end(), value->children.begin(), value->children.end());
+      } else {
+        sources.push_back(value);
+      }
+    }
+    for (const auto& source : sources) {
+      if (source->kind != Kind::kMap) {
+        throw YAML::Exception(map.mark, "<< must be given a section, or a list of sections");
+      }
+      for (size_t i = 0; i < source->children.size(); i += 2) {
+        if (!keys.insert(source->children[i]->text).second) continue;
+        map.node->children.insert(map.node->children.end(),
+                                  {source->children[i], source->children[i + 1]});
+      }
     }
   }
 

@@ -1,8 +1,10 @@
 #include "inference/checkpoint.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "board_games/registry.h"
+#include "spdlog/fmt/fmt.h"
 
 namespace agon {
 namespace {
@@ -10,6 +12,19 @@ namespace {
 constexpr ModelFormat kFormat = {"agon.board_game_network", 1, "board-game checkpoint"};
 constexpr std::string_view kOptimizerPrefix = "optimizer.";
 constexpr const char* kScalesName = "int8.activation_scales";
+
+absl::StatusOr<std::optional<SearchOptions>> ReadSearch(TensorFile& file) {
+  if (!file.metadata.contains("c_puct")) return std::nullopt;
+  SearchOptions search;
+  for (const auto& [key, value] :
+       {std::pair("c_puct", &search.c_puct),
+        std::pair("first_play_reduction", &search.first_play_reduction)}) {
+    const std::string& text = file.metadata[key];
+    if (absl::SimpleAtof(text, value) && std::isfinite(*value) && *value >= 0) continue;
+    return absl::InvalidArgumentError(absl::StrCat("bad metadata: ", key, " is ", Quote(text)));
+  }
+  return search;
+}
 
 absl::StatusOr<Checkpoint> ReadMetadata(TensorFile& file) {
   Checkpoint checkpoint;
@@ -25,6 +40,7 @@ absl::StatusOr<Checkpoint> ReadMetadata(TensorFile& file) {
   AGON_RETURN_IF_ERROR(ReadInteger(file, "generation", 0, INT64_MAX, checkpoint.generation));
   AGON_RETURN_IF_ERROR(ReadInteger(file, "steps", 0, INT64_MAX, checkpoint.steps));
   AGON_ASSIGN_OR_RETURN(checkpoint.history, TrainingHistory::Read(file));
+  AGON_ASSIGN_OR_RETURN(checkpoint.search, ReadSearch(file));
   return checkpoint;
 }
 
@@ -63,6 +79,12 @@ Checkpoint Checkpoint::Untrained(std::shared_ptr<const Game> game, const Network
   return checkpoint;
 }
 
+SearchOptions Checkpoint::SearchWith(int simulations) const {
+  SearchOptions options = search.value_or(SearchOptions());
+  options.simulations = simulations;
+  return options;
+}
+
 std::string SerializeCheckpoint(const Checkpoint& checkpoint) {
   TensorFile file{.tensors = checkpoint.weights};
   for (const auto& [name, tensor] : checkpoint.optimizer) {
@@ -82,6 +104,10 @@ std::string SerializeCheckpoint(const Checkpoint& checkpoint) {
       {"steps", absl::StrCat(checkpoint.steps)},
   };
   checkpoint.history.WriteTo(file);
+  if (const std::optional<SearchOptions>& search = checkpoint.search) {
+    file.metadata["c_puct"] = fmt::format("{}", search->c_puct);
+    file.metadata["first_play_reduction"] = fmt::format("{}", search->first_play_reduction);
+  }
   return SealModelFile(std::move(file), kFormat);
 }
 

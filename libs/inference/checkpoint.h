@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "inference/model_file.h"
 #include "inference/network.h"
+#include "search/search.h"
 
 namespace agon {
 
@@ -29,9 +31,15 @@ struct Checkpoint {
   int64_t steps = 0;
   // Only of a model that a NashConv retry trained.
   TrainingHistory history;
+  // The search that it was trained and promoted with. Only c_puct and first_play_reduction are
+  // kept. None if the file does not say.
+  std::optional<SearchOptions> search;
 
   static Checkpoint Untrained(std::shared_ptr<const Game> game, const NetworkShape& shape,
                               uint64_t seed);
+
+  // How it plays, with this many simulations a move.
+  SearchOptions SearchWith(int simulations) const;
 
   std::vector<Layer> layers() const { return NetworkLayers(game->info(), shape); }
   Precision precision() const {

@@ -92,10 +92,10 @@ class CpuNetwork::Engine {
     bool int8_output;
     Extent input_extent;
     Extent output_extent;
-    float residual_scale = 1;
     memory weights;                      // Plain bytes, to be described by Weights().
     std::vector<memory> packed_weights;  // `weights` in each layout that a kernel has asked for.
     memory weight_scales;
+    memory output_scale;  // Of a residual layer in int8.
     memory bias;
     memory output;
   };
@@ -161,6 +161,8 @@ class CpuNetwork::Engine {
   }
 
   // In int8, the scales of the input and output are folded into those of the weights and the bias.
+  // A residual layer sums in the steps of the block's input, and then scales. A factor on the sum
+  // would be compiled in, and oneDNN would keep new kernels for every model.
   void SetWeights(Stage& stage, const Checkpoint& checkpoint, size_t index) const {
     const Layer& layer = stage.layer;
     const memory::desc per_channel({layer.outputs}, Type::f32, Tag::x);
@@ -171,9 +173,12 @@ class CpuNetwork::Engine {
       const float output_scale = stage.int8_output ? scales[index] : 1;
       QuantizedWeights quantized =
           QuantizeWeights(folded, layer.dense() ? 1 : layer.kernel * layer.kernel);
-      for (float& scale : quantized.scales) scale *= input_scale / output_scale;
-      for (float& bias : folded.bias) bias /= output_scale;
-      if (layer.residual) stage.residual_scale = scales[index - 2] / output_scale;
+      const float sum_scale = layer.residual ? scales[index - 2] : output_scale;
+      for (float& scale : quantized.scales) scale *= input_scale / sum_scale;
+      for (float& bias : folded.bias) bias /= sum_scale;
+      if (layer.residual) {
+        stage.output_scale = Copy({{1}, Type::f32, Tag::x}, std::vector{output_scale / sum_scale});
+      }
       stage.weights = Copy(Weights(stage, 1), quantized.values);
       stage.weight_scales = Copy(per_channel, quantized.scales);
     } else {
@@ -192,10 +197,18 @@ class CpuNetwork::Engine {
     return packed;
   }
 
+  // Steps run one at a time, so they share one until a larger is needed.
+  memory Scratchpad(const memory::desc& layout) {
+    if (!scratchpad_ || scratchpad_.get_desc().get_size() < layout.get_size()) {
+      scratchpad_ = Allocate(layout);
+    }
+    return scratchpad_;
+  }
+
   Step Compile(Stage& stage, const memory& input, size_t size) {
     const Layer& layer = stage.layer;
     dnnl::post_ops after;
-    if (layer.residual) after.append_sum(stage.residual_scale);
+    if (layer.residual) after.append_sum();
     // Saturating to an unsigned byte is a ReLU already.
     if (!stage.last && !stage.int8_output) {
       after.append_eltwise(dnnl::algorithm::eltwise_relu, 0, 0);
@@ -203,6 +216,9 @@ class CpuNetwork::Engine {
     dnnl::primitive_attr attributes;
     attributes.set_post_ops(after);
     if (stage.int8_input) attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 1);
+    if (stage.output_scale) attributes.set_scales_mask(DNNL_ARG_DST, 0);
+    // oneDNN's own scratchpad belongs to the thread that compiled the kernel.
+    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
 
     const memory::desc plain = Weights(stage, size);
     const memory::desc source =
@@ -222,6 +238,9 @@ class CpuNetwork::Engine {
     if (stage.int8_input) {
       step.arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS] = stage.weight_scales;
     }
+    if (stage.output_scale)
+      step.arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_DST] = stage.output_scale;
+    step.arguments[DNNL_ARG_SCRATCHPAD] = Scratchpad(description.scratchpad_desc());
     return step;
   }
 
@@ -241,6 +260,7 @@ class CpuNetwork::Engine {
   dnnl::engine engine_{dnnl::engine::kind::cpu, 0};
   dnnl::stream stream_{engine_};
   memory input_;
+  memory scratchpad_;
   std::vector<Stage> stages_;
   std::map<size_t, std::vector<Step>> steps_;
 };

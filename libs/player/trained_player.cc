@@ -24,10 +24,12 @@ T ValueOrThrow(absl::StatusOr<T> result) {
 }  // namespace
 
 struct TrainedPlayer::Impl {
-  explicit Impl(const Checkpoint& model) : game(model.game), network(model) {}
+  explicit Impl(const Checkpoint& model)
+      : game(model.game), network(model), search(model.SearchWith(0)) {}
 
   std::shared_ptr<const Game> game;
   CpuNetwork network;
+  SearchOptions search;
 };
 
 void TrainedPlayer::LoadPlugins(const Path& folder) { ThrowIfError(agon::LoadPlugins(folder)); }
@@ -50,8 +52,9 @@ std::unique_ptr<State> TrainedPlayer::Replay(std::string_view moves) const {
 TrainedPlayer::Choice TrainedPlayer::Think(const State& state, int simulations) {
   ThrowIfError(Require(!state.outcome(), "the game is over"));
   ThrowIfError(Require(simulations >= 0, "simulations must not be negative"));
-  const SearchResult result =
-      SearchAlone(game(), state, impl_->network, {.simulations = simulations});
+  ThrowIfError(SearchMemory(game(), simulations).status());
+  impl_->search.simulations = simulations;
+  const SearchResult result = SearchAlone(game(), state, impl_->network, impl_->search);
   return {result.best, result.value, result.proven};
 }
 

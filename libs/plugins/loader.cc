@@ -3,12 +3,15 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <list>
 
 #include "absl/strings/ascii.h"
 #include "agon/plugin.h"
 #include "base/text.h"
+#include "base/watchdog.h"
 #include "board_games/registry.h"
 #include "board_games/rule_options.h"
+#include "plugins/watched.h"
 #include "worlds/registry.h"
 
 namespace agon {
@@ -17,38 +20,40 @@ namespace {
 constexpr size_t kLongestName = 40;
 
 absl::StatusOr<std::unique_ptr<Game>> MakeGame(const Registry::GameMaker& make,
-                                               RuleOptions& options) {
+                                               RuleOptions& options, const char* plugin) {
+  const WatchedCall call(plugin);
   std::unique_ptr<Game> game = make(options);
   AGON_ASSIGN_OR_RETURN(const std::string spec, options.Finish());
   AGON_RETURN_IF_ERROR(Require(game != nullptr && game->info().spec == spec,
                                "it must make a game whose spec is " + spec));
-  return game;
+  return Watched(std::move(game), plugin);
 }
 
 absl::StatusOr<std::unique_ptr<World>> MakeWorld(const Registry::WorldMaker& make,
-                                                 const std::string& name) {
+                                                 const std::string& name, const char* plugin) {
+  const WatchedCall call(plugin);
   std::unique_ptr<World> world = make();
   AGON_RETURN_IF_ERROR(Require(world != nullptr && world->info().family == name,
                                "it must make a world whose family is " + name));
-  return world;
+  return Watched(std::move(world), plugin);
 }
 
 // Registers one plug-in's games, so that their faults become errors that name it.
 class PluginRegistry final : public Registry {
  public:
-  explicit PluginRegistry(std::string plugin) : plugin_(std::move(plugin)) {}
+  explicit PluginRegistry(const char* plugin) : plugin_(plugin) {}
 
   void AddGame(const std::string& name, GameMaker make) override {
     if (!Accept(name)) return;
     RegisterGame(name, [make, plugin = plugin_](RuleOptions& options) {
-      return Annotate(CatchExceptions([&] { return MakeGame(make, options); }), plugin);
+      return Annotate(CatchExceptions([&] { return MakeGame(make, options, plugin); }), plugin);
     });
   }
 
   void AddWorld(const std::string& name, WorldMaker make) override {
     if (!Accept(name)) return;
     RegisterWorld(name, [make, name, plugin = plugin_] {
-      return Annotate(CatchExceptions([&] { return MakeWorld(make, name); }), plugin);
+      return Annotate(CatchExceptions([&] { return MakeWorld(make, name, plugin); }), plugin);
     });
   }
 
@@ -60,12 +65,15 @@ class PluginRegistry final : public Registry {
     return status_.ok();
   }
 
-  std::string plugin_;
+  const char* plugin_;
   absl::Status status_;
 };
 
 // The library stays loaded, since games may be in use until the process ends.
 absl::Status LoadPlugin(const Path& file) {
+  static auto* const kNames = new std::list<std::string>;
+  const char* name = kNames->emplace_back("plug-in " + file.filename().string()).c_str();
+  const WatchedCall call(name);
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return absl::InvalidArgumentError(dlerror());
   const auto interface = reinterpret_cast<int (*)()>(dlsym(library, "AgonPluginInterface"));
@@ -78,7 +86,7 @@ absl::Status LoadPlugin(const Path& file) {
   if (interface == nullptr || add_games == nullptr) {
     return absl::InvalidArgumentError("it does not use AGON_PLUGIN");
   }
-  PluginRegistry registry("plug-in " + file.filename().string());
+  PluginRegistry registry(name);
   return CatchExceptions([&] {
     add_games(registry);
     return registry.status();
@@ -87,16 +95,13 @@ absl::Status LoadPlugin(const Path& file) {
 
 }  // namespace
 
-void AddPluginFlag(Command command, std::string& folder) {
-  command.Text("--plugin-dir", folder, "A folder of plug-ins, which add games", kPluginVariable);
-}
-
 absl::Status LoadPlugins(const Path& folder) {
   if (folder.empty()) return absl::OkStatus();
   if (std::error_code error; !std::filesystem::is_directory(folder, error)) {
     return absl::InvalidArgumentError("there is no folder of plug-ins at " + folder.string());
   }
-  for (const Path& file : ListDirectory(folder)) {
+  AGON_ASSIGN_OR_RETURN(const std::vector<Path> files, ListDirectory(folder));
+  for (const Path& file : files) {
     if (file.extension() != ".so") continue;
     if (const absl::Status status = LoadPlugin(file); !status.ok()) {
       return absl::InvalidArgumentError(

@@ -2,14 +2,9 @@
 
 #include <string>
 
-#include "base/command_line.h"
 #include "base/files.h"
 
 namespace agon {
-
-inline constexpr const char* kPluginVariable = "AGON_PLUGIN_DIR";
-
-void AddPluginFlag(Command command, std::string& folder);
 
 // Registers the games of every .so file in `folder`, unless that is "". It runs their code, so the
 // folder must come from whoever started this process, and never from a config or a request.

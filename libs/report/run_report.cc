@@ -1,13 +1,12 @@
 #include "report/run_report.h"
 
 #include <algorithm>
-#include <map>
 
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "base/host.h"
 #include "config/render.h"
 #include "report/page.h"
+#include "report/row_sample.h"
 #include "schedule/run_status.h"
 
 namespace agon {
@@ -18,38 +17,6 @@ constexpr int kMostTrials = 12;
 constexpr int kMostRows = 480;
 constexpr int kMostGames = 6;
 constexpr size_t kMostBytesOfBoards = 128 << 10;
-
-// Up to `most` indexes below `count`, evenly spread, with the first and the last.
-std::vector<int64_t> Spread(int64_t count, int most) {
-  std::vector<int64_t> chosen(std::clamp<int64_t>(count, 0, most));
-  for (int64_t i = 1; i < std::ssize(chosen); ++i) {
-    chosen[i] = i * (count - 1) / (std::ssize(chosen) - 1);
-  }
-  return chosen;
-}
-
-// Each trial's rows, by seed. Those with the same sections are thinned together, so that rare ones,
-// such as evaluations, stay.
-std::map<int64_t, Json> SampleRows(std::string_view metrics, int64_t end_seed, int most) {
-  std::map<std::pair<int64_t, std::string>, std::vector<std::string_view>> kinds;
-  for (const std::string_view line : absl::StrSplit(metrics, '\n', absl::SkipEmpty())) {
-    const Json row = Json::parse(line);
-    const int64_t seed = row.at("seed");
-    if (seed >= end_seed) continue;
-    std::string sections;
-    for (const auto& item : row.items()) sections += item.key();
-    kinds[{seed, sections}].push_back(line);
-  }
-  std::map<int64_t, Json> rows;
-  for (const auto& [kind, lines] : kinds) {
-    for (const int64_t index : Spread(std::ssize(lines), most)) {
-      Json row = Json::parse(lines[index]);
-      for (const char* unused : {"model", "timings", "warnings"}) row.erase(unused);
-      rows[kind.first].push_back(std::move(row));
-    }
-  }
-  return rows;
-}
 
 // The page stops a long game at its last board.
 void LimitBoards(Json& boards) {
@@ -67,7 +34,7 @@ absl::StatusOr<Json> SampleGames(Store& store, const std::string& run_id,
                                  const v1::StoredTrial& trial, const GameReader& replay) {
   Json games = Json::array();
   const int64_t end = trial.record().games();
-  for (const int64_t age : Spread(end - trial.first_game(), kMostGames)) {
+  for (const int64_t age : SpreadIndexes(end - trial.first_game(), kMostGames)) {
     auto query = ForRun<v1::ListGamesRequest>(run_id);
     query.set_first_id(end - 1 - age);
     query.set_end_id(end - age);
@@ -101,8 +68,13 @@ absl::StatusOr<Json> GatherReport(Store& store, const Methods& methods, const st
                  {"config", ConfigToYaml(config)}};
 
   const int trials = std::min(config.num_runs(), kMostTrials);
-  AGON_ASSIGN_OR_RETURN(const std::string metrics, store.ReadView(run_id, kMetricsView));
-  std::map<int64_t, Json> rows = SampleRows(metrics, config.seed() + trials, kMostRows / trials);
+  RowSample rows(config.seed() + trials, kMostRows / trials);
+  auto metrics = ForRun<v1::ReadRequest>(run_id);
+  metrics.set_view(kMetricsView);
+  AGON_RETURN_IF_ERROR(store.Read(metrics, [&](std::string_view piece) {
+    rows.Add(piece);
+    return absl::OkStatus();
+  }));
   for (int index = 0; index < trials; ++index) {
     const Trial trial{run, index};
     const v1::TrialRecord& record = TrialAt(snapshot, index).record();
@@ -113,7 +85,7 @@ absl::StatusOr<Json> GatherReport(Store& store, const Methods& methods, const st
                                 {"summary", standing.summary},
                                 {"warnings", standing.warnings},
                                 {"seconds", record.seconds()},
-                                {"rows", std::move(rows[trial.seed()])}});
+                                {"rows", rows.RowsOf(trial.seed())}});
   }
 
   AGON_ASSIGN_OR_RETURN(const GameReader replay, method->MakeGameReader(config));

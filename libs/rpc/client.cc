@@ -3,14 +3,20 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
+#include "base/mutex.h"
 #include "base/retry.h"
+#include "base/stop.h"
 #include "grpcpp/generic/generic_stub.h"
 #include "rpc/protocol.h"
 
 namespace agon {
 
-Peer::Peer(const std::string& name, const std::string& address, const Credentials& credentials)
-    : description_(absl::StrCat(name, " at ", address)), token_(credentials.token) {
+namespace {
+
+constexpr absl::Duration kLifeOfAFailedChannel = absl::Seconds(3);
+
+std::shared_ptr<grpc::Channel> NewChannel(const std::string& address,
+                                          const Credentials& credentials) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 10'000);
@@ -22,12 +28,48 @@ Peer::Peer(const std::string& name, const std::string& address, const Credential
   // A web proxy in the environment is not meant for traffic inside the cluster.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  channel_ = grpc::CreateCustomChannel(
+  return grpc::CreateCustomChannel(
       address,
       credentials.dials_tls() ? grpc::SslCredentials({.pem_root_certs = credentials.authority})
                               : grpc::InsecureChannelCredentials(),
       arguments);
 }
+
+}  // namespace
+
+// After a name fails to resolve, gRPC waits up to two minutes before it asks again, and has no
+// setting for that. So a channel that stays broken is replaced.
+class Peer::Link {
+ public:
+  Link(std::string address, Credentials credentials)
+      : address_(std::move(address)), credentials_(std::move(credentials)) {}
+
+  std::shared_ptr<grpc::Channel> Current() {
+    const MutexLock lock(mutex_);
+    const absl::Time now = SteadyNow();
+    if (!channel_ ||
+        (now - made_ > kLifeOfAFailedChannel &&
+         channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_TRANSIENT_FAILURE)) {
+      channel_ = NewChannel(address_, credentials_);
+      made_ = now;
+    }
+    return channel_;
+  }
+
+ private:
+  const std::string address_;
+  const Credentials credentials_;
+  Mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
+  absl::Time made_ ABSL_GUARDED_BY(mutex_);
+};
+
+Peer::Peer(const std::string& name, const std::string& address, const Credentials& credentials)
+    : description_(absl::StrCat(name, " at ", address)),
+      token_(credentials.token),
+      link_(std::make_shared<Link>(address, credentials)) {}
+
+std::shared_ptr<grpc::Channel> Peer::channel() const { return link_->Current(); }
 
 void Peer::AddHeaders(grpc::ClientContext& context) const {
   static const auto* const kSelf = new std::string(absl::CEscape(DescribeProcess()));
@@ -56,8 +98,8 @@ absl::StatusOr<std::string> CallRaw(const Peer& peer, const std::string& path,
   CallContext context(peer, timeout, {});
   const grpc::Slice bytes(request);
   grpc::CompletionQueue queue;
-  const auto call = grpc::GenericStub(peer.channel())
-                        .PrepareUnaryCall(context.get(), path, grpc::ByteBuffer(&bytes, 1), &queue);
+  grpc::GenericStub stub(peer.channel());
+  const auto call = stub.PrepareUnaryCall(context.get(), path, grpc::ByteBuffer(&bytes, 1), &queue);
   grpc::ByteBuffer response;
   grpc::Status status;
   call->StartCall();

@@ -20,7 +20,8 @@ class Peer {
   // `name` is for errors: "the coordinator".
   Peer(const std::string& name, const std::string& address, const Credentials& credentials = {});
 
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  // Ask for it before each call.
+  std::shared_ptr<grpc::Channel> channel() const;
 
   // Adds the token, the protocol's version and this process's name.
   void AddHeaders(grpc::ClientContext& context) const;
@@ -29,9 +30,11 @@ class Peer {
   absl::Status ToStatus(const grpc::Status& status) const;
 
  private:
+  class Link;
+
   std::string description_;
   std::string token_;
-  std::shared_ptr<grpc::Channel> channel_;
+  std::shared_ptr<Link> link_;
 };
 
 // The context of one call: it has a deadline, and is cancelled when a stop is requested.
@@ -60,8 +63,8 @@ class Client {
  public:
   using Stub = Service::Stub;
 
-  explicit Client(const Peer& peer, std::stop_token stop = {})
-      : peer_(peer), stub_(Service::NewStub(peer.channel())), stop_(std::move(stop)) {}
+  explicit Client(Peer peer, std::stop_token stop = {})
+      : peer_(std::move(peer)), stop_(std::move(stop)) {}
 
   template <typename Request, typename Response>
   absl::StatusOr<Response> Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
@@ -70,19 +73,19 @@ class Client {
                                 absl::Duration timeout = kCallTimeout) const {
     CallContext context(peer_, timeout, stop_);
     Response response;
-    const grpc::Status status = (*stub_.*method)(context.get(), request, &response);
+    const grpc::Status status = (*NewStub().*method)(context.get(), request, &response);
     if (!status.ok()) return peer_.ToStatus(status);
     return response;
   }
 
   // For streaming calls.
   const Peer& peer() const { return peer_; }
-  Stub& stub() const { return *stub_; }
+  std::unique_ptr<Stub> NewStub() const { return Service::NewStub(peer_.channel()); }
   const std::stop_token& stop() const { return stop_; }
 
  private:
   Peer peer_;
-  std::unique_ptr<Stub> stub_;
+
   std::stop_token stop_;
 };
 

@@ -34,8 +34,10 @@ std::optional<std::string_view> Find(Headers headers, std::string_view name) {
 
 class Gate {
  public:
-  Gate(const std::string& token, std::function<void(std::string_view)> on_refusal)
-      : token_hash_(token.empty() ? "" : Sha256::Of(token)), on_refusal_(std::move(on_refusal)) {}
+  Gate(const std::string& token, Callers callers, std::function<void(std::string_view)> on_refusal)
+      : token_hash_(token.empty() ? "" : Sha256::Of(token)),
+        callers_(callers),
+        on_refusal_(std::move(on_refusal)) {}
 
   // Why the call is refused; empty if it is not.
   std::string Judge(Headers headers) {
@@ -66,6 +68,9 @@ class Gate {
   }
 
   std::string TokenFault(Headers headers) const {
+    if (callers_ == Callers::kStrangers) {
+      return "this daemon has no token, so it serves only the user who started it";
+    }
     if (token_hash_.empty()) return "";
     std::string_view shown = Find(headers, kTokenHeader).value_or("");
     if (!absl::ConsumePrefix(&shown, kTokenScheme)) {
@@ -78,6 +83,7 @@ class Gate {
   }
 
   const std::string token_hash_;
+  const Callers callers_;
   const std::function<void(std::string_view)> on_refusal_;
   std::atomic<int64_t> logged_period_ = -1;
 };
@@ -91,7 +97,8 @@ class GateCredentials final : public grpc::ServerCredentials {
 }  // namespace
 
 std::shared_ptr<grpc::ServerCredentials> MakeGate(
-    const Credentials& credentials, std::function<void(std::string_view)> on_refusal) {
+    const Credentials& credentials, Callers callers,
+    std::function<void(std::string_view)> on_refusal) {
   const grpc::internal::GrpcLibrary library;
   grpc_ssl_pem_key_cert_pair pair{credentials.key.c_str(), credentials.certificate.c_str()};
   grpc_server_credentials* security =
@@ -108,7 +115,7 @@ std::shared_ptr<grpc::ServerCredentials> MakeGate(
   grpc_server_credentials_set_auth_metadata_processor(
       security, {.process = process,
                  .destroy = [](void* gate) { delete static_cast<Gate*>(gate); },
-                 .state = new Gate(credentials.token, std::move(on_refusal))});
+                 .state = new Gate(credentials.token, callers, std::move(on_refusal))});
   return std::make_shared<GateCredentials>(security);
 }
 

@@ -1,6 +1,7 @@
 #include "rpc/server.h"
 
 #include <arpa/inet.h>
+#include <unistd.h>
 
 #include <mutex>
 
@@ -12,9 +13,11 @@
 #include "google/protobuf/descriptor.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/health_check_service_interface.h"
+#include "grpcpp/passive_listener.h"
 #include "grpcpp/support/server_interceptor.h"
 #include "rpc/gate.h"
 #include "rpc/protocol.h"
+#include "spdlog/spdlog.h"
 
 namespace agon {
 
@@ -29,6 +32,25 @@ bool IsLoopback(const std::string& host) {
   if (inet_pton(AF_INET, host.c_str(), &ip) == 1) return ntohl(ip.s_addr) >> 24 == IN_LOOPBACKNET;
   return host == "localhost" || host == "[::1]";
 }
+
+absl::Status CannotListen(const std::string& address) {
+  return absl::UnavailableError(absl::StrCat("cannot listen on ", address, "; is it in use?"));
+}
+
+// A gate does not learn which connection a call came by, so each kind of caller has its own.
+// Strangers get as far as theirs to be told why they are refused, and for health checks.
+struct Entrances {
+  std::unique_ptr<grpc::experimental::PassiveListener> for_owner;
+  std::unique_ptr<grpc::experimental::PassiveListener> for_strangers;
+
+  void Take(int socket, std::optional<uid_t> user) const {
+    const bool admitted = user == geteuid() || user == 0U;
+    const absl::Status status = (admitted ? for_owner : for_strangers)->AcceptConnectedFd(socket);
+    if (status.ok()) return;
+    spdlog::warn("dropped a connection: {}", status.message());
+    close(socket);
+  }
+};
 
 // The caller chooses the path, so only known names are passed on.
 std::string_view MethodOf(std::string_view path) {
@@ -103,7 +125,21 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address
   const auto on_refusal = [observer = options.on_call](std::string_view path) {
     if (observer) observer(MethodOf(path), absl::StatusCode::kUnauthenticated, 0);
   };
-  builder.AddListeningPort(address, MakeGate(options.credentials, on_refusal), &place.second);
+  const auto gate = [&](Callers callers) {
+    return MakeGate(options.credentials, callers, on_refusal);
+  };
+
+  std::unique_ptr<LoopbackListener> listener;
+  const auto entrances = std::make_shared<Entrances>();
+  if (options.credentials.token.empty()) {
+    listener = LoopbackListener::Listen(place.first, place.second).value_or(nullptr);
+    if (!listener) return CannotListen(address);
+    place.second = listener->port();
+    builder.experimental().AddPassiveListener(gate(Callers::kAdmitted), entrances->for_owner);
+    builder.experimental().AddPassiveListener(gate(Callers::kStrangers), entrances->for_strangers);
+  } else {
+    builder.AddListeningPort(address, gate(Callers::kAdmitted), &place.second);
+  }
   if (options.on_call) {
     std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> timers;
     timers.push_back(std::make_unique<CallTimers>(options.on_call));
@@ -116,13 +152,14 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
   for (grpc::Service* service : services) builder.RegisterService(service);
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
-  if (!server) {
-    return absl::UnavailableError(absl::StrCat("cannot listen on ", address, "; is it in use?"));
-  }
-  return std::make_unique<Server>(std::move(server), absl::StrCat(place.first, ":", place.second));
+  if (!server) return CannotListen(address);
+  if (listener) listener->Accept(std::bind_front(&Entrances::Take, entrances));
+  return std::make_unique<Server>(std::move(server), std::move(listener),
+                                  absl::StrCat(place.first, ":", place.second));
 }
 
 Server::~Server() {
+  listener_.reset();
   server_->GetHealthCheckService()->Shutdown();
   server_->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(500));
 }

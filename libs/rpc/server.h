@@ -8,6 +8,7 @@
 #include "base/status.h"
 #include "grpcpp/grpcpp.h"
 #include "rpc/credentials.h"
+#include "rpc/loopback_listener.h"
 
 namespace agon {
 
@@ -22,7 +23,8 @@ struct ServerOptions {
   std::function<void(std::string_view method, absl::StatusCode code, double seconds)> on_call;
 };
 
-// Serves the given services, gRPC health checks and reflection, until it is destroyed.
+// Serves the given services, gRPC health checks and reflection, until it is destroyed. Without a
+// token, it serves only this process's user and root.
 class Server {
  public:
   // `address` is HOST:PORT. Port 0 picks a free one.
@@ -30,9 +32,9 @@ class Server {
                                                        const std::vector<grpc::Service*>& services,
                                                        const ServerOptions& options = {});
 
-  Server(std::unique_ptr<grpc::Server> server, std::string address)
-      : server_(std::move(server)), address_(std::move(address)) {}
-
+  Server(std::unique_ptr<grpc::Server> server, std::unique_ptr<LoopbackListener> listener,
+         std::string address)
+      : server_(std::move(server)), listener_(std::move(listener)), address_(std::move(address)) {}
   // Gives calls in progress a moment to finish, and then cancels them.
   ~Server();
 
@@ -41,6 +43,7 @@ class Server {
 
  private:
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<LoopbackListener> listener_;  // Null if gRPC does the listening.
   std::string address_;
 };
 

@@ -7,6 +7,7 @@
 #include "base/retry.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "base/watchdog.h"
 #include "schedule/run_status.h"
 #include "schedule/task_matching.h"
 #include "spdlog/spdlog.h"
@@ -47,6 +48,10 @@ Agent::Agent(v1::Agent self, TaskHandlers handlers, Peer coordinator, Peer store
 Agent::~Agent() {
   for (std::jthread& thread : threads_) thread.request_stop();
   threads_.clear();
+  Leave();
+}
+
+void Agent::Leave() const {
   v1::HeartbeatRequest request;
   *request.mutable_agent() = self_;
   request.set_leaving(true);
@@ -81,7 +86,11 @@ void Agent::RunSlot(int slot, const std::stop_token& stop) {
       held_[slot] = {task.id(), abandon};
     }
     const absl::Time start = SteadyNow();
-    const absl::Status status = CatchExceptions([&] { return Execute(task, abandon.get_token()); });
+    const absl::Status status = CatchExceptions([&] {
+      const OnHang on_hang(
+          [this, id = task.id()](const absl::Status& cause) { ReportHang(id, cause); });
+      return Execute(task, abandon.get_token());
+    });
     const bool abandoned = !status.ok() && abandon.stop_requested();
     {
       const MutexLock lock(mutex_);
@@ -130,6 +139,17 @@ absl::Status Agent::Execute(const v1::Task& task, const std::stop_token& stop) {
   AGON_RETURN_IF_ERROR(CommitOutput(store, task.id(), std::move(output), std::move(result), stop));
   spdlog::info("{} ({}) took {:.2f} s", DescribeTask(task.id()), spec.kind(), seconds);
   return absl::OkStatus();
+}
+
+// The process is about to end, through no fault of its other tasks.
+void Agent::ReportHang(const v1::TaskId& task, const absl::Status& cause) const {
+  v1::FinishTaskRequest finish;
+  finish.set_agent_id(self_.id());
+  *finish.mutable_task() = task;
+  finish.set_error(ToUtf8(cause.message()));
+  finish.set_hung(true);
+  CoordinatorClient(coordinator_).Call(&Stub::FinishTask, finish, kShortTimeout).IgnoreError();
+  Leave();
 }
 
 void Agent::SendHeartbeats(const std::stop_token& stop) {

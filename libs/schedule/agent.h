@@ -40,6 +40,8 @@ class Agent {
   void RunSlot(int slot, const std::stop_token& stop);
   absl::Status Execute(const v1::Task& task, const std::stop_token& stop);
   void SendHeartbeats(const std::stop_token& stop);
+  void ReportHang(const v1::TaskId& task, const absl::Status& cause) const;
+  void Leave() const;
 
   v1::Agent self_;
   const std::string cpu_type_;

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "absl/strings/str_cat.h"
+#include "base/text.h"
 #include "schedule/task_matching.h"
 
 namespace agon {
@@ -15,6 +16,10 @@ constexpr absl::Duration kLeastLag = absl::Seconds(20);
 
 // A task that has lost this many leases may be killing its process, and so runs alone.
 constexpr int kSuspectLosses = 2;
+// An agent waits this long to try a task again, so that others have time to join.
+constexpr absl::Duration kRetryDelay = absl::Seconds(2);
+// After this many errors, a task is at fault unless a trusted agent has yet to try it.
+constexpr int kErrorsBeyondDoubt = 20;
 
 constexpr absl::Duration kSweepInterval = absl::Milliseconds(100);
 
@@ -33,7 +38,8 @@ void LeaseTable::EndLeases(Entry& entry, bool lost, absl::Time now, const Predic
     if (of_agent.empty()) held_.erase(agent_id);
     if (lost) {
       ++entry.lost;
-      entry.last_error = lease.agent_name + " died or fell silent while holding it";
+      entry.tried.insert(lease.agent_name);
+      entry.last_error = OnOneLine(lease.agent_name) + " died or fell silent while holding it";
     }
     return true;
   });
@@ -82,14 +88,23 @@ std::vector<std::string> LeaseTable::Runs() const {
 
 std::optional<v1::Task> LeaseTable::Acquire(const v1::Agent& agent, absl::Time now) {
   if (!v1::Role_IsValid(agent.role())) return std::nullopt;
+  health_.NoteAlive(agent, now);
   Sweep(now);
   const auto suspect = [](const Entry* entry) { return entry->lost >= kSuspectLosses; };
   const auto held = held_.find(agent.id());
   const bool busy = held != held_.end();
   if (busy && std::ranges::any_of(held->second, suspect)) return std::nullopt;
 
-  // Lowest first: held already, the run's leases, the run's use, the task's age.
-  using Rank = std::tuple<bool, int, absl::Duration, absl::Time, int64_t>;
+  // The lowest is served first.
+  struct Rank {
+    bool held_already = false;
+    int leases_of_run = 0;
+    absl::Duration use_of_run;
+    absl::Time listed;
+    int64_t order = 0;
+
+    auto operator<=>(const Rank&) const = default;
+  };
   Rank best_rank;
   Entry* best = nullptr;
   absl::Duration& served = served_[agent.role()];
@@ -97,22 +112,23 @@ std::optional<v1::Task> LeaseTable::Acquire(const v1::Agent& agent, absl::Time n
     absl::Duration& used = run.used[agent.role()];
     used = std::max(used, served);
     for (const auto& [needs, offers] : run.offers) {
-      Entry* entry = FirstOffer(offers, agent);
+      Entry* entry = FirstOffer(offers, agent, now);
       if (entry == nullptr) continue;
-      const Rank rank(!entry->leases.empty(), run.leases[agent.role()], used, entry->listed,
-                      entry->order);
+      const Rank rank{!entry->leases.empty(), run.leases[agent.role()], used, entry->listed,
+                      entry->order};
       if (best != nullptr && rank >= best_rank) continue;
       best = entry;
       best_rank = rank;
     }
   }
   if (best == nullptr || (busy && suspect(best))) return std::nullopt;
-  served = std::get<2>(best_rank);
+  served = best_rank.use_of_run;
   Grant(*best, agent, now);
   return best->task;
 }
 
 bool LeaseTable::Renew(const v1::Agent& agent, const v1::TaskId& task, absl::Time now) {
+  health_.NoteAlive(agent, now);
   Entry* entry = Find(task);
   if (entry == nullptr || entry->finished) return false;
   Grant(*entry, agent, now);
@@ -122,6 +138,8 @@ bool LeaseTable::Renew(const v1::Agent& agent, const v1::TaskId& task, absl::Tim
 bool LeaseTable::Finish(const std::string& agent_id, const v1::TaskId& task,
                         const std::string& error, absl::Time now) {
   Entry* entry = Find(task);
+  if (entry != nullptr && !error.empty()) NoteError(*entry, agent_id, error, now);
+  health_.NoteOutcome(agent_id, error);
   if (entry == nullptr) return true;
   Run& run = *entry->run;
   if (error.empty()) {
@@ -130,9 +148,6 @@ bool LeaseTable::Finish(const std::string& agent_id, const v1::TaskId& task,
       absl::Duration& usual = run.usual[entry->task.spec().kind()];
       usual = std::max(usual * 0.9, now - lease->second.start);
     }
-  } else {
-    ++entry->failures;
-    entry->last_error = error;
   }
   EndLeases(*entry, /*lost=*/false, now,
             [&](const std::string& id, const Lease&) { return id == agent_id || error.empty(); });
@@ -142,6 +157,14 @@ bool LeaseTable::Finish(const std::string& agent_id, const v1::TaskId& task,
   return !error.empty() ||
          std::ranges::all_of(std::views::reverse(of_trial),
                              [](const auto& other) { return other.second.finished.has_value(); });
+}
+
+void LeaseTable::GiveUp(const v1::TaskId& task, const std::string& reason, absl::Time now) {
+  Entry* entry = Find(task);
+  if (entry == nullptr) return;
+  entry->hopeless = true;
+  entry->last_error = reason;
+  Refile(*entry, now);
 }
 
 void LeaseTable::HandBack(const std::string& agent_id, absl::Time now) {
@@ -160,10 +183,11 @@ std::vector<LeaseTable::GivenUp> LeaseTable::TasksGivenUp(const std::string& run
   if (run == runs_.end()) return tasks;
   for (const auto& [key, entry] : run->second.entries) {
     if (entry.finished || !IsGivenUp(entry)) continue;
-    tasks.push_back(
-        {entry.task.id(),
-         absl::StrCat(entry.task.spec().kind(), " in stage ", entry.task.id().stage(), " failed ",
-                      entry.failures + entry.lost, " times: ", entry.last_error)});
+    const std::string how_often =
+        entry.hopeless ? "" : absl::StrCat(" ", entry.errors + entry.lost, " times");
+    tasks.push_back({entry.task.id(),
+                     absl::StrCat(entry.task.spec().kind(), " in stage ", entry.task.id().stage(),
+                                  " failed", how_often, ": ", entry.last_error)});
   }
   return tasks;
 }
@@ -225,7 +249,8 @@ LeaseTable::TaskKey LeaseTable::KeyOf(const v1::TaskId& id) {
 
 bool LeaseTable::IsGivenUp(const Entry& entry) {
   const v1::TaskLimits& limits = entry.run->limits;
-  return entry.failures >= limits.max_failures() || entry.lost >= limits.max_lost_leases();
+  return entry.hopeless || entry.counted_errors >= limits.max_failures() ||
+         entry.lost >= limits.max_lost_leases();
 }
 
 bool LeaseTable::Lags(const Entry& entry, absl::Time now) {
@@ -234,10 +259,31 @@ bool LeaseTable::Lags(const Entry& entry, absl::Time now) {
          now - entry.leases.begin()->second.start > kLagFactor * usual->second + kLeastLag;
 }
 
-LeaseTable::Entry* LeaseTable::FirstOffer(const Offers& offers, const v1::Agent& agent) {
+bool LeaseTable::MayTake(const Entry& entry, const v1::Agent& agent, absl::Time now) const {
+  if (entry.leases.contains(agent.id())) return false;
+  if (!entry.tried.contains(agent.name())) return true;
+  return now - entry.last_error_time >= kRetryDelay &&
+         !health_.HasUntried(entry.task.spec(), entry.tried);
+}
+
+void LeaseTable::NoteError(Entry& entry, const std::string& agent_id, const std::string& error,
+                           absl::Time now) const {
+  const AgentHealth::Record* record = health_.Find(agent_id);
+  if (record != nullptr) entry.tried.insert(record->agent.name());
+  entry.last_error = error;
+  entry.last_error_time = now;
+  const bool beyond_doubt = ++entry.errors >= kErrorsBeyondDoubt;
+  if (record == nullptr || record->trusted ||
+      !health_.HasUntried(entry.task.spec(), entry.tried, /*trusted_only=*/beyond_doubt)) {
+    ++entry.counted_errors;
+  }
+}
+
+LeaseTable::Entry* LeaseTable::FirstOffer(const Offers& offers, const v1::Agent& agent,
+                                          absl::Time now) const {
   if (offers.empty() || !CanRun(agent, offers.begin()->second->task.spec())) return nullptr;
   for (const auto& [rank, entry] : offers) {
-    if (!entry->leases.contains(agent.id())) return entry;
+    if (MayTake(*entry, agent, now)) return entry;
   }
   return nullptr;
 }
@@ -254,6 +300,7 @@ void LeaseTable::Refile(Entry& entry, absl::Time now) {
 }
 
 void LeaseTable::EndLeasesOf(const std::string& agent_id, bool lost, absl::Time now) {
+  health_.Forget(agent_id);
   while (held_.contains(agent_id)) {
     EndLeases(**held_[agent_id].begin(), lost, now,
               [&](const std::string& id, const Lease&) { return id == agent_id; });
@@ -268,6 +315,7 @@ void LeaseTable::Retire(Entry& entry, absl::Time now) {
 void LeaseTable::Sweep(absl::Time now) {
   if (now < next_sweep_) return;
   next_sweep_ = now + kSweepInterval;
+  health_.ForgetSilentSince(now - lease_time_);
   for (auto& [run_id, run] : runs_) {
     for (auto& [key, entry] : run.entries) {
       if (entry.leases.empty()) continue;

@@ -10,6 +10,7 @@
 #include "absl/time/time.h"
 #include "agon/v1/config.pb.h"
 #include "agon/v1/coordinator.pb.h"
+#include "schedule/agent_health.h"
 
 namespace agon {
 
@@ -44,16 +45,20 @@ class LeaseTable {
   // The oldest free task that `agent` can run, from the run that has had the least of its role's
   // time. With no free task, a second lease on one that lags far behind others of its kind.
   // A task that keeps losing leases gets an agent to itself, so that it takes no other task down.
+  // One that an agent has failed or lost goes to those that have not, for as long as there are any.
   std::optional<v1::Task> Acquire(const v1::Agent& agent, absl::Time now);
 
   // Extends the agent's lease, or grants it if the table had forgotten. False if the task's result
   // is no longer wanted.
   bool Renew(const v1::Agent& agent, const v1::TaskId& task, absl::Time now);
 
-  // An empty `error` means that the result is in the store. False if the task's stage is known to
-  // go on as before.
+  // An empty `error` means that the result is in the store. An error counts against the task unless
+  // it may well be the agent's. False if the task's stage is known to go on as before.
   bool Finish(const std::string& agent_id, const v1::TaskId& task, const std::string& error,
               absl::Time now);
+
+  // Gives a task up at once.
+  void GiveUp(const v1::TaskId& task, const std::string& reason, absl::Time now);
 
   // Ends all of an agent's leases. Those that are lost count against their tasks; those that are
   // handed back do not.
@@ -68,6 +73,7 @@ class LeaseTable {
   std::vector<v1::TaskSpec> Unfinished(const std::string& run_id) const;
   int CountHeld(const std::string& agent_id) const;
   Counts Count(v1::Role role) const;
+  const AgentHealth& health() const { return health_; }
 
  private:
   struct Lease {
@@ -96,8 +102,13 @@ class LeaseTable {
     std::map<std::string, Lease> leases;  // By agent id.
     std::optional<absl::Time> finished;
     int attempts = 0;
-    int failures = 0;
+    int errors = 0;
+    int counted_errors = 0;
     int lost = 0;
+    bool hopeless = false;
+    // The names of the agents that have failed or lost it.
+    std::set<std::string> tried;
+    absl::Time last_error_time = absl::InfinitePast();
     std::string last_error;
   };
 
@@ -114,7 +125,10 @@ class LeaseTable {
   static TaskKey KeyOf(const v1::TaskId& id);
   static bool IsGivenUp(const Entry& entry);
   static bool Lags(const Entry& entry, absl::Time now);
-  static Entry* FirstOffer(const Offers& offers, const v1::Agent& agent);
+  bool MayTake(const Entry& entry, const v1::Agent& agent, absl::Time now) const;
+  Entry* FirstOffer(const Offers& offers, const v1::Agent& agent, absl::Time now) const;
+  void NoteError(Entry& entry, const std::string& agent_id, const std::string& error,
+                 absl::Time now) const;
   static void Withdraw(Entry& entry);
   // Puts the entry on offer, or takes it off. Call it after every change.
   static void Refile(Entry& entry, absl::Time now);
@@ -131,6 +145,7 @@ class LeaseTable {
   void Grant(Entry& entry, const v1::Agent& agent, absl::Time now);
 
   const absl::Duration lease_time_;
+  AgentHealth health_;
   std::map<std::string, Run> runs_;
   std::map<std::string, std::set<Entry*>> held_;  // By agent id. No set is empty.
   int64_t listed_ = 0;

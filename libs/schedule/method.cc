@@ -5,6 +5,19 @@
 
 namespace agon {
 
+namespace {
+
+std::vector<ConfigFault> NewFaults(const Method& method, const v1::Config& config,
+                                   const v1::Config* stored) {
+  std::vector<ConfigFault> faults = method.FaultsOfNewRun(config);
+  if (faults.empty() || stored == nullptr || MethodName(*stored) != MethodName(config))
+    return faults;
+  for (const ConfigFault& old : method.FaultsOfNewRun(*stored)) std::erase(faults, old);
+  return faults;
+}
+
+}  // namespace
+
 absl::StatusOr<const Method*> Methods::For(const v1::Config& config) const {
   const auto found = methods_.find(MethodName(config));
   if (found != methods_.end()) return found->second;
@@ -27,12 +40,13 @@ std::vector<std::string> Methods::KnownRules() const {
   return all;
 }
 
-absl::StatusOr<v1::Config> Methods::Resolve(ConfigBuilder builder) const {
+absl::StatusOr<v1::Config> Methods::Resolve(ConfigBuilder builder, const v1::Config* stored) const {
   return std::move(builder).Finish([&](const v1::Config& config) {
     const absl::StatusOr<const Method*> method = For(config);
     std::vector<ConfigFault> faults =
         method.ok() ? (*method)->Validate(config)
                     : std::vector<ConfigFault>{{MethodName(config), "is not in this build"}};
+    if (faults.empty()) faults = NewFaults(**method, config, stored);
     if (!IsDeviceName(config.device())) {
       faults.push_back(
           {"device", "must be auto, cpu, cuda or cuda:N, not " + Quote(config.device())});

@@ -27,6 +27,18 @@ class Method {
   virtual std::string_view unit() const = 0;
 
   virtual std::vector<ConfigFault> Validate(const v1::Config& config) const = 0;
+  // Faults in a valid config that keep a run from starting, but not a stored one from going on.
+  virtual std::vector<ConfigFault> FaultsOfNewRun(const v1::Config& /*config*/) const { return {}; }
+
+  // Refuses an exact NashConv that would prove too large only after training. It may take as long
+  // as the measurement, so clients call it, and the coordinator does not.
+  virtual absl::Status CheckMeasurable(const v1::Config& /*config*/) const {
+    return absl::OkStatus();
+  }
+  // Refuses tasks for which this machine has too little memory.
+  virtual absl::Status CheckFitsHere(const v1::Config& /*config*/) const {
+    return absl::OkStatus();
+  }
 
   // Whether `device: auto` should look for a GPU on behalf of a local run.
   virtual bool GainsFromGpu() const { return true; }
@@ -65,8 +77,10 @@ class Methods {
 
   std::vector<std::string> KnownRules() const;
 
-  // Finishes `builder` with the checks of every key and of the config's method.
-  absl::StatusOr<v1::Config> Resolve(ConfigBuilder builder) const;
+  // Finishes `builder` with the checks of every key and of the config's method. `stored` is the
+  // config of the run that is to go on, if it is not a new one.
+  absl::StatusOr<v1::Config> Resolve(ConfigBuilder builder,
+                                     const v1::Config* stored = nullptr) const;
 
  private:
   std::map<std::string, const Method*> methods_;

@@ -5,6 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "base/random.h"
 #include "base/retry.h"
+#include "base/text.h"
 #include "config/render.h"
 #include "schedule/run_status.h"
 
@@ -26,17 +27,33 @@ absl::Status WrongState(const std::string& run_id, v1::RunState state) {
   return absl::FailedPreconditionError(absl::StrCat("run ", run_id, " is ", StateName(state)));
 }
 
-absl::StatusOr<v1::Config> ApplyOverrides(const Methods& methods, const v1::Config& before,
-                                          std::span<const std::string> overrides) {
-  ConfigBuilder builder(before);
-  for (const std::string& assignment : overrides) builder.Override(assignment);
-  AGON_ASSIGN_OR_RETURN(v1::Config after, methods.Resolve(std::move(builder)));
-  const std::vector<std::string> refused = MethodName(after) == MethodName(before)
-                                               ? ChangedFixedKeys(before, after)
-                                               : std::vector{MethodName(after)};
-  if (refused.empty()) return after;
-  return absl::InvalidArgumentError(
-      absl::StrCat(absl::StrJoin(refused, ", "), " cannot change once a run has started"));
+absl::Status CannotChange(std::string_view keys) {
+  return absl::InvalidArgumentError(absl::StrCat(keys, " cannot change once a run has started"));
+}
+
+std::string NamesOf(const std::vector<KeyChange>& changes) {
+  return absl::StrJoin(changes, ", ",
+                       [](std::string* out, const KeyChange& change) { out->append(change.key); });
+}
+
+// The keys in which `file` differs from the file that the run was last given. If the run has not
+// kept that, its config stands in, less the keys that the coordinator settles.
+std::vector<KeyChange> ChangesInFile(const v1::RunRecord& run, const v1::Config& file) {
+  if (run.has_file_config()) return ChangedKeys(run.file_config(), file);
+  std::vector<KeyChange> changes = ChangedKeys(run.config(), file);
+  std::erase_if(changes, [](const KeyChange& change) {
+    return (change.key == "device" && change.value == "auto") ||
+           (change.key == "learner_threads" && change.value == "null");
+  });
+  return changes;
+}
+
+// A finished run that goes on has no result until it finishes again.
+absl::Status SetResultAside(Store& store, v1::UpdateRunRequest& update) {
+  AGON_ASSIGN_OR_RETURN(const std::string result, store.ReadView(update.run_id(), kResultView));
+  *update.add_views() = ReplaceView("previous_result.json", result);
+  *update.add_views() = RemoveView(kResultView);
+  return absl::OkStatus();
 }
 
 // Whether any trial has tasks under `run`'s config, which every trial must be able to accept.
@@ -46,8 +63,9 @@ absl::StatusOr<bool> HasWork(const Method& method, const v1::RunRecord& run,
   for (int index = 0; index < run.config().num_runs(); ++index) {
     const std::string& state = TrialAt(snapshot, index).record().state();
     AGON_RETURN_IF_ERROR(method.plan().CheckResumable({run, index}, state));
+    if (work) continue;
     AGON_ASSIGN_OR_RETURN(const auto tasks, method.plan().Tasks({run, index}, state));
-    work = work || !tasks.empty();
+    work = !tasks.empty();
   }
   return work;
 }
@@ -103,6 +121,7 @@ absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
     AGON_ASSIGN_OR_RETURN(files, store_.Download("", request.packed_files()));
   }
   AGON_RETURN_IF_ERROR(method->CheckFiles(run.config(), files));
+  if (request.has_file_config()) *run.mutable_file_config() = request.file_config();
   run.set_packed_files(request.packed_files());
   run.set_initial_model(request.initial_model());
   run.set_measure_only(request.measure_only());
@@ -114,21 +133,22 @@ absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
   return store_.CreateRun(create).status();
 }
 
-absl::Status RunAdmin::Resume(const std::string& run_id, std::span<const std::string> overrides) {
+absl::Status RunAdmin::Resume(const v1::ResumeRunRequest& request) {
+  const std::string& run_id = request.run_id();
   return RetryConflicts([&]() -> absl::Status {
     AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, store_.GetRun(run_id));
     v1::RunRecord run = snapshot.run();
     if (run.state() == v1::RUN_STATE_CANCELLED) return WrongState(run_id, run.state());
     AGON_ASSIGN_OR_RETURN(const Method* method, methods_.For(run));
-    AGON_ASSIGN_OR_RETURN(*run.mutable_config(),
-                          ApplyOverrides(methods_, snapshot.run().config(), overrides));
+    AGON_ASSIGN_OR_RETURN(*run.mutable_config(), ResumedConfig(methods_, snapshot.run(), request));
+    if (request.has_file_config()) *run.mutable_file_config() = request.file_config();
     AGON_ASSIGN_OR_RETURN(const bool work, HasWork(*method, run, snapshot));
-    if (run.state() == v1::RUN_STATE_FINISHED && !work) {
-      if (ConfigToYaml(run.config()) == ConfigToYaml(snapshot.run().config())) {
-        return absl::OkStatus();
-      }
+    const bool finished = run.state() == v1::RUN_STATE_FINISHED;
+    if (finished && !work) {
+      const std::vector<KeyChange> changes = ChangedKeys(snapshot.run().config(), run.config());
+      if (changes.empty()) return absl::OkStatus();
       return absl::InvalidArgumentError(
-          absl::StrCat("run ", run_id, " is finished, so ", absl::StrJoin(overrides, ", "),
+          absl::StrCat("run ", run_id, " is finished, so a change to ", NamesOf(changes),
                        " would have no effect; also give it more ", method->unit(),
                        ", or start a new run with --init-from"));
     }
@@ -143,7 +163,9 @@ absl::Status RunAdmin::Resume(const std::string& run_id, std::span<const std::st
     run.set_state(v1::RUN_STATE_RUNNING);
     run.clear_reason();
     run.set_resumes(run.resumes() + 1);
-    return store_.UpdateRun(NextRevision(run_id, std::move(run))).status();
+    v1::UpdateRunRequest update = NextRevision(run_id, std::move(run));
+    if (finished) AGON_RETURN_IF_ERROR(SetResultAside(store_, update));
+    return store_.UpdateRun(update).status();
   });
 }
 
@@ -153,6 +175,17 @@ absl::Status RunAdmin::Pause(const std::string& run_id) {
 
 absl::Status RunAdmin::Cancel(const std::string& run_id) {
   return Halt(run_id, v1::RUN_STATE_CANCELLED);
+}
+
+absl::Status RunAdmin::Fail(const std::string& run_id, std::string_view reason) {
+  return RetryConflicts([&]() -> absl::Status {
+    AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, store_.GetRun(run_id));
+    v1::RunRecord run = snapshot.run();
+    if (run.state() != v1::RUN_STATE_RUNNING) return absl::OkStatus();
+    run.set_state(v1::RUN_STATE_FAILED);
+    run.set_reason(ToUtf8(reason));
+    return store_.UpdateRun(NextRevision(run_id, std::move(run))).status();
+  });
 }
 
 absl::Status RunAdmin::Halt(const std::string& run_id, v1::RunState state) {
@@ -166,6 +199,28 @@ absl::Status RunAdmin::Halt(const std::string& run_id, v1::RunState state) {
     run.set_state(state);
     return store_.UpdateRun(NextRevision(run_id, std::move(run))).status();
   });
+}
+
+absl::StatusOr<v1::Config> ResumedConfig(const Methods& methods, const v1::RunRecord& run,
+                                         const v1::ResumeRunRequest& request) {
+  ConfigBuilder builder(run.config());
+  const auto check_method = [&](const v1::Config& config) {
+    if (MethodName(config) == MethodName(run.config())) return absl::OkStatus();
+    return CannotChange(absl::StrCat("the method, ", MethodName(run.config()), ","));
+  };
+  if (request.has_file_config()) {
+    AGON_RETURN_IF_ERROR(check_method(request.file_config()));
+    for (const KeyChange& change : ChangesInFile(run, request.file_config())) {
+      builder.Override(absl::StrCat(change.key, "=", change.value), "the changed config file");
+    }
+  }
+  for (const std::string& assignment : request.overrides()) builder.Override(assignment);
+  AGON_ASSIGN_OR_RETURN(v1::Config config, methods.Resolve(std::move(builder), &run.config()));
+  AGON_RETURN_IF_ERROR(check_method(config));
+  std::vector<KeyChange> refused = ChangedKeys(run.config(), config);
+  std::erase_if(refused, [](const KeyChange& change) { return !change.fixed; });
+  if (!refused.empty()) return CannotChange(NamesOf(refused));
+  return config;
 }
 
 v1::UpdateRunRequest NextRevision(const std::string& run_id, v1::RunRecord run) {

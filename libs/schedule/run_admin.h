@@ -17,12 +17,13 @@ class RunAdmin {
 
   absl::Status Submit(const v1::SubmitRunRequest& request);
 
-  // Clears trials' failures and applies the overrides. A finished run stays finished unless they
-  // give it more work.
-  absl::Status Resume(const std::string& run_id, std::span<const std::string> overrides);
-
+  // Clears trials' failures and changes the config. A finished run stays finished unless that gives
+  // it more work.
+  absl::Status Resume(const v1::ResumeRunRequest& request);
   absl::Status Pause(const std::string& run_id);
   absl::Status Cancel(const std::string& run_id);
+  // Does nothing unless the run is running.
+  absl::Status Fail(const std::string& run_id, std::string_view reason);
 
  private:
   absl::Status Halt(const std::string& run_id, v1::RunState state);
@@ -30,6 +31,10 @@ class RunAdmin {
   Store& store_;
   const Methods& methods_;
 };
+
+// The config with which `request` would have the run go on.
+absl::StatusOr<v1::Config> ResumedConfig(const Methods& methods, const v1::RunRecord& run,
+                                         const v1::ResumeRunRequest& request);
 
 // An update to the run's next revision, which also rewrites config.yaml.
 v1::UpdateRunRequest NextRevision(const std::string& run_id, v1::RunRecord run);

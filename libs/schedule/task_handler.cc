@@ -32,6 +32,7 @@ absl::Status TaskContext::ReadGames(
   request.set_run_id(id().run_id());
   request.set_trial(id().trial());
   request.set_end_id(end);
+  request.set_with_lost(true);
   int64_t next = first;
   const auto missing = [&] {
     return absl::DataLossError(absl::StrCat("game ", next, " is missing from the store"));

@@ -5,6 +5,9 @@
 #include <deque>
 #include <numeric>
 
+#include "base/memory_limit.h"
+#include "base/status.h"
+
 namespace agon {
 namespace {
 
@@ -205,6 +208,16 @@ std::vector<Action> RandomOpening(const Game& game, int length, Rng& rng) {
 absl::StatusOr<std::vector<PlayedGame>> PlayGames(const Game& game,
                                                   std::span<const GameSetup> setups, int batch_size,
                                                   const std::stop_token& stop) {
+  int simulations = 0;
+  for (const GameSetup& setup : setups) {
+    for (const Seat& seat : setup.seats)
+      simulations = std::max(simulations, seat.search.simulations);
+  }
+  const int64_t games_at_once =
+      std::min<int64_t>(kGamesPerBatchRow * batch_size, std::ssize(setups));
+  AGON_ASSIGN_OR_RETURN(const double bytes, SearchMemory(game, simulations, games_at_once));
+  const MemoryReservation trees(bytes, stop);
+
   Scheduler scheduler(game, setups, batch_size);
   while (!scheduler.done()) {
     if (stop.stop_requested()) return absl::CancelledError("stopped");

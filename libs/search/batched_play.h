@@ -53,7 +53,8 @@ inline constexpr int kGamesPerBatchRow = 2;
 
 // Plays every game on this thread, and starts one as soon as another ends, so that batches have
 // `batch_size` positions for as long as that many games remain. Cancelled if a stop is requested;
-// the seats' queues are then of no further use.
+// the seats' queues are then of no further use. It waits until other threads' searches leave it
+// enough memory, and refuses games for which they never could.
 absl::StatusOr<std::vector<PlayedGame>> PlayGames(const Game& game,
                                                   std::span<const GameSetup> setups, int batch_size,
                                                   const std::stop_token& stop);

@@ -20,6 +20,17 @@ Json EloAsJson(double score) {
   return std::isfinite(elo) ? Json(elo) : Json();
 }
 
+uint64_t FingerprintAfter(std::span<const Action> opening, const Game& game,
+                          const PlayedGame& played) {
+  const std::unique_ptr<State> state = game.NewState();
+  for (const Action action : opening) state->Play(action);
+  uint64_t hash = state->Hash();
+  for (const PlayedMove& move : std::span(played.moves).subspan(opening.size())) {
+    hash = Mix(hash + move.action + 1);
+  }
+  return hash;
+}
+
 }  // namespace
 
 std::optional<int> OpponentRollouts(std::string_view name) {
@@ -59,16 +70,23 @@ absl::StatusOr<std::vector<MatchGame>> PlayRound(const Game& game, Contestant& f
                         PlayGames(game, setups, batch_size, stop));
   std::vector<MatchGame> games(played.size());
   for (int i = 0; i < std::ssize(games); ++i) {
-    games[i] = {played[i].outcome.ReturnFor(i % 2), played[i].Fingerprint()};
+    games[i] = {played[i].outcome.ReturnFor(i % 2),
+                FingerprintAfter(setups[i].opening, game, played[i])};
   }
   return games;
 }
 
 void MatchTally::Add(std::span<const MatchGame> games) {
-  for (size_t i = 0; i < games.size(); i += 2) ++pairs_[games[i].result + games[i + 1].result + 2];
+  for (size_t i = 0; i < games.size(); i += 2) {
+    const int half_points = games[i].result + games[i + 1].result + 2;
+    ++pairs_[half_points];
+    if (pairs_seen_.emplace(games[i].fingerprint, games[i + 1].fingerprint).second) {
+      ++distinct_pairs_[half_points];
+    }
+  }
   for (const MatchGame& game : games) {
     ++results_[game.result + 1];
-    distinct_.insert(game.fingerprint);
+    games_seen_.insert(game.fingerprint);
   }
 }
 
@@ -76,8 +94,9 @@ Json MatchTally::ToJson() const {
   Json json = {{"wins", results_[2]},
                {"draws", results_[1]},
                {"losses", results_[0]},
-               {"distinct_games", distinct_.size()}};
-  json.update(ScoreAsJson(MatchScore(pairs_)));
+               {"distinct_games", games_seen_.size()},
+               {"distinct_pairs", pairs_seen_.size()}};
+  json.update(ScoreAsJson(Score()));
   return json;
 }
 

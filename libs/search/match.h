@@ -43,6 +43,7 @@ struct Round {
 
 struct MatchGame {
   int result = 0;  // 1, 0 or -1 for the first contestant.
+  // Equal for games that open with the same position, and go on with the same moves.
   uint64_t fingerprint = 0;
 };
 
@@ -51,20 +52,27 @@ absl::StatusOr<std::vector<MatchGame>> PlayRound(const Game& game, Contestant& f
                                                  Contestant& second, const Round& round,
                                                  const std::stop_token& stop);
 
+// Players without luck repeat their games whenever an opening repeats, and a repeat is no new
+// evidence. So the score counts every pair, but its interval and the test count each only once.
 class MatchTally {
  public:
   // Takes whole pairs, as PlayRound gives them.
   void Add(std::span<const MatchGame> games);
 
   const PairCounts& pairs() const { return pairs_; }
+  // For a SequentialTest.
+  const PairCounts& distinct_pairs() const { return distinct_pairs_; }
+  ScoreInterval Score() const { return MatchScore(pairs_, std::ssize(pairs_seen_)); }
 
   // The games' counts, and ScoreAsJson's fields.
   Json ToJson() const;
 
  private:
   PairCounts pairs_{};
+  PairCounts distinct_pairs_{};
   std::array<int64_t, 3> results_{};  // Lost, drawn, won.
-  std::set<uint64_t> distinct_;
+  std::set<uint64_t> games_seen_;
+  std::set<std::pair<uint64_t, uint64_t>> pairs_seen_;
 };
 
 // The score and the lead in Elo, each with its interval. An infinite lead is null.

@@ -3,28 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/distributions.h"
+
 namespace agon {
 namespace {
 
-struct Moments {
-  double mean;
-  double standard_error;
-};
-
-Moments Measure(const PairCounts& pairs) {
+// The mean of the pairs' scores, each raised to `power`.
+double Moment(const PairCounts& pairs, int power) {
   double count = 0;
   double sum = 0;
-  double squares = 0;
   for (size_t k = 0; k < pairs.size(); ++k) {
-    const double score = static_cast<double>(k) / 4;
-    const auto times = static_cast<double>(pairs[k]);
-    count += times;
-    sum += times * score;
-    squares += times * score * score;
+    count += static_cast<double>(pairs[k]);
+    sum += static_cast<double>(pairs[k]) * std::pow(static_cast<double>(k) / 4, power);
   }
-  if (count == 0) return {0.5, 0};
-  const double mean = sum / count;
-  return {mean, std::sqrt((squares / count - mean * mean) / count)};
+  return count == 0 ? 0.5 : sum / count;
 }
 
 // Against the hypothesis that the expected score is at most `limit`. No one stake suits every size
@@ -45,15 +37,16 @@ double PValueAbove(const PairCounts& pairs, double limit) {
 
 }  // namespace
 
-ScoreInterval MatchScore(const PairCounts& pairs) {
-  PairCounts padded = pairs;
-  ++padded.front();
-  ++padded.back();
-  const double score = Measure(pairs).mean;
-  const auto [centre, error] = Measure(padded);
+ScoreInterval MatchScore(const PairCounts& pairs, int64_t distinct_pairs) {
+  const double score = Moment(pairs, 1);
+  const auto count = static_cast<double>(distinct_pairs);
+  // The added pairs have the scores 1 and 0.
+  const double centre = (count * score + 1) / (count + 2);
+  const double variance = (count * Moment(pairs, 2) + 1) / (count + 2) - centre * centre;
+  const double half_width = NormalHalfWidth95() * std::sqrt(variance / (count + 2));
   return {.score = score,
-          .low = std::clamp(centre - 1.96 * error, 0.0, score),
-          .high = std::clamp(centre + 1.96 * error, score, 1.0)};
+          .low = std::clamp(centre - half_width, 0.0, score),
+          .high = std::clamp(centre + half_width, score, 1.0)};
 }
 
 double EloOf(double score) { return 400 * (std::log10(score) - std::log10(1 - score)); }

@@ -16,9 +16,9 @@ struct ScoreInterval {
   double high;
 };
 
-// The mean score with a 95% normal interval over pairs. One won and one lost pair are added for the
-// interval, so that a short or uniform match does not claim certainty.
-ScoreInterval MatchScore(const PairCounts& pairs);
+// The mean score with a 95% normal interval, as if from `distinct_pairs` pairs. One won and one
+// lost pair are added for the interval, so that a short or uniform match does not claim certainty.
+ScoreInterval MatchScore(const PairCounts& pairs, int64_t distinct_pairs);
 
 // The lead in Elo rating at which a player expects this score. Infinite at 0 and 1.
 double EloOf(double score);

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cmath>
 #include <numeric>
 #include <ranges>
 #include <tuple>
+
+#include "absl/strings/str_cat.h"
+#include "base/memory_limit.h"
+#include "base/status.h"
 
 namespace agon {
 namespace {
@@ -17,7 +22,42 @@ void Normalize(std::span<float> weights) {
   for (float& weight : weights) weight /= total;
 }
 
+// The most legal actions in any position of a few random games.
+size_t WidestPosition(const Game& game) {
+  constexpr int kGames = 4;
+  Rng rng(0);
+  size_t widest = 0;
+  std::vector<Action> actions;
+  for (int i = 0; i < kGames; ++i) {
+    for (const auto state = game.NewState(); !state->outcome();) {
+      state->LegalActions(actions);
+      widest = std::max(widest, actions.size());
+      state->Play(actions[rng.Below(actions.size())]);
+    }
+  }
+  return widest;
+}
+
 }  // namespace
+
+// A simulation adds a node for each legal action. A tree that grows is briefly there twice.
+absl::StatusOr<double> SearchMemory(const Game& game, int simulations, int64_t searches) {
+  constexpr double kTooLittleToMatter = 64 << 20;
+  const auto bytes_at = [&](size_t width) {
+    return (simulations + 1.0) *
+           static_cast<double>(width * Search::BytesPerNode() * (searches + 1));
+  };
+  if (const double most = bytes_at(game.info().num_actions); most < kTooLittleToMatter) return most;
+  const size_t width = WidestPosition(game);
+  AGON_RETURN_IF_ERROR(CheckFitsInMemory(
+      bytes_at(width),
+      absl::StrCat("searching ", simulations, " simulations a move",
+                   searches > 1 ? absl::StrCat(" in ", searches, " games at once") : ""),
+      "ask for fewer"));
+  if (simulations * width < INT_MAX / 2) return bytes_at(width);
+  return absl::InvalidArgumentError(absl::StrCat(
+      "a search of ", game.info().spec, " may have at most ", INT_MAX / 2 / width, " simulations"));
+}
 
 void Search::Node::Prove(int return_for_player_0, int moves) {
   proven = true;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "base/random.h"
 #include "search/evaluator.h"
 #include "search/gumbel.h"
@@ -40,6 +41,10 @@ struct SearchResult {
   bool proven = false;
 };
 
+// About the most memory that `searches` searches of `simulations` each take together. Refuses
+// what this process has no room for.
+absl::StatusOr<double> SearchMemory(const Game& game, int simulations, int64_t searches = 1);
+
 // PUCT tree search that also backs up proven results, and stops once the root is proven.
 //
 // The caller does the evaluating, so that one batch can serve many searches:
@@ -55,6 +60,8 @@ class Search {
   void Resume(std::span<const float> evaluation);
 
   SearchResult Result() const;
+
+  static size_t BytesPerNode() { return sizeof(Node); }
 
  private:
   // Values are for player 0, so that they follow the player and not the depth.

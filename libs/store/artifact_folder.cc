@@ -123,18 +123,21 @@ absl::Status ArtifactFolder::Require(const std::string& hash) const {
   return absl::FailedPreconditionError(absl::StrCat(PathOf(hash).string(), " is missing"));
 }
 
-std::vector<std::string> ArtifactFolder::List() const {
+absl::StatusOr<std::vector<std::string>> ArtifactFolder::List() const {
+  AGON_ASSIGN_OR_RETURN(const std::vector<Path> files, ListDirectory(folder_));
   std::vector<std::string> hashes;
-  for (const Path& path : ListDirectory(folder_)) {
+  for (const Path& path : files) {
     if (Sha256::IsDigest(path.filename().native())) hashes.push_back(path.filename());
   }
   return hashes;
 }
 
-void ArtifactFolder::RemovePartialFiles() const {
-  for (const Path& path : ListDirectory(folder_)) {
-    if (path.extension() == kPartialExtension) RemoveAll(path).IgnoreError();
+absl::Status ArtifactFolder::RemovePartialFiles() const {
+  AGON_ASSIGN_OR_RETURN(const std::vector<Path> files, ListDirectory(folder_));
+  for (const Path& path : files) {
+    if (path.extension() == kPartialExtension) AGON_RETURN_IF_ERROR(RemoveAll(path));
   }
+  return absl::OkStatus();
 }
 
 }  // namespace agon

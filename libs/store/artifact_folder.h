@@ -45,10 +45,10 @@ class ArtifactFolder {
   absl::Status Require(const std::string& hash) const;
 
   // The hashes of the artifacts that are here.
-  std::vector<std::string> List() const;
+  absl::StatusOr<std::vector<std::string>> List() const;
 
   // Removes what interrupted writes left behind. No write may be in progress.
-  void RemovePartialFiles() const;
+  absl::Status RemovePartialFiles() const;
 
   // `hash` must be a digest.
   Path PathOf(const std::string& hash) const { return folder_ / hash; }

@@ -1,16 +1,16 @@
 #include "store/database.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "rocksdb/cache.h"
+#include "rocksdb/convenience.h"
 #include "rocksdb/db.h"
+#include "rocksdb/listener.h"
 #include "rocksdb/table.h"
+#include "rocksdb/transaction_log.h"
+#include "rocksdb/wal_filter.h"
 #include "rocksdb/write_buffer_manager.h"
 
 namespace agon {
@@ -33,37 +33,91 @@ absl::Status ToStatus(const rocksdb::Status& status, const Path& path) {
       (absl::StrContains(text, "While lock file") || absl::StrContains(text, "lock hold"))) {
     return InUse(path);
   }
+  if (status.IsIOError() && absl::StrContains(text, "Permission denied")) {
+    return absl::PermissionDeniedError(text);
+  }
   if (status.IsCorruption() || status.IsInvalidArgument() || status.IsPathNotFound()) {
     return absl::DataLossError(absl::StrCat(path.string(), " is damaged: ", text));
   }
   return absl::InternalError(absl::StrCat(path.string(), ": ", text));
 }
 
-// RocksDB takes a log of commits that is missing or cut short for one that ended there, and would
-// silently roll the run back. So this file notes how far the synced writes have got.
-Path WitnessFile(const Path& path) { return path / "AGON_COMMITTED"; }
+// Holds what a compaction found, for whoever opens the database next.
+Path DamageFile(const Path& path) { return path / "AGON_DAMAGED"; }
+
+rocksdb::BlockBasedTableOptions TableOptions(std::shared_ptr<rocksdb::Cache> cache) {
+  rocksdb::BlockBasedTableOptions table;
+  table.block_cache = std::move(cache);
+  table.block_size = 16 << 10;
+  table.cache_index_and_filter_blocks = true;
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  return table;
+}
+
+rocksdb::Options OptionsWith(std::shared_ptr<rocksdb::Cache> cache,
+                             std::shared_ptr<rocksdb::WriteBufferManager> write_buffers) {
+  rocksdb::Options options;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions(std::move(cache))));
+  options.write_buffer_size = std::min<size_t>(16 << 20, write_buffers->buffer_size() / 2);
+  options.write_buffer_manager = std::move(write_buffers);
+  options.compression = rocksdb::kZSTD;
+  options.compression_opts.level = 1;
+  // A power cut may leave anything after the last synced write. Recovery stops at the first fault,
+  // and the witness tells whether that lost a commit.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
+  options.track_and_verify_wals_in_manifest = true;
+  options.max_open_files = 256;
+  options.allow_fallocate = false;
+  options.max_manifest_file_size = 4 << 20;
+  options.info_log_level = rocksdb::WARN_LEVEL;
+  options.keep_log_file_num = 2;
+  options.stats_dump_period_sec = 0;
+  return options;
+}
+
+// A log after the witness's last holds nothing that was acknowledged. It may even be of another
+// history, left behind when a back-up was copied over the run.
+class LogLimit final : public rocksdb::WalFilter {
+ public:
+  void set_last_log(uint64_t number) { last_log_ = number; }
+
+  const char* Name() const override { return "LogLimit"; }
+  // NOLINTNEXTLINE(google-runtime-int): RocksDB's signature.
+  WalProcessingOption LogRecordFound(unsigned long long log_number, const std::string& /*file*/,
+                                     const WriteBatch& /*batch*/, WriteBatch* /*new_batch*/,
+                                     bool* /*changed*/) override {
+    return log_number <= last_log_ ? WalProcessingOption::kContinueProcessing
+                                   : WalProcessingOption::kStopReplay;
+  }
+
+ private:
+  uint64_t last_log_ = UINT64_MAX;
+};
 
 absl::StatusOr<std::unique_ptr<rocksdb::DB>> TryToRead(const rocksdb::Options& options,
-                                                       const Path& path) {
-  uint64_t committed = 0;
-  if (!absl::SimpleAtoi(ReadFile(WitnessFile(path), 64).value_or(""), &committed)) committed = 0;
+                                                       const Path& path, LogLimit& limit) {
+  AGON_ASSIGN_OR_RETURN(const Witness::Mark committed, Witness::Read(path));
+  limit.set_last_log(committed.log);
   std::unique_ptr<rocksdb::DB> db;
   AGON_RETURN_IF_ERROR(ToStatus(rocksdb::DB::OpenForReadOnly(options, path, &db), path));
-  if (db->GetLatestSequenceNumber() >= committed) return db;
+  if (db->GetLatestSequenceNumber() >= committed.sequence) return db;
   return absl::DataLossError(absl::StrCat(
-      path.string(), " is damaged: its newest .log file, which holds commits, is missing or cut ",
+      path.string(),
+      " is damaged: its newest .log file, which holds commits, is missing, altered or cut ",
       "short. Restore it or, to go on from the last commit that is left, delete ",
-      WitnessFile(path).string()));
+      Witness::FileIn(path).string()));
 }
 
 // Changes no file. A writer in another process replaces files as it goes, which looks like damage,
 // so a failure counts only if the files stayed the same meanwhile.
 absl::StatusOr<std::unique_ptr<rocksdb::DB>> OpenToRead(const rocksdb::Options& options,
-                                                        const Path& path) {
+                                                        const Path& path, LogLimit& limit) {
   for (int attempt = 0; attempt < kAttemptsBesideAWriter; ++attempt) {
-    const std::vector<Path> files = ListDirectory(path);
-    absl::StatusOr<std::unique_ptr<rocksdb::DB>> db = TryToRead(options, path);
-    if (db.ok() || ListDirectory(path) == files) return db;
+    AGON_ASSIGN_OR_RETURN(const std::vector<Path> before, ListDirectory(path));
+    absl::StatusOr<std::unique_ptr<rocksdb::DB>> db = TryToRead(options, path, limit);
+    if (db.ok()) return db;
+    AGON_ASSIGN_OR_RETURN(const std::vector<Path> after, ListDirectory(path));
+    if (after == before) return db;
   }
   return InUse(path);
 }
@@ -99,50 +153,82 @@ int64_t TrailingNumber(std::string_view key) {
   return static_cast<int64_t>(number);
 }
 
+// What RocksDB calls back, for as long as it is open.
+struct Database::Hooks final : rocksdb::EventListener {
+  explicit Hooks(Path database) : path(std::move(database)) {}
+
+  // A compaction that meets damage stops all writes, and would meet it again after a reopening.
+  void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/,
+                         rocksdb::Status* error) override {
+    if (!error->IsCorruption()) return;
+    const MutexLock lock(mutex);
+    damage = error->ToString();
+    ReplaceFile(DamageFile(path), absl::StrReplaceAll(damage, {{path.native() + "/", ""}}))
+        .IgnoreError();
+  }
+
+  const Path path;
+  LogLimit log_limit;
+  Mutex mutex;
+  std::string damage ABSL_GUARDED_BY(mutex);
+};
+
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const Path& path, OpenMode mode,
                                                          const MemoryBudget& budget) {
-  rocksdb::BlockBasedTableOptions table;
-  table.block_cache = budget.cache_;
-  table.block_size = 16 << 10;
-  table.cache_index_and_filter_blocks = true;
-  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
-
-  rocksdb::Options options;
-  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  options.write_buffer_manager = budget.write_buffers_;
-  options.write_buffer_size = std::min<size_t>(16 << 20, budget.write_buffers_->buffer_size() / 2);
-  options.compression = rocksdb::kZSTD;
-  options.compression_opts.level = 1;
-  options.create_if_missing = mode == OpenMode::kCreate;
-  // The default would silently drop every commit after a damaged one. This forgives only a last
-  // write that was cut short, and so never acknowledged.
-  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-  options.track_and_verify_wals_in_manifest = true;
-  options.max_open_files = 256;
-  options.allow_fallocate = false;
-  options.max_manifest_file_size = 4 << 20;
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 2;
-  options.stats_dump_period_sec = 0;
-
+  const auto hooks = std::make_shared<Hooks>(path);
+  rocksdb::Options options = OptionsWith(budget.cache_, budget.write_buffers_);
+  options.wal_filter = &hooks->log_limit;
   std::unique_ptr<rocksdb::DB> db;
-  if (mode != OpenMode::kCreate) {
-    AGON_ASSIGN_OR_RETURN(db, OpenToRead(options, path));
-    if (mode == OpenMode::kRead)
-      return std::make_unique<Database>(path, std::move(db), std::nullopt);
+  if (mode == OpenMode::kCreate) {
+    AGON_RETURN_IF_ERROR(CreateDirectories(path));
+    options.create_if_missing = true;
+  } else {
+    const absl::StatusOr<std::string> damage = ReadFile(DamageFile(path));
+    rocksdb::Options to_read = options;
+    // A reader opens every table at once, since a writer may delete any of them later.
+    if (mode == OpenMode::kRead) to_read.max_open_files = -1;
+    AGON_ASSIGN_OR_RETURN(db, OpenToRead(to_read, path, hooks->log_limit));
+    const bool damaged = damage.ok() && !db->VerifyChecksum().ok();
+    if (damaged) {
+      const MutexLock lock(hooks->mutex);
+      hooks->damage = *damage;
+    }
+    if (damaged || mode == OpenMode::kRead)
+      return std::make_unique<Database>(path, hooks, nullptr, std::move(db));
     db.reset();
   }
+
+  AGON_ASSIGN_OR_RETURN(std::unique_ptr<Witness> witness, Witness::Claim(path));
+  if (!witness) return InUse(path);
+  // Another writer may have come and gone since it was read.
+  AGON_ASSIGN_OR_RETURN(const Witness::Mark committed, Witness::Read(path));
+  hooks->log_limit.set_last_log(committed.log);
+  AGON_RETURN_IF_ERROR(RemoveAll(DamageFile(path)));
+  options.listeners.push_back(hooks);
   AGON_RETURN_IF_ERROR(ToStatus(rocksdb::DB::Open(options, path, &db), path));
-  AGON_ASSIGN_OR_RETURN(File witness, File::Open(WitnessFile(path), O_WRONLY | O_CREAT));
-  return std::make_unique<Database>(path, std::move(db), std::move(witness));
+  const uint64_t recovered = db->GetLatestSequenceNumber();
+  auto database = std::make_unique<Database>(path, hooks, std::move(witness), std::move(db));
+  AGON_RETURN_IF_ERROR(database->NoteCommitted(recovered));
+  return database;
 }
 
-Database::Database(Path path, std::unique_ptr<rocksdb::DB> db, std::optional<File> witness)
-    : path_(std::move(path)), db_(std::move(db)), witness_(std::move(witness)) {}
+Database::Database(Path path, std::shared_ptr<Hooks> hooks, std::unique_ptr<Witness> witness,
+                   std::unique_ptr<rocksdb::DB> db)
+    : path_(std::move(path)),
+      hooks_(std::move(hooks)),
+      witness_(std::move(witness)),
+      db_(std::move(db)) {}
 
 // With its log empty, a run is compressed, opens quickly, and survives a back-up that skips *.log.
 Database::~Database() {
-  if (witness_ && !write_failed_) db_->Flush({}).PermitUncheckedError();
+  if (CheckWritable().ok()) db_->Flush({}).PermitUncheckedError();
+}
+
+bool Database::writable() const { return witness_ && !write_failed_ && damage().empty(); }
+
+std::string Database::damage() const {
+  const MutexLock lock(hooks_->mutex);
+  return hooks_->damage;
 }
 
 absl::StatusOr<std::string> Database::Get(std::string_view key) const {
@@ -167,6 +253,8 @@ absl::Status Database::Scan(const std::string& prefix, std::string_view from,
   const rocksdb::Slice bound(end);
   rocksdb::ReadOptions options;
   options.iterate_upper_bound = &bound;
+  // Games are read once, and would only fill the cache.
+  options.fill_cache = false;
   const std::unique_ptr<rocksdb::Iterator> it(db_->NewIterator(options));
   it->Seek(absl::StrCat(prefix, from));
   return VisitFrom(*it, visit, path_);
@@ -183,6 +271,7 @@ std::function<absl::Status(const Database::Visitor&)> Database::Freeze() const {
 }
 
 absl::Status Database::Write(WriteBatch& batch, bool sync) {
+  AGON_RETURN_IF_ERROR(CheckWritable());
   const rocksdb::Status status = db_->Write({}, &batch);
   if (!status.ok()) write_failed_ = true;
   return status.ok() && sync ? Sync() : ToStatus(status, path_);
@@ -193,26 +282,42 @@ absl::Status Database::Sync() {
   const MutexLock lock(syncing_);
   if (synced_ >= wanted) return absl::OkStatus();
   // A second flush may report success for pages that the first one lost.
-  if (write_failed_)
-    return absl::UnavailableError(path_.string() + " cannot be written; is the disk full?");
+  AGON_RETURN_IF_ERROR(CheckWritable());
   const uint64_t latest = db_->GetLatestSequenceNumber();
-  if (const rocksdb::Status status = db_->SyncWAL(); !status.ok()) {
+  absl::Status status = ToStatus(db_->SyncWAL(), path_);
+  if (status.ok()) status = NoteCommitted(latest);
+  if (status.ok()) {
+    synced_ = latest;
+  } else {
     write_failed_ = true;
-    return ToStatus(status, path_);
   }
-  synced_ = latest;
-  if (witness_) {
-    // Neither synced nor checked: a witness that falls behind does no harm.
-    const std::string text = absl::StrFormat("%020d\n", latest);
-    std::ignore = pwrite(witness_->fd(), text.data(), text.size(), 0);
-  }
-  return absl::OkStatus();
+  return status;
+}
+
+absl::Status Database::DropTables(const std::string& first, const std::string& end) {
+  const rocksdb::Slice first_key(first);
+  const rocksdb::Slice end_key(end);
+  return ToStatus(rocksdb::DeleteFilesInRange(db_.get(), db_->DefaultColumnFamily(), &first_key,
+                                              &end_key, /*include_end=*/false),
+                  path_);
 }
 
 absl::Status Database::Compact() {
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   return ToStatus(db_->CompactRange(options, nullptr, nullptr), path_);
+}
+
+absl::Status Database::CheckWritable() const {
+  if (WasReplaced()) return absl::UnavailableError(path_.string() + " has been replaced");
+  if (writable()) return absl::OkStatus();
+  return absl::UnavailableError(path_.string() + " cannot be written; is the disk full?");
+}
+
+absl::Status Database::NoteCommitted(uint64_t sequence) {
+  std::unique_ptr<rocksdb::WalFile> log;
+  AGON_RETURN_IF_ERROR(ToStatus(db_->GetCurrentWalFile(&log), path_));
+  return witness_->Note({.sequence = sequence, .log = log->LogNumber()});
 }
 
 }  // namespace agon

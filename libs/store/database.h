@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,6 +11,7 @@
 #include "base/mutex.h"
 #include "google/protobuf/message_lite.h"
 #include "rocksdb/write_batch.h"
+#include "store/witness.h"
 
 namespace rocksdb {
 class Cache;
@@ -48,12 +48,15 @@ class Database {
   // Returns false to end the scan.
   using Visitor = std::function<absl::StatusOr<bool>(std::string_view key, std::string_view value)>;
 
-  // Never repairs: a damaged database is refused and left as it is.
+  // Never repairs: a damaged database is refused and left as it is. If the damage is deep in its
+  // tables, and so was found only in use, it opens for reading until they are sound again.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const Path& path, OpenMode mode,
                                                         const MemoryBudget& budget);
 
+  struct Hooks;
   // `witness` is for a database that is open for writing.
-  Database(Path path, std::unique_ptr<rocksdb::DB> db, std::optional<File> witness);
+  Database(Path path, std::shared_ptr<Hooks> hooks, std::unique_ptr<Witness> witness,
+           std::unique_ptr<rocksdb::DB> db);
   ~Database();
 
   // NotFound if there is no such key.
@@ -71,15 +74,28 @@ class Database {
   absl::Status Write(WriteBatch& batch, bool sync = true);
   // Makes all the writes so far durable. Threads that call it together share one flush of the disk.
   absl::Status Sync();
-  bool write_failed() const { return write_failed_; }
+  // False if it was opened for reading, or a write has failed.
+  bool writable() const;
+  // What a compaction found to be wrong with the tables; empty if nothing.
+  std::string damage() const;
+  // Whether a writer's files have been removed or overwritten. It then writes no more.
+  bool WasReplaced() const { return witness_ && !witness_->IsIntact(); }
+
+  // Deletes the tables that hold only keys in [first, end), which takes no room on the disk. Those
+  // keys must have been deleted.
+  absl::Status DropTables(const std::string& first, const std::string& end);
 
   // Gives the space of deleted keys back to the file system.
   absl::Status Compact();
 
  private:
-  Path path_;
-  std::unique_ptr<rocksdb::DB> db_;
-  std::optional<File> witness_;
+  absl::Status CheckWritable() const;
+  absl::Status NoteCommitted(uint64_t sequence);
+
+  const Path path_;
+  const std::shared_ptr<Hooks> hooks_;
+  const std::unique_ptr<Witness> witness_;
+  const std::unique_ptr<rocksdb::DB> db_;
   std::atomic<bool> write_failed_ = false;
   Mutex syncing_;
   uint64_t synced_ ABSL_GUARDED_BY(syncing_) = 0;  // A sequence number.

@@ -12,6 +12,7 @@ namespace {
 constexpr int kMaxPageGames = 1000;
 constexpr size_t kMaxPageBytes = 2 << 20;
 constexpr size_t kMaxLabelBytes = 128;
+constexpr uint32_t kKeysPerPruneWrite = 20'000;
 constexpr int64_t kMaxGameId = int64_t{1} << 62;
 
 std::string GamePrefix(int trial) { return "game/" + KeyNumber(trial); }
@@ -50,7 +51,8 @@ absl::Status Validate(const v1::GameRecord& game) {
 }
 
 bool Matches(const v1::ListGamesRequest& query, const v1::GameRecord& game) {
-  return (!query.has_generation() || query.generation() == game.generation()) &&
+  return (!game.lost() || query.with_lost()) &&
+         (!query.has_generation() || query.generation() == game.generation()) &&
          (!query.has_model() || query.model() == game.model()) &&
          (!query.has_end_reason() || query.end_reason() == game.end_reason()) &&
          (!query.has_outcome() || query.outcome() == game.outcome());
@@ -93,6 +95,44 @@ absl::Status GameTable::Remove(int trial, int64_t first, int64_t end, WriteBatch
     for (const std::string& prefix : IndexPrefixes(trial, game)) batch.Delete(prefix + id);
     return absl::OkStatus();
   });
+}
+
+void GameTable::RemoveBefore(int trial, int64_t end, WriteBatch& batch) {
+  batch.DeleteRange(GamePrefix(trial), GamePrefix(trial) + KeyNumber(end));
+}
+
+absl::Status GameTable::ReclaimBefore(int trial, int64_t end,
+                                      const std::function<absl::Status(WriteBatch&)>& write) const {
+  AGON_RETURN_IF_ERROR(db_.DropTables(GamePrefix(trial), GamePrefix(trial) + KeyNumber(end)));
+  WriteBatch batch;
+  AGON_RETURN_IF_ERROR(db_.Scan(IndexPrefix(trial), "",
+                                [&](std::string_view key, auto /*value*/) -> absl::StatusOr<bool> {
+                                  if (TrailingNumber(key) < end) batch.Delete(key);
+                                  if (batch.Count() < kKeysPerPruneWrite) return true;
+                                  AGON_RETURN_IF_ERROR(write(batch));
+                                  batch.Clear();
+                                  return true;
+                                }));
+  return write(batch);
+}
+
+absl::StatusOr<bool> GameTable::Salvage(int trial, int64_t id,
+                                        const Database::Visitor& visit) const {
+  const std::string key = GamePrefix(trial) + KeyNumber(id);
+  const absl::StatusOr<std::string> stored = db_.Get(key);
+  if (!absl::IsDataLoss(stored.status()) && !absl::IsNotFound(stored.status()))
+    AGON_RETURN_IF_ERROR(stored.status());
+  v1::GameRecord game;
+  if (!stored.ok() || !game.ParseFromString(*stored) || game.id() != id || !Validate(game).ok()) {
+    game.Clear();
+    game.set_id(id);
+    game.set_lost(true);
+  }
+  AGON_RETURN_IF_ERROR(visit(key, game.SerializeAsString()).status());
+  for (const std::string& prefix : IndexPrefixes(trial, game)) {
+    AGON_RETURN_IF_ERROR(visit(prefix + KeyNumber(id), "").status());
+  }
+  return !game.lost();
 }
 
 absl::StatusOr<v1::ListGamesResponse> GameTable::List(const v1::ListGamesRequest& request) const {
@@ -147,7 +187,8 @@ absl::Status GameTable::Check(int trial, int64_t first, int64_t end) const {
   }));
   if (next < end) return missing(next);
   AGON_RETURN_IF_ERROR(db_.Scan(IndexPrefix(trial), "", [&](std::string_view key, auto /*value*/) {
-    if (TrailingNumber(key) < end) balance -= DeriveSeed(0, key);
+    if (const int64_t id = TrailingNumber(key); id >= first && id < end)
+      balance -= DeriveSeed(0, key);
     return true;
   }));
   return balance == 0 ? absl::OkStatus()

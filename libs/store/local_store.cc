@@ -1,18 +1,23 @@
 #include "store/local_store.h"
 
-#include "absl/cleanup/cleanup.h"
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "base/random.h"
+#include "base/status.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "spdlog/spdlog.h"
-#include "store/run_store.h"
+#include "store/open_runs.h"
 
 namespace agon {
 namespace {
 
-constexpr absl::Duration kIdleBeforeClosing = absl::Minutes(1);
 constexpr absl::Duration kWaitForReaders = absl::Seconds(3);
-constexpr std::chrono::hours kScratchLifetime{1};
+// Two of RocksDB's write buffers.
+constexpr uint64_t kLargestReserve = 32 << 20;
 
 // For a call that only reports success.
 template <typename Response>
@@ -21,15 +26,8 @@ absl::StatusOr<Response> Acknowledge(const absl::Status& status) {
   return Response();
 }
 
-// Removes uploads that no run claimed, and what a crash left of a run being created or deleted.
-void SweepScratch(const Path& scratch) {
-  for (const Path& path : ListDirectory(scratch)) {
-    std::error_code error;
-    const auto written = std::filesystem::last_write_time(path, error);
-    if (!error && written + kScratchLifetime < std::chrono::file_clock::now()) {
-      RemoveAll(path).IgnoreError();
-    }
-  }
+void WarnOfUpkeep(const absl::Status& status) {
+  if (!status.ok()) spdlog::warn("upkeep failed: {}", status.message());
 }
 
 }  // namespace
@@ -39,46 +37,59 @@ uint64_t FreeBytes(const Path& directory) {
   return std::filesystem::space(directory, error).available;
 }
 
-bool IsRunDirectory(const Path& directory) {
-  return Exists(directory / kStoreFormatFile) ||
-         (Exists(directory / "store/CURRENT") && Exists(directory / "artifacts"));
+template <typename Use>
+auto LocalStore::With(const std::string& run_id, const Use& use, bool recheck) {
+  using Result = std::invoke_result_t<Use, RunStore&>;
+  if (const absl::StatusOr<Path> served = Directory(run_id); !served.ok())
+    return Result(served.status());
+  const absl::StatusOr<std::shared_ptr<RunStore>> run = runs_->Open(run_id, recheck);
+  return run.ok() ? (*run)->folder().Reveal(use(**run)) : Result(run.status());
 }
 
 LocalStore::LocalStore(Options options)
     : options_(std::move(options)),
       scratch_(options_.data_dir / kScratchFolder),
-      budget_(std::make_unique<MemoryBudget>(options_.memory_bytes)) {}
+      runs_(std::make_unique<OpenRuns>(
+          OpenRuns::Options{.data_dir = options_.data_dir,
+                            .mode = options_.read_only ? OpenMode::kRead : OpenMode::kWrite,
+                            .memory_bytes = options_.memory_bytes,
+                            .adopts_replacements = options_.only_run.empty(),
+                            .has_room = [this] {
+                              return options_.free_bytes(options_.data_dir) >= ReserveBytes() / 2;
+                            }})) {}
 
 LocalStore::~LocalStore() = default;
 
 absl::StatusOr<v1::CreateRunResponse> LocalStore::CreateRun(const v1::CreateRunRequest& request) {
   return Acknowledge<v1::CreateRunResponse>(AddRun(request.run_id(), [&](const Path& draft) {
-    return RunStore::Create(draft, request, ArtifactFolder(scratch_), *budget_);
+    return RunStore::Create(draft, request, ArtifactFolder(scratch_), runs_->budget());
   }));
 }
 
 absl::StatusOr<v1::UpdateRunResponse> LocalStore::UpdateRun(const v1::UpdateRunRequest& request) {
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(request.run_id()));
-  return Acknowledge<v1::UpdateRunResponse>(run->Update(request));
+  DrawOnReserve();
+  return Acknowledge<v1::UpdateRunResponse>(
+      With(request.run_id(), [&](RunStore& run) { return run.Update(request); }, /*recheck=*/true));
 }
 
 absl::StatusOr<v1::GetRunResponse> LocalStore::GetRun(const std::string& run_id) {
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(run_id));
-  v1::GetRunResponse response = run->Get();
-  if (!options_.read_only) response.set_blocked(CheckRoom().message());
-  return response;
+  return With(run_id, [&](RunStore& run) -> absl::StatusOr<v1::GetRunResponse> {
+    v1::GetRunResponse response = run.Get();
+    if (!options_.read_only) response.set_blocked(CheckRoom().message());
+    return response;
+  });
 }
 
 absl::StatusOr<v1::ListRunsResponse> LocalStore::ListRuns() {
+  AGON_ASSIGN_OR_RETURN(const std::vector<std::string> ids, ListRunIds(options_.data_dir));
   v1::ListRunsResponse response;
-  for (const Path& path : ListDirectory(options_.data_dir)) {
-    const std::string run_id = path.filename();
-    if (!Directory(run_id).ok() || !IsRunDirectory(path)) continue;
+  for (const std::string& run_id : ids) {
+    if (!Directory(run_id).ok()) continue;
     v1::ListRunsResponse::Entry& entry = *response.add_runs();
     entry.set_run_id(run_id);
-    const absl::StatusOr<v1::RunState> state = StateOf(run_id);
+    const absl::StatusOr<v1::RunState> state = runs_->StateOf(run_id);
     entry.set_state(state.value_or(v1::RUN_STATE_UNSPECIFIED));
-    entry.set_error(state.status().message());
+    entry.set_error(ToUtf8(state.status().message()));
   }
   return response;
 }
@@ -87,8 +98,9 @@ absl::StatusOr<v1::ListRunsResponse> LocalStore::ListRuns() {
 absl::StatusOr<v1::DeleteRunResponse> LocalStore::DeleteRun(const std::string& run_id) {
   AGON_RETURN_IF_ERROR(CheckWritable());
   AGON_ASSIGN_OR_RETURN(const Path directory, Directory(run_id));
-  if (absl::Status status = Open(run_id).status();
-      absl::IsNotFound(status) || absl::IsUnavailable(status)) {
+  DrawOnReserve();
+  if (absl::Status status = runs_->Open(run_id).status();
+      absl::IsNotFound(status) || absl::IsUnavailable(status) || absl::IsPermissionDenied(status)) {
     return status;
   }
   if (std::filesystem::is_symlink(directory)) {
@@ -96,65 +108,51 @@ absl::StatusOr<v1::DeleteRunResponse> LocalStore::DeleteRun(const std::string& r
         absl::StrCat(directory.string(), " is a link; remove it, or the run at ",
                      std::filesystem::canonical(directory).string()));
   }
-  AGON_RETURN_IF_ERROR(CreateDirectories(scratch_));
-  const Path doomed = scratch_ / UniqueId();
-  // RocksDB works by path, so a database that stayed open would write into the next run of this id.
-  const auto move_if_unused = [&] {
-    const MutexLock lock(mutex_);
-    if (const auto found = runs_.find(run_id);
-        found != runs_.end() && found->second.run.use_count() > 1) {
-      return absl::AbortedError(
-          absl::StrCat("run ", run_id, " is being read, as by a pull; try again when that ends"));
-    }
-    runs_.erase(run_id);
-    return Rename(directory, doomed);
-  };
-  absl::Status moved = move_if_unused();
+  AGON_ASSIGN_OR_RETURN(const auto doomed, Draft::Begin(scratch_));
+  absl::Status moved = runs_->MoveAway(run_id, doomed->path());
   for (const absl::Time end = SteadyNow() + kWaitForReaders;
        absl::IsAborted(moved) && SteadyNow() < end;) {
     absl::SleepFor(absl::Milliseconds(10));
-    moved = move_if_unused();
+    moved = runs_->MoveAway(run_id, doomed->path());
   }
   AGON_RETURN_IF_ERROR(moved);
-  return Acknowledge<v1::DeleteRunResponse>(RemoveAll(doomed));
+  return Acknowledge<v1::DeleteRunResponse>(RemoveAll(doomed->path()));
 }
 
 absl::StatusOr<v1::CommitStageResponse> LocalStore::CommitStage(
     const v1::CommitStageRequest& request) {
   AGON_RETURN_IF_ERROR(CheckRoom());
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(request.run_id()));
-  return Acknowledge<v1::CommitStageResponse>(run->CommitStage(request));
+  return Acknowledge<v1::CommitStageResponse>(
+      With(request.run_id(), [&](RunStore& run) { return run.CommitStage(request); }));
 }
 
 absl::StatusOr<v1::CommitResultResponse> LocalStore::CommitResult(
     const v1::CommitResultRequest& request) {
   AGON_RETURN_IF_ERROR(CheckRoom());
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(request.task().run_id()));
-  return run->CommitResult(request);
+  return With(request.task().run_id(), [&](RunStore& run) { return run.CommitResult(request); });
 }
 
 absl::StatusOr<v1::GetResultsResponse> LocalStore::GetResults(
     const v1::GetResultsRequest& request) {
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(request.run_id()));
-  return run->GetResults(request);
+  return With(request.run_id(), [&](RunStore& run) { return run.GetResults(request); });
 }
 
 absl::StatusOr<v1::ListGamesResponse> LocalStore::ListGames(const v1::ListGamesRequest& request) {
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(request.run_id()));
-  return run->ListGames(request);
+  return With(request.run_id(), [&](RunStore& run) { return run.ListGames(request); });
 }
 
 absl::StatusOr<v1::PruneRunResponse> LocalStore::PruneRun(const std::string& run_id) {
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(run_id));
-  AGON_ASSIGN_OR_RETURN(const int64_t games, run->Prune(/*share=*/1));
+  DrawOnReserve();
+  AGON_ASSIGN_OR_RETURN(const int64_t games,
+                        With(run_id, [](RunStore& run) { return run.Prune(/*share=*/1); }));
   v1::PruneRunResponse response;
   response.set_games(games);
   return response;
 }
 
 absl::StatusOr<v1::CheckRunResponse> LocalStore::CheckRun(const std::string& run_id) {
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(run_id));
-  return run->Check();
+  return With(run_id,
+              [](RunStore& run) { return absl::StatusOr<v1::CheckRunResponse>(run.Check()); });
 }
 
 absl::Status LocalStore::WriteArtifact(const std::string& run_id, const std::string& hash,
@@ -164,55 +162,39 @@ absl::Status LocalStore::WriteArtifact(const std::string& run_id, const std::str
     AGON_RETURN_IF_ERROR(CreateDirectories(scratch_));
     return ArtifactFolder(scratch_).Write(hash, source);
   }
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(run_id));
-  return run->WriteArtifact(hash, source);
+  return With(run_id, [&](RunStore& run) { return run.WriteArtifact(hash, source); });
 }
 
 absl::Status LocalStore::Read(const v1::ReadRequest& request, const ChunkSink& sink) {
   if (request.run_id().empty()) return ArtifactFolder(scratch_).Read(request.artifact(), sink);
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(request.run_id()));
-  return run->Read(request, sink);
+  return With(request.run_id(), [&](RunStore& run) { return run.Read(request, sink); });
 }
 
 absl::Status LocalStore::ExportRun(const std::string& run_id, const SnapshotSink& sink) {
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(run_id));
-  return run->Export(sink);
+  return With(run_id, [&](RunStore& run) { return run.Export(sink); });
+}
+
+absl::Status LocalStore::SalvageRun(const std::string& run_id, const SnapshotSink& sink) {
+  return With(run_id, [&](RunStore& run) { return run.Salvage(sink); });
 }
 
 absl::Status LocalStore::ImportRun(const std::string& run_id, const SnapshotSource& source) {
+  const auto while_there_is_room = [&](const SnapshotSink& sink) {
+    return source([&](const v1::SnapshotPiece& piece) {
+      AGON_RETURN_IF_ERROR(CheckRoom());
+      return sink(piece);
+    });
+  };
   return AddRun(run_id, [&](const Path& draft) {
-    const auto watched = [&](const SnapshotSink& sink) {
-      return source([&](const v1::SnapshotPiece& piece) {
-        std::error_code ignored;  // A draft that is growing must not be swept.
-        std::filesystem::last_write_time(draft, std::chrono::file_clock::now(), ignored);
-        AGON_RETURN_IF_ERROR(CheckRoom());
-        return sink(piece);
-      });
-    };
-    return RunStore::Import(draft, watched, *budget_);
+    return RunStore::Import(draft, while_there_is_room, runs_->budget());
   });
 }
 
 void LocalStore::Maintain(absl::Time now) {
   if (options_.read_only) return;
-  std::vector<std::shared_ptr<RunStore>> open;
-  {
-    const MutexLock lock(mutex_);
-    for (auto& [run_id, entry] : runs_) {
-      if (entry.run.use_count() == 1 && now - entry.last_used > kIdleBeforeClosing &&
-          entry.run->state() != v1::RUN_STATE_RUNNING) {
-        entry.state_when_closed = entry.run->state();
-        entry.run.reset();
-      }
-      if (entry.run) open.push_back(entry.run);
-    }
-  }
-  for (const auto& run : open) {
-    if (const absl::Status status = run->Maintain(now); !status.ok()) {
-      spdlog::warn("upkeep failed: {}", status.message());
-    }
-  }
-  SweepScratch(scratch_);
+  for (const auto& run : runs_->Tidy(now)) WarnOfUpkeep(run->folder().Reveal(run->Maintain(now)));
+  WarnOfUpkeep(SweepScratch(scratch_));
+  KeepReserve();
 }
 
 absl::StatusOr<Path> LocalStore::Directory(const std::string& run_id) const {
@@ -226,22 +208,16 @@ absl::StatusOr<Path> LocalStore::Directory(const std::string& run_id) const {
 // The run is built aside and renamed into place, so a directory with its name is a whole run.
 absl::Status LocalStore::AddRun(const std::string& run_id,
                                 const std::function<absl::Status(const Path&)>& fill) const {
+  AGON_RETURN_IF_ERROR(CheckWritable());
   AGON_ASSIGN_OR_RETURN(const Path directory, Directory(run_id));
-  const auto is_taken = [&] {
-    std::error_code error;
-    return Exists(directory) &&
-           !(std::filesystem::is_directory(std::filesystem::symlink_status(directory, error)) &&
-             std::filesystem::is_empty(directory, error));
-  };
-  absl::Status taken = absl::AlreadyExistsError(
-      absl::StrCat("run ", run_id, " exists already; resume it, remove it or choose another id"));
-  if (is_taken()) return taken;
+  SweepScratch(scratch_).IgnoreError();  // What it leaves is not in the way.
+  AGON_RETURN_IF_ERROR(CheckVacant(directory));
   AGON_RETURN_IF_ERROR(CheckRoom());
-  const Path draft = scratch_ / UniqueId();
-  const absl::Cleanup remove_draft = [&] { RemoveAll(draft).IgnoreError(); };
-  AGON_RETURN_IF_ERROR(fill(draft));
-  if (const absl::Status status = Rename(draft, directory); !status.ok()) {
-    return is_taken() ? taken : status;
+  AGON_ASSIGN_OR_RETURN(const auto draft, Draft::Begin(scratch_));
+  AGON_RETURN_IF_ERROR(fill(draft->path()));
+  if (absl::Status status = Rename(draft->path(), directory); !status.ok()) {
+    AGON_RETURN_IF_ERROR(CheckVacant(directory));
+    return status;
   }
   return SyncDirectory(options_.data_dir);
 }
@@ -253,45 +229,30 @@ absl::Status LocalStore::CheckWritable() const {
 
 absl::Status LocalStore::CheckRoom() const {
   AGON_RETURN_IF_ERROR(CheckWritable());
-  if (options_.free_bytes(options_.data_dir) >= options_.min_free_bytes) return absl::OkStatus();
+  const uint64_t free = options_.free_bytes(options_.data_dir);
+  if (free >= options_.min_free_bytes ||
+      (free + ReserveBytes() >= options_.min_free_bytes && Exists(Reserve()))) {
+    return absl::OkStatus();
+  }
   return absl::UnavailableError(absl::StrCat("the disk is full: under ",
                                              options_.min_free_bytes >> 20, " MiB are free at ",
                                              options_.data_dir.string()));
 }
 
-absl::StatusOr<std::shared_ptr<RunStore>> LocalStore::Open(const std::string& run_id) {
-  AGON_ASSIGN_OR_RETURN(const Path directory, Directory(run_id));
-  const MutexLock lock(mutex_);
-  if (const auto found = runs_.find(run_id); found != runs_.end() && found->second.run) {
-    Entry& entry = found->second;
-    entry.last_used = SteadyNow();
-    // A run that met a full disk is reopened once there is room and nothing is using it.
-    if (entry.run->writable() || entry.run.use_count() > 1 || !CheckRoom().ok()) return entry.run;
-  }
-  runs_.erase(run_id);
-  if (!IsRunDirectory(directory)) {
-    return absl::NotFoundError(
-        absl::StrCat("there is no run ", run_id, " in ", options_.data_dir.string()));
-  }
-  auto run =
-      RunStore::Open(directory, options_.read_only ? OpenMode::kRead : OpenMode::kWrite, *budget_);
-  if (absl::IsUnavailable(run.status()) &&
-      options_.free_bytes(directory) < options_.min_free_bytes) {
-    run = RunStore::Open(directory, OpenMode::kRead, *budget_);
-  }
-  if (run.ok()) runs_[run_id] = {.run = *run, .last_used = SteadyNow()};
-  return run;
+uint64_t LocalStore::ReserveBytes() const {
+  return std::min(options_.min_free_bytes / 2, kLargestReserve);
 }
 
-absl::StatusOr<v1::RunState> LocalStore::StateOf(const std::string& run_id) {
-  {
-    const MutexLock lock(mutex_);
-    if (const auto found = runs_.find(run_id); found != runs_.end()) {
-      return found->second.run ? found->second.run->state() : found->second.state_when_closed;
-    }
+void LocalStore::KeepReserve() const {
+  if (Exists(Reserve()) || !CheckRoom().ok()) return;
+  const absl::StatusOr<File> file = File::Open(Reserve(), O_WRONLY | O_CREAT | O_EXCL);
+  if (file.ok() && posix_fallocate(file->fd(), 0, static_cast<off_t>(ReserveBytes())) != 0) {
+    RemoveAll(Reserve()).IgnoreError();
   }
-  AGON_ASSIGN_OR_RETURN(const auto run, Open(run_id));
-  return run->state();
+}
+
+void LocalStore::DrawOnReserve() const {
+  if (!options_.read_only && !CheckRoom().ok()) RemoveAll(Reserve()).IgnoreError();
 }
 
 }  // namespace agon

@@ -1,34 +1,27 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <string>
 
 #include "absl/time/time.h"
-#include "base/mutex.h"
+#include "store/run_directory.h"
+#include "store/scratch_folder.h"
 #include "store/store.h"
 
 namespace agon {
 
-class MemoryBudget;
-class RunStore;
-
-// In the data folder. It holds uploads that wait for their run, and runs being created or deleted.
-inline constexpr const char* kScratchFolder = ".agon-scratch";
+class OpenRuns;
 
 // The bytes that can still be written on the file system of `directory`.
 uint64_t FreeBytes(const Path& directory);
-
-// Whether `directory` looks like a run's, sound or not.
-bool IsRunDirectory(const Path& directory);
 
 // The run directories under one folder. It opens each when it is first used.
 class LocalStore final : public Store {
  public:
   struct Options {
     Path data_dir;
-    // If set, other runs in the folder are left alone.
+    // If set, other runs in the folder are left alone, and so is one that takes this one's place.
     std::string only_run;
     // Changes no file, and works beside a process that has the run open.
     bool read_only = false;
@@ -60,6 +53,7 @@ class LocalStore final : public Store {
                              const ChunkSource& source) override;
   absl::Status Read(const v1::ReadRequest& request, const ChunkSink& sink) override;
   absl::Status ExportRun(const std::string& run_id, const SnapshotSink& sink) override;
+  absl::Status SalvageRun(const std::string& run_id, const SnapshotSink& sink) override;
   absl::Status ImportRun(const std::string& run_id, const SnapshotSource& source) override;
 
   // Collects unreferenced artifacts, enforces disk caps, and closes idle runs. Call it every few
@@ -67,26 +61,26 @@ class LocalStore final : public Store {
   void Maintain(absl::Time now);
 
  private:
-  struct Entry {
-    std::shared_ptr<RunStore> run;  // Null once closed.
-    absl::Time last_used;
-    v1::RunState state_when_closed = v1::RUN_STATE_UNSPECIFIED;
-  };
-
   absl::StatusOr<Path> Directory(const std::string& run_id) const;
   // Has `fill` make a run in the folder that it is given, and then gives that run its id.
   absl::Status AddRun(const std::string& run_id,
                       const std::function<absl::Status(const Path&)>& fill) const;
   absl::Status CheckWritable() const;
   absl::Status CheckRoom() const;
-  absl::StatusOr<std::shared_ptr<RunStore>> Open(const std::string& run_id);
-  absl::StatusOr<v1::RunState> StateOf(const std::string& run_id);
+  // Calls `use` on the run, which it opens if need be.
+  template <typename Use>
+  auto With(const std::string& run_id, const Use& use, bool recheck = false);
+
+  // A file that holds room on the disk, since even pruning and pausing have to write. It counts as
+  // free.
+  Path Reserve() const { return options_.data_dir / ".agon-reserve"; }
+  uint64_t ReserveBytes() const;
+  void KeepReserve() const;
+  void DrawOnReserve() const;
 
   const Options options_;
   const Path scratch_;
-  const std::unique_ptr<MemoryBudget> budget_;
-  Mutex mutex_;
-  std::map<std::string, Entry> runs_ ABSL_GUARDED_BY(mutex_);
+  const std::unique_ptr<OpenRuns> runs_;
 };
 
 }  // namespace agon

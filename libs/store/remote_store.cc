@@ -89,9 +89,10 @@ absl::StatusOr<v1::CheckRunResponse> RemoteStore::CheckRun(const std::string& ru
 
 absl::Status RemoteStore::WriteArtifact(const std::string& run_id, const std::string& hash,
                                         const ChunkSource& source) {
+  const auto stub = client_.NewStub();
   CallContext context(client_.peer(), kSlowCallTimeout, client_.stop());
   v1::WriteArtifactResponse response;
-  const auto writer = client_.stub().WriteArtifact(context.get(), &response);
+  const auto writer = stub->WriteArtifact(context.get(), &response);
   return WriteStream(client_.peer(), context, *writer, [&](const auto& send) {
     auto request = ForRun<v1::WriteArtifactRequest>(run_id);
     request.set_hash(hash);
@@ -107,22 +108,35 @@ absl::Status RemoteStore::WriteArtifact(const std::string& run_id, const std::st
 }
 
 absl::Status RemoteStore::Read(const v1::ReadRequest& request, const ChunkSink& sink) {
+  const auto stub = client_.NewStub();
   CallContext context(client_.peer(), kSlowCallTimeout, client_.stop());
-  return ReadStream(client_.peer(), context, *client_.stub().Read(context.get(), request),
+  return ReadStream(client_.peer(), context, *stub->Read(context.get(), request),
                     [&](const v1::ReadResponse& response) { return sink(response.chunk()); });
 }
 
 absl::Status RemoteStore::ExportRun(const std::string& run_id, const SnapshotSink& sink) {
+  return Export(ForRun<v1::ExportRunRequest>(run_id), sink);
+}
+
+absl::Status RemoteStore::SalvageRun(const std::string& run_id, const SnapshotSink& sink) {
+  auto request = ForRun<v1::ExportRunRequest>(run_id);
+  request.set_salvage(true);
+  return Export(request, sink);
+}
+
+absl::Status RemoteStore::Export(const v1::ExportRunRequest& request, const SnapshotSink& sink) {
+  const auto stub = client_.NewStub();
   CallContext context(client_.peer(), kSnapshotTimeout, client_.stop());
-  const auto reader = client_.stub().ExportRun(context.get(), ForRun<v1::ExportRunRequest>(run_id));
+  const auto reader = stub->ExportRun(context.get(), request);
   return ReadStream(client_.peer(), context, *reader,
                     [&](const v1::ExportRunResponse& response) { return sink(response.piece()); });
 }
 
 absl::Status RemoteStore::ImportRun(const std::string& run_id, const SnapshotSource& source) {
+  const auto stub = client_.NewStub();
   CallContext context(client_.peer(), kSnapshotTimeout, client_.stop());
   v1::ImportRunResponse response;
-  const auto writer = client_.stub().ImportRun(context.get(), &response);
+  const auto writer = stub->ImportRun(context.get(), &response);
   return WriteStream(client_.peer(), context, *writer, [&](const auto& send) {
     AGON_RETURN_IF_ERROR(send(ForRun<v1::ImportRunRequest>(run_id)));
     return source([&](const v1::SnapshotPiece& piece) {

@@ -29,9 +29,12 @@ class RemoteStore final : public Store {
                              const ChunkSource& source) override;
   absl::Status Read(const v1::ReadRequest& request, const ChunkSink& sink) override;
   absl::Status ExportRun(const std::string& run_id, const SnapshotSink& sink) override;
+  absl::Status SalvageRun(const std::string& run_id, const SnapshotSink& sink) override;
   absl::Status ImportRun(const std::string& run_id, const SnapshotSource& source) override;
 
  private:
+  absl::Status Export(const v1::ExportRunRequest& request, const SnapshotSink& sink);
+
   Client<v1::ReplayStoreService> client_;
 };
 

@@ -96,7 +96,7 @@ class RunStore::Importer {
 };
 
 absl::Status RunStore::Export(const SnapshotSink& sink) {
-  std::function<absl::Status(const Database::Visitor&)> scan;
+  EntrySource scan;
   std::set<std::string> hashes;
   {
     const MutexLock lock(mutex_);
@@ -104,17 +104,27 @@ absl::Status RunStore::Export(const SnapshotSink& sink) {
     hashes = ReferencedArtifacts();
     pinned_.insert(hashes.begin(), hashes.end());
   }
-  const absl::Cleanup unpin = [&] {
-    const MutexLock lock(mutex_);
-    for (const std::string& hash : hashes) pinned_.erase(pinned_.find(hash));
-    changed_ = true;
-  };
+  const absl::Cleanup unpin = [&] { Unpin(hashes); };
+  AGON_RETURN_IF_ERROR(SendSnapshot(scan, hashes, sink));
+  v1::SnapshotPiece piece;
+  piece.mutable_end();
+  return sink(piece);
+}
 
+void RunStore::Unpin(const std::set<std::string>& artifacts) {
+  const MutexLock lock(mutex_);
+  for (const std::string& hash : artifacts) pinned_.erase(pinned_.find(hash));
+  changed_ = true;
+}
+
+absl::Status RunStore::SendSnapshot(const EntrySource& entries,
+                                    const std::set<std::string>& artifacts,
+                                    const SnapshotSink& sink) const {
   v1::SnapshotPiece piece;
   piece.set_store_format(kStoreFormatVersion);
   AGON_RETURN_IF_ERROR(sink(piece));
-  AGON_RETURN_IF_ERROR(ExportEntries(scan, sink));
-  for (const std::string& hash : hashes) {
+  AGON_RETURN_IF_ERROR(ExportEntries(entries, sink));
+  for (const std::string& hash : artifacts) {
     const auto send = [&](std::string_view chunk) {
       piece.mutable_artifact()->set_hash(hash);
       piece.mutable_artifact()->set_chunk(chunk);
@@ -123,8 +133,7 @@ absl::Status RunStore::Export(const SnapshotSink& sink) {
     AGON_RETURN_IF_ERROR(send(""));  // An artifact may be empty.
     AGON_RETURN_IF_ERROR(artifacts_.Read(hash, send));
   }
-  piece.mutable_end();
-  return sink(piece);
+  return absl::OkStatus();
 }
 
 absl::Status RunStore::Import(const Path& directory, const SnapshotSource& source,

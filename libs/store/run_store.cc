@@ -6,6 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "spdlog/spdlog.h"
 
 namespace agon {
@@ -21,7 +22,9 @@ absl::Status CheckFormat(const Path& directory) {
   const Path file = directory / kStoreFormatFile;
   const absl::StatusOr<std::string> text = ReadFile(file, 64);
   int version = 0;
-  if (!text.ok()) return absl::DataLossError(text.status().message());
+  if (absl::IsNotFound(text.status()) || absl::IsInvalidArgument(text.status()))
+    return absl::DataLossError(text.status().message());
+  AGON_RETURN_IF_ERROR(text.status());
   if (!absl::SimpleAtoi(*text, &version) || version < 1) {
     return absl::DataLossError(file.string() + " is damaged: it should hold a version number");
   }
@@ -39,6 +42,10 @@ absl::StatusOr<bool> GoOn(const absl::Status& status) {
   return true;
 }
 
+bool HasWorkLeft(v1::RunState state) {
+  return state != v1::RUN_STATE_FINISHED && state != v1::RUN_STATE_CANCELLED;
+}
+
 absl::Status Conflict() { return absl::AbortedError("the run has changed since it was read"); }
 
 }  // namespace
@@ -53,7 +60,8 @@ absl::Status RunStore::Create(const Path& directory, const v1::CreateRunRequest&
   }
   WriteBatch batch;
   batch.Put(kRunKey, request.run().SerializeAsString());
-  return ViewTable(directory, *db, artifacts).Commit(request.views(), batch);
+  AGON_ASSIGN_OR_RETURN(const PinnedFolder folder, PinnedFolder::Pin(directory));
+  return ViewTable(folder, *db, artifacts).Commit(request.views(), batch);
 }
 
 absl::StatusOr<std::unique_ptr<Database>> RunStore::Prepare(const Path& directory,
@@ -72,32 +80,44 @@ absl::StatusOr<std::unique_ptr<Database>> RunStore::Prepare(const Path& director
 absl::StatusOr<std::shared_ptr<RunStore>> RunStore::Open(const Path& directory, OpenMode mode,
                                                          const MemoryBudget& budget) {
   AGON_RETURN_IF_ERROR(CheckFormat(directory));
-  AGON_ASSIGN_OR_RETURN(auto db, Database::Open(directory / "store", mode, budget));
-  auto store = std::make_shared<RunStore>(directory, std::move(db), mode != OpenMode::kRead);
+  AGON_ASSIGN_OR_RETURN(PinnedFolder folder, PinnedFolder::Pin(directory));
+  AGON_ASSIGN_OR_RETURN(auto db,
+                        folder.Reveal(Database::Open(folder.path() / "store", mode, budget)));
+  auto store = std::make_shared<RunStore>(std::move(folder), std::move(db));
+  const PinnedFolder& pinned = store->folder_;
   const MutexLock lock(store->mutex_);
-  AGON_RETURN_IF_ERROR(store->Load());
-  if (store->writable_) {
+  AGON_RETURN_IF_ERROR(pinned.Reveal(store->Load()));
+  if (store->writable()) {
     // An archive may have dropped an empty folder.
-    AGON_RETURN_IF_ERROR(CreateDirectories(directory / "artifacts"));
-    store->artifacts_.RemovePartialFiles();
+    AGON_RETURN_IF_ERROR(pinned.Reveal(CreateDirectories(pinned.path() / "artifacts")));
+    AGON_RETURN_IF_ERROR(pinned.Reveal(store->artifacts_.RemovePartialFiles()));
     if (const absl::Status status = store->views_.Repair(); !status.ok()) {
-      spdlog::warn("a view is out of date: {}", status.message());
+      spdlog::warn("a view is out of date: {}", pinned.Reveal(status.message()));
     }
   }
   return store;
 }
 
-RunStore::RunStore(const Path& directory, std::unique_ptr<Database> db, bool writable)
-    : directory_(directory),
+RunStore::RunStore(PinnedFolder folder, std::unique_ptr<Database> db)
+    : folder_(std::move(folder)),
       db_(std::move(db)),
-      writable_(writable),
-      artifacts_(directory / "artifacts"),
+      artifacts_(folder_.path() / "artifacts"),
       games_(*db_),
-      views_(directory, *db_, artifacts_) {}
+      views_(folder_, *db_, artifacts_) {}
+
+// RocksDB deletes the files that it does not know when it closes.
+RunStore::~RunStore() {
+  if (db_->WasReplaced()) folder_.CutOff();
+}
+
+bool RunStore::IsInPlace() const {
+  if (db_->WasReplaced()) folder_.CutOff();
+  return !folder_.HasMoved();
+}
 
 v1::RunState RunStore::state() const {
   const MutexLock lock(mutex_);
-  return run_.state();
+  return damaged() && HasWorkLeft(run_.state()) ? v1::RUN_STATE_FAILED : run_.state();
 }
 
 v1::GetRunResponse RunStore::Get() const {
@@ -109,6 +129,12 @@ v1::GetRunResponse RunStore::Get() const {
     *stored.mutable_record() = trial.record;
     stored.set_first_game(trial.first_game);
     for (const auto& [task, result] : trial.results) stored.add_done(task);
+  }
+  if (damaged() && HasWorkLeft(run_.state())) {
+    response.mutable_run()->set_state(v1::RUN_STATE_FAILED);
+    response.mutable_run()->set_reason(DescribeDamage());
+  } else if (damaged()) {
+    response.add_warnings(DescribeDamage());
   }
   if (!cap_warning_.empty()) response.add_warnings(cap_warning_);
   return response;
@@ -165,7 +191,7 @@ absl::Status RunStore::CommitStage(const v1::CommitStageRequest& request) {
     batch.Delete(ResultPrefix(next.index()) + KeyNumber(index));
     it = trial.results.erase(it);
   }
-  batch.Put(kTrialPrefix + KeyNumber(next.index()), next.SerializeAsString());
+  batch.Put(TrialKey(next.index()), next.SerializeAsString());
   AGON_RETURN_IF_ERROR(views_.Commit(request.views(), batch));
   trial.record = next;
   trials_[next.index()] = std::move(trial);
@@ -267,10 +293,21 @@ absl::Status RunStore::Read(const v1::ReadRequest& request, const ChunkSink& sin
 
 std::string RunStore::FirstGameKey(int trial) { return "first_game/" + KeyNumber(trial); }
 
+std::string RunStore::TrialKey(int trial) { return kTrialPrefix + KeyNumber(trial); }
+
+std::string RunStore::DescribeDamage() const {
+  if (!damaged()) return "";
+  return ToUtf8(folder_.Reveal(
+      absl::StrCat((folder_.path() / "store").string(), " is damaged: ", db_->damage(),
+                   ". To save all that is sound in a new run directory: agon salvage ",
+                   folder_.name().filename().string(), " DIR")));
+}
+
 absl::Status RunStore::Load() {
   const absl::StatusOr<std::string> run = db_->Get(kRunKey);
   if (absl::IsNotFound(run.status())) {
-    return absl::DataLossError((directory_ / "store").string() + " is damaged: it holds no run");
+    return absl::DataLossError((folder_.path() / "store").string() +
+                               " is damaged: it holds no run");
   }
   AGON_RETURN_IF_ERROR(run.status());
   AGON_RETURN_IF_ERROR(db_->Parse(*run, run_));
@@ -290,7 +327,7 @@ absl::Status RunStore::Load() {
     };
     if (index < 0 || index != trial.record.index() ||
         !std::ranges::all_of(trial.results, is_open)) {
-      return absl::DataLossError(absl::StrCat((directory_ / "store").string(),
+      return absl::DataLossError(absl::StrCat((folder_.path() / "store").string(),
                                               " is damaged: trial ", index, " contradicts itself"));
     }
     const absl::StatusOr<std::string> first_game = db_->Get(FirstGameKey(index));
@@ -304,7 +341,8 @@ absl::Status RunStore::Load() {
 
 absl::Status RunStore::RequireWritable() const {
   if (writable()) return absl::OkStatus();
-  return absl::UnavailableError(directory_.string() + " cannot be written; is the disk full?");
+  if (damaged()) return absl::DataLossError(DescribeDamage());
+  return absl::UnavailableError(folder_.path().string() + " cannot be written; is the disk full?");
 }
 
 }  // namespace agon

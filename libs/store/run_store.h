@@ -8,15 +8,16 @@
 #include "absl/time/time.h"
 #include "base/mutex.h"
 #include "store/game_table.h"
+#include "store/pinned_folder.h"
+#include "store/run_directory.h"
 #include "store/view_table.h"
 
 namespace agon {
 
 inline constexpr int kStoreFormatVersion = 1;
-// The version is in a file, so that a newer format is recognised before RocksDB touches anything.
-inline constexpr const char* kStoreFormatFile = "store/AGON_FORMAT";
 
-// One run directory. The calls are those of Store. Thread-safe.
+// One run directory, wherever it is moved. The calls are those of Store, and their errors are for
+// folder().Reveal. Thread-safe.
 class RunStore {
  public:
   // Fills `directory`, which must be empty. The initial model is taken from `uploads`.
@@ -27,10 +28,18 @@ class RunStore {
   static absl::StatusOr<std::shared_ptr<RunStore>> Open(const Path& directory, OpenMode mode,
                                                         const MemoryBudget& budget);
 
-  RunStore(const Path& directory, std::unique_ptr<Database> db, bool writable);
+  RunStore(PinnedFolder folder, std::unique_ptr<Database> db);
+  ~RunStore();
 
+  const PinnedFolder& folder() const { return folder_; }
   // False if it was opened for reading, or a write has failed.
-  bool writable() const { return writable_ && !db_->write_failed(); }
+  bool writable() const { return db_->writable(); }
+  bool damaged() const { return !db_->damage().empty(); }
+  // False once the run has been moved or removed, or its files overwritten. In the last two cases,
+  // nothing more is written.
+  bool IsInPlace() const;
+
+  // A damaged run that has work left counts as failed.
   v1::RunState state() const;
 
   v1::GetRunResponse Get() const;
@@ -50,6 +59,9 @@ class RunStore {
   // Collects artifacts and enforces the disk cap, if anything has changed.
   absl::Status Maintain(absl::Time now);
 
+  // In run_salvage.cc.
+  absl::Status Salvage(const SnapshotSink& sink);
+
   // These two are in run_snapshot.cc.
 
   absl::Status Export(const SnapshotSink& sink);
@@ -66,10 +78,15 @@ class RunStore {
   };
 
   class Importer;
+  class Salvager;
+
+  // Gives a visitor the keys and values of a snapshot.
+  using EntrySource = std::function<absl::Status(const Database::Visitor&)>;
 
   static constexpr const char* kRunKey = "run";
 
   static std::string FirstGameKey(int trial);
+  static std::string TrialKey(int trial);
   // Makes a run's folders and its empty database.
   static absl::StatusOr<std::unique_ptr<Database>> Prepare(const Path& directory,
                                                            const MemoryBudget& budget);
@@ -77,14 +94,21 @@ class RunStore {
   // CommitResult, short of making it durable.
   absl::StatusOr<v1::CommitResultResponse::Verdict> AddResult(
       const v1::CommitResultRequest& request);
+  // Sends all of a snapshot but its end.
+  absl::Status SendSnapshot(const EntrySource& entries, const std::set<std::string>& artifacts,
+                            const SnapshotSink& sink) const;
+  void Unpin(const std::set<std::string>& artifacts) ABSL_LOCKS_EXCLUDED(mutex_);
+  // Empty if the run is not known to be damaged.
+  std::string DescribeDamage() const;
+
   absl::Status Load() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status RequireWritable() const;
   std::set<std::string> ReferencedArtifacts() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status EnforceDiskCap(double cap_mb);
 
-  const Path directory_;
+  const PinnedFolder folder_;
   const std::unique_ptr<Database> db_;
-  const bool writable_;
+
   const ArtifactFolder artifacts_;
   const GameTable games_;
 

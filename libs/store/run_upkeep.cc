@@ -11,7 +11,7 @@ namespace agon {
 namespace {
 
 constexpr double kMebibyte = 1 << 20;
-constexpr int64_t kGamesPerPruneWrite = 5000;
+
 // An upload that waits longer than this for its commit is collected, and must be sent again.
 constexpr absl::Duration kUploadGrace = absl::Minutes(10);
 
@@ -26,16 +26,20 @@ absl::StatusOr<int64_t> RunStore::Prune(double share) {
     const int index = trial.record().index();
     const auto spare = static_cast<double>(trial.record().first_needed_game() - trial.first_game());
     const int64_t target = trial.first_game() + std::llround(std::ceil(share * spare));
-    for (int64_t first = trial.first_game(); first < target;) {
-      const int64_t end = std::min(target, first + kGamesPerPruneWrite);
-      WriteBatch batch;
-      AGON_RETURN_IF_ERROR(games_.Remove(index, first, end, batch));
-      batch.Put(FirstGameKey(index), KeyNumber(end));
+    if (target <= trial.first_game()) continue;
+    WriteBatch batch;
+    GameTable::RemoveBefore(index, target, batch);
+    batch.Put(FirstGameKey(index), KeyNumber(target));
+    {
       const MutexLock lock(mutex_);
       AGON_RETURN_IF_ERROR(db_->Write(batch));
-      trials_[index].first_game = end;
-      pruned += end - std::exchange(first, end);
+      trials_[index].first_game = target;
     }
+    AGON_RETURN_IF_ERROR(games_.ReclaimBefore(index, target, [&](WriteBatch& deletions) {
+      const MutexLock lock(mutex_);
+      return db_->Write(deletions);
+    }));
+    pruned += target - trial.first_game();
   }
   if (pruned > 0) AGON_RETURN_IF_ERROR(db_->Compact());
   return pruned;
@@ -66,7 +70,7 @@ v1::CheckRunResponse RunStore::Check() const {
       if (ReferencedArtifacts().contains(hash)) problems.emplace_back(status.message());
     }
   }
-  response.mutable_problems()->Assign(problems.begin(), problems.end());
+  for (const std::string& problem : problems) response.add_problems(folder_.Reveal(problem));
   return response;
 }
 
@@ -79,7 +83,8 @@ absl::Status RunStore::Maintain(absl::Time now) {
     if (std::erase_if(uploads_, expired) == 0 && !changed_) return absl::OkStatus();
     changed_ = false;
     const std::set<std::string> referenced = ReferencedArtifacts();
-    for (const std::string& hash : artifacts_.List()) {
+    AGON_ASSIGN_OR_RETURN(const std::vector<std::string> stored, artifacts_.List());
+    for (const std::string& hash : stored) {
       if (referenced.contains(hash) || uploads_.contains(hash) || pinned_.contains(hash)) continue;
       AGON_RETURN_IF_ERROR(RemoveAll(artifacts_.PathOf(hash)));
     }
@@ -102,13 +107,14 @@ std::set<std::string> RunStore::ReferencedArtifacts() const {
 }
 
 absl::Status RunStore::EnforceDiskCap(double cap_mb) {
-  const auto used_mb = [&] { return static_cast<double>(DiskUsage(directory_)) / kMebibyte; };
+  const auto used_mb = [&] { return static_cast<double>(DiskUsage(folder_.path())) / kMebibyte; };
   std::string warning;
   if (cap_mb > 0 && used_mb() > cap_mb) {
     // Going well under the cap keeps compactions rare.
     for (const double share : {0.25, 0.5, 1.0}) {
       AGON_ASSIGN_OR_RETURN(const int64_t pruned, Prune(share));
-      if (pruned > 0) spdlog::info("{}: pruned {} games", directory_.filename().string(), pruned);
+      if (pruned > 0)
+        spdlog::info("{}: pruned {} games", folder_.name().filename().string(), pruned);
       if (used_mb() <= 0.8 * cap_mb) break;
     }
     if (const double used = used_mb(); used > cap_mb) {

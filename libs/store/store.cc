@@ -95,4 +95,11 @@ v1::ViewStep LinkView(const std::string& path, const std::string& artifact) {
   return step;
 }
 
+v1::ViewStep RemoveView(const std::string& path) {
+  v1::ViewStep step;
+  step.set_path(path);
+  step.set_remove(true);
+  return step;
+}
+
 }  // namespace agon

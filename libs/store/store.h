@@ -43,6 +43,8 @@ class Store {
   // What reached the sink is good only if the call succeeds.
   virtual absl::Status Read(const v1::ReadRequest& request, const ChunkSink& sink) = 0;
   virtual absl::Status ExportRun(const std::string& run_id, const SnapshotSink& sink) = 0;
+  // Exports all that is sound of a run that may be damaged. The last piece says what is lost.
+  virtual absl::Status SalvageRun(const std::string& run_id, const SnapshotSink& sink) = 0;
   virtual absl::Status ImportRun(const std::string& run_id, const SnapshotSource& source) = 0;
 
   // Returns the artifact's hash.
@@ -72,5 +74,6 @@ std::vector<std::string> InputsOf(const v1::RunRecord& run);
 v1::ViewStep AppendView(const std::string& path, const std::string& content);
 v1::ViewStep ReplaceView(const std::string& path, const std::string& content);
 v1::ViewStep LinkView(const std::string& path, const std::string& artifact);
+v1::ViewStep RemoveView(const std::string& path);
 
 }  // namespace agon

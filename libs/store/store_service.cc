@@ -98,7 +98,10 @@ class StoreService final : public v1::ReplayStoreService::Service {
       *response.mutable_piece() = piece;
       return writer->Write(response) ? absl::OkStatus() : Gone();
     };
-    return ToGrpc(CatchExceptions([&] { return store_.ExportRun(request->run_id(), sink); }));
+    return ToGrpc(CatchExceptions([&] {
+      return request->salvage() ? store_.SalvageRun(request->run_id(), sink)
+                                : store_.ExportRun(request->run_id(), sink);
+    }));
   }
 
   grpc::Status ImportRun(Context* context, grpc::ServerReader<v1::ImportRunRequest>* reader,

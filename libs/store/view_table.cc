@@ -44,15 +44,16 @@ absl::Status ViewTable::Load() {
     unwritten_.insert(path_in(key));
     return true;
   }));
-  return db_.Scan(
-      kHeadPrefix, "", [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
-        AGON_RETURN_IF_ERROR(CheckPath(path_in(key)));
-        v1::ViewHead& head = heads_[path_in(key)];
-        AGON_RETURN_IF_ERROR(db_.Parse(value, head));
-        if (!head.has_artifact() || Sha256::IsDigest(head.artifact())) return true;
-        return absl::DataLossError(absl::StrCat(directory_.string(), " is damaged: ", path_in(key),
-                                                " links to ", Quote(head.artifact())));
-      });
+  return db_.Scan(kHeadPrefix, "",
+                  [&](std::string_view key, std::string_view value) -> absl::StatusOr<bool> {
+                    AGON_RETURN_IF_ERROR(CheckPath(path_in(key)));
+                    v1::ViewHead& head = heads_[path_in(key)];
+                    AGON_RETURN_IF_ERROR(db_.Parse(value, head));
+                    if (!head.has_artifact() || Sha256::IsDigest(head.artifact())) return true;
+                    return absl::DataLossError(absl::StrCat(folder_.path().string(),
+                                                            " is damaged: ", path_in(key),
+                                                            " links to ", Quote(head.artifact())));
+                  });
 }
 
 absl::Status ViewTable::Commit(const ViewSteps& steps, WriteBatch& batch) {
@@ -80,14 +81,14 @@ absl::Status ViewTable::Commit(const ViewSteps& steps, WriteBatch& batch) {
     for (const v1::ViewStep& step : steps) status.Update(UpdateFile(step));
     if (status.ok()) status = MarkWritten();
   }
-  if (!status.ok()) spdlog::warn("a view is out of date: {}", status.message());
+  if (!status.ok()) spdlog::warn("a view is out of date: {}", folder_.Reveal(status.message()));
   return absl::OkStatus();
 }
 
 absl::Status ViewTable::Repair() {
   absl::Status status;
   for (const auto& [path, head] : heads_) {
-    const Path file = directory_ / path;
+    const Path file = folder_.path() / path;
     if (FileMatches(path, head)) {
       if (head.has_artifact() && !artifacts_.Require(head.artifact()).ok()) {
         status.Update(LinkOrCopy(file, artifacts_.PathOf(head.artifact())));
@@ -99,7 +100,7 @@ absl::Status ViewTable::Repair() {
       spdlog::warn(
           "{0} is written by Agon, and edits to it have no effect; yours is now {0}.edited. "
           "To change a run, use resume --set",
-          file.string());
+          (folder_.name() / path).string());
     }
     status.Update(Rewrite(path));
   }
@@ -109,7 +110,7 @@ absl::Status ViewTable::Repair() {
 void ViewTable::Check(std::vector<std::string>& problems) const {
   for (const auto& [path, head] : heads_) {
     if (!unwritten_.contains(path) && !FileMatches(path, head)) {
-      problems.push_back(absl::StrCat((directory_ / path).string(),
+      problems.push_back(absl::StrCat((folder_.path() / path).string(),
                                       " differs from the store; resuming the run rewrites it"));
     }
   }
@@ -117,9 +118,9 @@ void ViewTable::Check(std::vector<std::string>& problems) const {
 
 absl::StatusOr<v1::ViewHead> ViewTable::Find(const std::string& path) const {
   const auto found = heads_.find(path);
-  if (found != heads_.end()) return found->second;
+  if (found != heads_.end() && !found->second.has_removed()) return found->second;
   return absl::NotFoundError(
-      absl::StrCat("run ", directory_.filename().string(), " has no ", Quote(path)));
+      absl::StrCat("run ", folder_.name().filename().string(), " has no ", Quote(path)));
 }
 
 absl::Status ViewTable::Read(const std::string& path, const v1::ViewHead& head,
@@ -144,6 +145,30 @@ std::map<std::string, std::string> ViewTable::Links() const {
   return links;
 }
 
+absl::StatusOr<bool> ViewTable::Salvage(const std::string& path, const v1::ViewHead& head,
+                                        const Database::Visitor& visit) const {
+  constexpr size_t kPieceBytes = 1 << 20;
+  v1::ViewHead saved = head;
+  if (head.has_appended()) {
+    std::string content;
+    const absl::Status read = Read(path, head, [&](std::string_view piece) {
+      content.append(piece);
+      return absl::OkStatus();
+    });
+    if (!read.ok())
+      content = ReadFile(folder_.path() / path).value_or(content).substr(0, head.appended().size());
+    saved.mutable_appended()->Clear();
+    Extend(*saved.mutable_appended(), content);
+    for (size_t offset = 0; offset < content.size(); offset += kPieceBytes) {
+      AGON_RETURN_IF_ERROR(visit(PiecePrefix(path) + KeyNumber(static_cast<int64_t>(offset)),
+                                 std::string_view(content).substr(offset, kPieceBytes))
+                               .status());
+    }
+  }
+  AGON_RETURN_IF_ERROR(visit(kHeadPrefix + path, saved.SerializeAsString()).status());
+  return saved.SerializeAsString() == head.SerializeAsString();
+}
+
 absl::Status ViewTable::Plan(const v1::ViewStep& step, v1::ViewHead& head,
                              WriteBatch& batch) const {
   if (head.kind_case() != v1::ViewHead::KIND_NOT_SET && head.has_appended() != step.has_append()) {
@@ -156,6 +181,8 @@ absl::Status ViewTable::Plan(const v1::ViewStep& step, v1::ViewHead& head,
   } else if (step.has_link()) {
     AGON_RETURN_IF_ERROR(artifacts_.Require(step.link()));
     head.set_artifact(step.link());
+  } else if (step.has_remove()) {
+    head.set_removed(true);
   } else {
     head.set_content(step.replace());
   }
@@ -163,7 +190,7 @@ absl::Status ViewTable::Plan(const v1::ViewStep& step, v1::ViewHead& head,
 }
 
 absl::Status ViewTable::UpdateFile(const v1::ViewStep& step) const {
-  const Path file = directory_ / step.path();
+  const Path file = folder_.path() / step.path();
   std::error_code error;
   if (step.has_append() &&
       std::filesystem::file_size(file, error) + step.append().size() ==
@@ -176,8 +203,9 @@ absl::Status ViewTable::UpdateFile(const v1::ViewStep& step) const {
 }
 
 absl::Status ViewTable::Rewrite(const std::string& path) const {
-  const Path file = directory_ / path;
+  const Path file = folder_.path() / path;
   const v1::ViewHead& head = heads_.at(path);
+  if (head.has_removed()) return RemoveAll(file);
   AGON_RETURN_IF_ERROR(CreateDirectories(file.parent_path()));
   if (head.has_artifact()) return LinkOrCopy(artifacts_.PathOf(head.artifact()), file);
   std::string content;
@@ -189,7 +217,8 @@ absl::Status ViewTable::Rewrite(const std::string& path) const {
 }
 
 bool ViewTable::FileMatches(const std::string& path, const v1::ViewHead& head) const {
-  const Path file = directory_ / path;
+  const Path file = folder_.path() / path;
+  if (head.has_removed()) return !Exists(file);
   std::error_code error;
   if (head.has_artifact() &&
       std::filesystem::equivalent(file, artifacts_.PathOf(head.artifact()), error)) {

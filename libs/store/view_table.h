@@ -8,6 +8,7 @@
 #include "agon/v1/store_format.pb.h"
 #include "store/artifact_folder.h"
 #include "store/database.h"
+#include "store/pinned_folder.h"
 
 namespace agon {
 
@@ -17,8 +18,8 @@ using ViewSteps = google::protobuf::RepeatedPtrField<v1::ViewStep>;
 // made again. Not thread-safe.
 class ViewTable {
  public:
-  ViewTable(Path directory, Database& db, const ArtifactFolder& artifacts)
-      : directory_(std::move(directory)), db_(db), artifacts_(artifacts) {}
+  ViewTable(const PinnedFolder& folder, Database& db, const ArtifactFolder& artifacts)
+      : folder_(folder), db_(db), artifacts_(artifacts) {}
 
   absl::Status Load();
 
@@ -41,6 +42,13 @@ class ViewTable {
   // Artifacts by the path that links them.
   std::map<std::string, std::string> Links() const;
 
+  const std::map<std::string, v1::ViewHead>& heads() const { return heads_; }
+
+  // Gives `visit` the keys and values of a view. Where the database is damaged, an appended view
+  // comes from its file. Returns whether it is whole. Like Read, it holds nothing off.
+  absl::StatusOr<bool> Salvage(const std::string& path, const v1::ViewHead& head,
+                               const Database::Visitor& visit) const;
+
  private:
   absl::Status Plan(const v1::ViewStep& step, v1::ViewHead& head, WriteBatch& batch) const;
   absl::Status UpdateFile(const v1::ViewStep& step) const;
@@ -48,7 +56,7 @@ class ViewTable {
   bool FileMatches(const std::string& path, const v1::ViewHead& head) const;
   absl::Status MarkWritten();
 
-  const Path directory_;
+  const PinnedFolder& folder_;
   Database& db_;
   const ArtifactFolder& artifacts_;
   std::map<std::string, v1::ViewHead> heads_;

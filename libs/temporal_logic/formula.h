@@ -43,6 +43,10 @@ struct Formula {
   std::vector<Node> nodes;
   // Those that occur, sorted by name.
   std::vector<std::string> atoms;
+  // If other tools would group the text differently: where, and the two readings. A new run refuses
+  // such a formula. A stored one keeps its meaning, in which R binds tighter than U, -> binds
+  // tighter than <->, and both group to the right.
+  std::string ambiguity;
 };
 
 // Errors start with "column N: ", counting from `first_column`.

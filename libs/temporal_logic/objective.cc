@@ -5,6 +5,7 @@
 #include "absl/strings/strip.h"
 #include "base/status.h"
 #include "fmt/format.h"
+#include "temporal_logic/scanner.h"
 
 namespace agon {
 namespace {
@@ -49,12 +50,15 @@ absl::StatusOr<Objective> ParseObjective(std::string_view text,
                                          std::span<const std::string> atoms) {
   Objective objective;
   std::string_view rest = absl::StripAsciiWhitespace(text);
-  if (absl::ConsumePrefix(&rest, "P")) {
+  // A bare formula may begin with an atom such as Paper_0.
+  if (Scanner(rest, 1).Word() == "P") {
+    rest.remove_prefix(1);
     AGON_ASSIGN_OR_RETURN(objective.bound, ParseBound(text, rest));
   }
   AGON_ASSIGN_OR_RETURN(const Formula formula, ParseFormula(rest, atoms, ColumnOf(rest, text)));
   AGON_ASSIGN_OR_RETURN(objective.monitor, Monitor::Compile(formula));
   objective.formula = absl::StripAsciiWhitespace(rest);
+  objective.ambiguity = formula.ambiguity;
   return objective;
 }
 

@@ -26,6 +26,8 @@ struct Objective {
   Bound bound;
   std::string formula;
   Monitor monitor;
+  // As in Formula.
+  std::string ambiguity;
 
   // As ParseObjective reads it.
   std::string ToString() const;

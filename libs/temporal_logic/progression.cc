@@ -21,6 +21,7 @@ Debt Weak(int node) { return {Progression::Clause{2 * node + 1}}; }
 
 Progression::Progression(const Formula& formula) {
   root_ = Normalize(formula, static_cast<int>(formula.nodes.size()) - 1, false);
+  implication_ = Implication(nodes_);
 }
 
 Debt Progression::Initial() const { return HoldsOnEmptyTrace(root_) ? Weak(root_) : Strong(root_); }
@@ -147,25 +148,44 @@ Debt Progression::And(const Debt& a, const Debt& b) {
   Debt both;
   if (!Spend(kWorkOfAllocating * (1 + a.size() * b.size()))) return both;
   for (const Clause& x : a) {
-    for (const Clause& y : b) {
-      Clause& clause = both.emplace_back();
-      clause.reserve(x.size() + y.size());
-      std::ranges::set_union(x, y, std::back_inserter(clause));
-    }
+    for (const Clause& y : b) both.push_back(Conjoin(x, y));
   }
   return Simplify(std::move(both));
+}
+
+bool Progression::Implies(int obligation, int other) {
+  return obligation % 2 <= other % 2 && implication_.Holds(obligation / 2, other / 2);
+}
+
+Progression::Clause Progression::Conjoin(const Clause& a, const Clause& b) {
+  Clause clause = a;
+  Spend(a.size() * b.size());
+  for (const int added : b) {
+    if (std::ranges::any_of(clause, [&](int held) { return Implies(held, added); })) continue;
+    std::erase_if(clause, [&](int held) { return Implies(added, held); });
+    clause.push_back(added);
+  }
+  std::ranges::sort(clause);
+  return clause;
 }
 
 Debt Progression::Simplify(Debt debt) {
   if (debt.size() < 2) return debt;
   Debt kept;
   if (!Spend(debt.size() * debt.size())) return kept;
-  std::ranges::sort(debt, {}, &Clause::size);
+  const auto implies = [&](const Clause& clause, const Clause& other) {
+    return std::ranges::all_of(other, [&](int wanted) {
+      return std::ranges::any_of(clause, [&](int held) { return Implies(held, wanted); });
+    });
+  };
+  std::ranges::sort(debt);
   for (Clause& clause : debt) {
-    const auto absorbs = [&](const Clause& other) { return std::ranges::includes(clause, other); };
-    if (std::ranges::none_of(kept, absorbs)) kept.push_back(std::move(clause));
+    if (std::ranges::any_of(kept, [&](const Clause& held) { return implies(clause, held); })) {
+      continue;
+    }
+    std::erase_if(kept, [&](const Clause& held) { return implies(held, clause); });
+    kept.push_back(std::move(clause));
   }
-  std::ranges::sort(kept);
   return kept;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "temporal_logic/formula.h"
+#include "temporal_logic/implication.h"
 
 namespace agon {
 
@@ -14,9 +15,9 @@ namespace agon {
 // Bit i of a letter says whether Formula::atoms[i] holds.
 class Progression {
  public:
-  // What the rest of the trace owes, in disjunctive normal form: sorted clauses, none of which
-  // holds another, of sorted obligations. Obligation 2n says that the rest is not empty and
-  // satisfies node n; 2n + 1, that it is empty or satisfies node n.
+  // What the rest of the trace owes, in disjunctive normal form: sorted clauses of sorted
+  // obligations, in which none plainly implies another. Obligation 2n says that the rest is not
+  // empty and satisfies node n; 2n + 1, that it is empty or satisfies node n.
   using Clause = std::vector<int>;
   using Debt = std::vector<Clause>;
 
@@ -40,10 +41,13 @@ class Progression {
   const Debt& Read(int node, uint32_t letter);
   Debt Or(Debt a, const Debt& b);
   Debt And(const Debt& a, const Debt& b);
+  bool Implies(int obligation, int other);
+  Clause Conjoin(const Clause& a, const Clause& b);
   Debt Simplify(Debt debt);
   bool Spend(size_t work);
 
   std::vector<Formula::Node> nodes_;
+  Implication implication_;
   std::vector<bool> holds_on_empty_;
   std::vector<uint32_t> atoms_read_now_;
   std::map<std::tuple<Formula::Op, int, int>, int> numbers_;

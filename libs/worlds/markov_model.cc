@@ -101,12 +101,12 @@ class Builder {
     return states_.Of(state, [&] { model_.states.push_back(state); });
   }
 
-  int32_t NumberPay(const Effects& effects, const std::string& next) {
+  int32_t NumberPay(const StepEffects& effects, const std::string& next) {
     MarkovModel::Pay pay;
     for (int i = 0; i < game_.agents(); ++i) {
       if (payment_ == Payment::kShaped) {
         pay.midway[i] = effects.rewards[i];
-        pay.last[i] = effects.rewards[i] + effects.final_rewards[i];
+        pay.last[i] = effects.last_rewards[i];
       } else {
         pay.last[i] = game_.Accepts(next, i) ? 1 : 0;
       }
@@ -118,7 +118,7 @@ class Builder {
     branches_.clear();
     chance_.ForEach([&] {
       next_ = from;
-      const Effects effects = game_.Advance(next_, actions, chance_);
+      const StepEffects effects = game_.Advance(next_, actions, chance_);
       branches_.push_back({chance_.probability(),
                            effects.ends ? MarkovModel::kEnded : NumberState(next_),
                            NumberPay(effects, next_)});

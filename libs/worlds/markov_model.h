@@ -15,8 +15,8 @@ namespace agon {
 struct MarkovModel {
   // What a step pays each agent: as it is, and if it is the episode's last.
   struct Pay {
-    PerAgent<float> midway{};
-    PerAgent<float> last{};
+    PerAgent<double> midway{};
+    PerAgent<double> last{};
   };
 
   static constexpr int32_t kEnded = -1;

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "worlds/families.h"
+#include "worlds/temporal_game.h"
 
 namespace agon {
 namespace {
@@ -34,10 +35,12 @@ WorldInfo Describe(const PayoffTable& table, std::vector<std::string> objectives
   return info;
 }
 
-class MatrixGame final : public WorldOf<MatrixState> {
+class MatrixGame final : public WorldOf<MatrixState>, public ExactRewards {
  public:
   MatrixGame(const PayoffTable& table, WorldInfo described)
-      : WorldOf(std::move(described)), columns_(static_cast<int>(table.column_actions.size())) {
+      : WorldOf(std::move(described)),
+        table_(table),
+        columns_(static_cast<int>(table.column_actions.size())) {
     const std::vector<std::string>& atoms = info().atoms;
     for (size_t row = 0; row < table.row_actions.size(); ++row) {
       for (int column = 0; column < columns_; ++column) {
@@ -48,16 +51,23 @@ class MatrixGame final : public WorldOf<MatrixState> {
              {first + "_0", second + "_1", first == second ? "both_" + first : "mismatch"}) {
           cell.Set(static_cast<int>(std::ranges::find(atoms, atom) - atoms.begin()));
         }
-        cell.rewards = {static_cast<float>(table.row_payoffs[row][column]),
-                        static_cast<float>(table.column_payoffs[row][column])};
       }
     }
   }
 
   std::pair<double, double> ReturnRange(int horizon) const override {
     std::set<double> payoffs;
-    for (const Effects& cell : cells_) payoffs.insert({cell.rewards[0], cell.rewards[1]});
+    for (const PayoffTable::Matrix* matrix : {&table_.row_payoffs, &table_.column_payoffs}) {
+      for (const std::vector<double>& row : *matrix) payoffs.insert(row.begin(), row.end());
+    }
     return {horizon * *payoffs.begin(), horizon * *payoffs.rbegin()};
+  }
+
+  PerAgent<double> RewardsOnReaching(const char* bytes) const override {
+    const auto& state = *reinterpret_cast<const MatrixState*>(bytes);
+    const int row = state.last[0] - 1;
+    const int column = state.last[1] - 1;
+    return {table_.row_payoffs[row][column], table_.column_payoffs[row][column]};
   }
 
  private:
@@ -70,7 +80,11 @@ class MatrixGame final : public WorldOf<MatrixState> {
   Effects Advance(MatrixState& state, std::span<const int> actions,
                   Chance& /*chance*/) const override {
     for (const int i : {0, 1}) state.last[i] = static_cast<uint8_t>(actions[i] + 1);
-    return CellOf(state);
+    Effects effects = CellOf(state);
+    std::ranges::transform(RewardsOnReaching(reinterpret_cast<const char*>(&state)),
+                           effects.rewards.begin(),
+                           [](double reward) { return static_cast<float>(reward); });
+    return effects;
   }
 
   // The observation is the last label, up to mismatch.
@@ -81,6 +95,7 @@ class MatrixGame final : public WorldOf<MatrixState> {
     }
   }
 
+  const PayoffTable table_;
   const int columns_;
   std::vector<Effects> cells_;
 };
@@ -90,14 +105,27 @@ absl::Status CheckActions(const std::vector<std::string>& names) {
     return absl::InvalidArgumentError(
         absl::StrCat("each player needs from 1 to ", kMaxMatrixActions, " actions"));
   }
-  const auto fits = [](char c) {
-    return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '_';
-  };
+  const auto unfit = [](char c) { return absl::ascii_iscntrl(c) || c == '"'; };
   for (const std::string& name : names) {
-    if (name.empty() || !absl::ascii_islower(name[0]) || !std::ranges::all_of(name, fits)) {
+    if (name.empty() || std::ranges::any_of(name, unfit)) {
       return absl::InvalidArgumentError(absl::StrCat(
-          "the action ", Quote(name), " must be a letter a-z followed by letters, digits or _"));
+          "the action ", Quote(name), " must be a name on one line, without double quotes"));
     }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckShape(const PayoffTable::Matrix& payoffs, size_t rows, size_t columns,
+                        std::string_view name) {
+  if (payoffs.size() != rows) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        name, " must have ", rows, " rows, to match the actions, not ", payoffs.size()));
+  }
+  for (size_t row = 0; row < rows; ++row) {
+    if (payoffs[row].size() == columns) continue;
+    return absl::InvalidArgumentError(absl::StrCat("row ", row + 1, " of ", name, " must have ",
+                                                   columns, " numbers, to match the actions, not ",
+                                                   payoffs[row].size()));
   }
   return absl::OkStatus();
 }
@@ -110,14 +138,8 @@ absl::StatusOr<std::unique_ptr<World>> MakeMatrixGame(const PayoffTable& table,
   AGON_RETURN_IF_ERROR(CheckActions(table.column_actions));
   const size_t rows = table.row_actions.size();
   const size_t columns = table.column_actions.size();
-  for (const PayoffTable::Matrix* payoffs : {&table.row_payoffs, &table.column_payoffs}) {
-    const auto full = [&](const std::vector<double>& row) { return row.size() == columns; };
-    if (payoffs->size() != rows || !std::ranges::all_of(*payoffs, full)) {
-      return absl::InvalidArgumentError(absl::StrCat("each player's payoffs must be ", rows,
-                                                     " rows of ", columns,
-                                                     " numbers, to match the actions"));
-    }
-  }
+  AGON_RETURN_IF_ERROR(CheckShape(table.row_payoffs, rows, columns, "row_payoffs"));
+  AGON_RETURN_IF_ERROR(CheckShape(table.column_payoffs, rows, columns, "column_payoffs"));
   WorldInfo info = Describe(table, std::move(objectives));
   for (const std::string& atom : info.atoms) {
     if (std::ranges::count(info.atoms, atom) > 1) {

@@ -77,8 +77,9 @@ absl::StatusOr<std::unique_ptr<World>> LoadWorld(std::string_view name,
   }
   const auto found = Makers().find(name);
   if (found == Makers().end()) {
-    return absl::NotFoundError(
-        absl::StrCat("unknown game ", Quote(name), DidYouMean(name, WorldNames())));
+    return absl::NotFoundError(absl::StrCat(
+        "unknown game ", Quote(name), DidYouMean(name, WorldNames(), "simultaneous-move games"),
+        " A plug-in's game needs --plugin-dir"));
   }
   if (table) return absl::InvalidArgumentError(absl::StrCat(name, " is not a matrix game"));
   return found->second();

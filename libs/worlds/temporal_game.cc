@@ -23,6 +23,7 @@ class SeededChance final : public Chance {
 TemporalGame::TemporalGame(std::shared_ptr<const World> world, int horizon,
                            std::vector<Objective> objectives)
     : world_(std::move(world)),
+      exact_rewards_(dynamic_cast<const ExactRewards*>(world_.get())),
       world_size_(world_->state_size()),
       horizon_(horizon),
       objectives_(std::move(objectives)) {
@@ -56,14 +57,12 @@ StepResult TemporalGame::Step(Episode& episode, std::span<const int> actions) co
   for (int i = 0; i < agents(); ++i) {
     taken[i] = world_->Slip(episode.state.data(), i, actions[i], chance);
   }
-  const Effects effects = Advance(episode.state, std::span(taken).first(agents()), chance);
-  StepResult result{.last = effects.ends || episode.steps == horizon_,
+  const StepEffects effects = Advance(episode.state, std::span(taken).first(agents()), chance);
+  const bool last = effects.ends || episode.steps == horizon_;
+  StepResult result{.last = last,
                     .ended_early = effects.ends && episode.steps < horizon_,
-                    .shaped = effects.rewards};
-  for (int i = 0; result.last && i < agents(); ++i) {
-    result.shaped[i] += effects.final_rewards[i];
-    result.satisfied[i] = Accepts(episode.state, i);
-  }
+                    .shaped = last ? effects.last_rewards : effects.rewards};
+  for (int i = 0; last && i < agents(); ++i) result.satisfied[i] = Accepts(episode.state, i);
   return result;
 }
 
@@ -73,8 +72,8 @@ std::string TemporalGame::Reset(Chance& chance) const {
   return state;
 }
 
-Effects TemporalGame::Advance(std::string& state, std::span<const int> actions,
-                              Chance& chance) const {
+StepEffects TemporalGame::Advance(std::string& state, std::span<const int> actions,
+                                  Chance& chance) const {
   const Effects effects = world_->Step(state.data(), actions, chance);
   for (int i = 0; i < std::ssize(objectives_); ++i) {
     uint32_t letter = 0;
@@ -84,7 +83,16 @@ Effects TemporalGame::Advance(std::string& state, std::span<const int> actions,
     state[world_size_ + i] =
         static_cast<char>(objectives_[i].monitor.Next(MonitorState(state, i), letter));
   }
-  return effects;
+  if (exact_rewards_ != nullptr) {
+    const PerAgent<double> rewards = exact_rewards_->RewardsOnReaching(state.data());
+    return {effects.ends, rewards, rewards};
+  }
+  StepEffects step{.ends = effects.ends};
+  for (int i = 0; i < agents(); ++i) {
+    step.rewards[i] = effects.rewards[i];
+    step.last_rewards[i] = effects.rewards[i] + effects.final_rewards[i];
+  }
+  return step;
 }
 
 bool TemporalGame::Accepts(std::string_view state, int agent) const {

@@ -25,16 +25,31 @@ struct Episode {
   std::string state;
 };
 
+// A world whose rewards are a user's own numbers, which the floats of Effects would round.
+class ExactRewards {
+ public:
+  virtual ~ExactRewards() = default;
+  // Of the step that led to `state`.
+  virtual PerAgent<double> RewardsOnReaching(const char* state) const = 0;
+};
+
+// What a step of a temporal game brought. The fields are those of Effects.
+struct StepEffects {
+  bool ends = false;
+  PerAgent<double> rewards{};
+  PerAgent<double> last_rewards{};  // With the final ones added.
+};
+
 struct StepResult {
   bool last = false;
   // Before the horizon, by the world's rules.
   bool ended_early = false;
-  PerAgent<float> shaped{};
+  PerAgent<double> shaped{};
   // False before the last step.
   PerAgent<bool> satisfied{};
 
-  float Reward(int agent, Payment payment) const {
-    return payment == Payment::kShaped ? shaped[agent] : static_cast<float>(satisfied[agent]);
+  double Reward(int agent, Payment payment) const {
+    return payment == Payment::kShaped ? shaped[agent] : static_cast<double>(satisfied[agent]);
   }
 };
 
@@ -62,7 +77,7 @@ class TemporalGame {
   // The parts of Start and Step that know no time, for solvers. `actions` have been through
   // World::Slip.
   std::string Reset(Chance& chance) const;
-  Effects Advance(std::string& state, std::span<const int> actions, Chance& chance) const;
+  StepEffects Advance(std::string& state, std::span<const int> actions, Chance& chance) const;
   bool Accepts(std::string_view state, int agent) const;
 
   // The least and the most that an agent can be paid in an episode.
@@ -77,6 +92,7 @@ class TemporalGame {
   }
 
   std::shared_ptr<const World> world_;
+  const ExactRewards* exact_rewards_;  // The world, or null.
   size_t world_size_;
   int horizon_;
   std::vector<Objective> objectives_;

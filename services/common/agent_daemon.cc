@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "devices/gpu_claim.h"
 #include "devices/gpu_survey.h"
-#include "plugins/loader.h"
 #include "schedule/agent.h"
 #include "schedule/task_matching.h"
 #include "spdlog/spdlog.h"
@@ -83,7 +82,7 @@ AgentDaemon::AgentDaemon(const std::string& name, const std::string& description
                "The devices to offer: auto (all that work), cpu, cuda or cuda:N");
   flags().Flag("--check", check_, "Only check that the device works");
   flags().Text(kTryDeviceFlag, device_to_try_, "Only compute on cpu or cuda:N, and report in JSON");
-  AddPluginFlag(flags(), plugin_dir_);
+  plugins_.AddTo(flags());
 }
 
 absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods,
@@ -100,7 +99,8 @@ absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods,
     claim = OfferGpus(gpus, self);
   }
   if (!device_.starts_with("cuda")) self.add_devices("cpu");
-  AGON_RETURN_IF_ERROR(LoadPlugins(plugin_dir_));
+  AGON_ASSIGN_OR_RETURN(const std::jthread watchdog,
+                        plugins_.Load([this](const absl::Status& cause) { Restart(cause); }));
   self.set_name(ToUtf8(agent_name_.empty()
                            ? absl::StrCat(RoleName(self.role()), "-", HostName(), "-", getpid())
                            : agent_name_));

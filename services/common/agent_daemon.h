@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "plugins/flags.h"
 #include "schedule/method.h"
 #include "schedule/task_handler.h"
 #include "services/common/daemon.h"
@@ -22,7 +23,7 @@ class AgentDaemon : public Daemon {
   std::string agent_name_;
   std::string device_;
   std::string device_to_try_;
-  std::string plugin_dir_;
+  PluginFlags plugins_;
   bool check_ = false;
 };
 

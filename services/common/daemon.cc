@@ -1,5 +1,8 @@
 #include "services/common/daemon.h"
 
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include <csignal>
 
 #include "base/host.h"
@@ -17,6 +20,8 @@ Daemon::Daemon(const std::string& name, const std::string& description, std::str
   flags().Text("--probe-listen", probe_listen_,
                "HOST:PORT for health checks alone, and never with TLS, as Kubernetes needs");
   flags().Text("--metrics-listen", metrics_listen_, "HOST:PORT to serve Prometheus's /metrics on");
+  flags().Choice("--metrics-tls", metrics_tls_, {"auto", "off"},
+                 "auto serves metrics with TLS if there is a certificate", "AGON_METRICS_TLS");
   credential_flags_.AddServerFlags(flags());
   log_flags_.AddTo(flags());
 }
@@ -25,6 +30,8 @@ int Daemon::Main(int argc, const char* const* argv, const std::function<absl::St
   CatchStopSignals();
   std::signal(SIGPIPE, SIG_IGN);
   RaiseOpenFileLimit();
+  argv_ = argv;
+  prctl(PR_GET_PDEATHSIG, &parent_death_signal_);
   if (const std::optional<int> exit_status = command_line_.Parse(argc, argv)) return *exit_status;
   spdlog::set_default_logger(spdlog::stderr_color_mt("start"));
   const absl::Status status = CatchExceptions([&]() -> absl::Status {
@@ -47,6 +54,7 @@ absl::Status Daemon::Serve(const std::vector<grpc::Service*>& services,
   spdlog::info("version {}, {} a token and {} TLS, is listening on {}", Version(),
                credentials_.token.empty() ? "without" : "with",
                credentials_.serves_tls() ? "with" : "without", server->address());
+  serving_ = true;
   return body();
 }
 
@@ -60,12 +68,25 @@ absl::Status Daemon::WaitForStop(const Sampler& sampler) const {
   std::unique_ptr<MetricsServer> metrics;
   if (!metrics_listen_.empty()) {
     const auto render = [&] { return metrics_->Render(sampler()); };
-    AGON_ASSIGN_OR_RETURN(metrics, MetricsServer::Start(metrics_listen_, credentials_, render));
+    const Credentials shown =
+        metrics_tls_ == "off" ? Credentials{.token = credentials_.token} : credentials_;
+    AGON_ASSIGN_OR_RETURN(metrics, MetricsServer::Start(metrics_listen_, shown, render));
     spdlog::info("metrics are served on {}", metrics->address());
   }
   WaitForStopSignal();
   spdlog::info("stopping");
   return absl::OkStatus();
+}
+
+void Daemon::Restart(const absl::Status& cause) const {
+  spdlog::error("{}; {}", cause.message(), serving_ ? "restarting" : "cannot start");
+  if (!serving_) std::_Exit(ExitStatus(absl::InvalidArgumentError("")));
+  if (StopSignalReceived()) std::_Exit(0);
+  prctl(PR_SET_PDEATHSIG, parent_death_signal_);
+  std::error_code error;
+  execv(std::filesystem::read_symlink("/proc/self/exe", error).c_str(),
+        const_cast<char* const*>(argv_));
+  std::_Exit(1);
 }
 
 }  // namespace agon

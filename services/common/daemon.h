@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 #include <vector>
@@ -41,12 +42,21 @@ class Daemon {
   // Serves probes and metrics until SIGTERM or SIGINT.
   absl::Status WaitForStop(const Sampler& sampler) const;
 
+  // For a plug-in that has hung. It starts this program anew, in the same process, or exits if it
+  // has not begun to serve, since it would then only hang again.
+  [[noreturn]] void Restart(const absl::Status& cause) const;
+
  private:
   std::string name_;
   CommandLine command_line_;
   std::string listen_;
   std::string probe_listen_;
   std::string metrics_listen_;
+  std::string metrics_tls_ = "auto";
+  const char* const* argv_ = nullptr;
+  // The signal that the death of its parent sends, which only the main thread knows.
+  int parent_death_signal_ = 0;
+  mutable std::atomic<bool> serving_ = false;
   LogFlags log_flags_;
   CredentialFlags credential_flags_;
   Credentials credentials_;

@@ -6,6 +6,8 @@
 #include "absl/log/log_sink_registry.h"
 #include "absl/time/time.h"
 #include "base/json.h"
+#include "base/text.h"
+#include "spdlog/pattern_formatter.h"
 #include "spdlog/sinks/rotating_file_sink.h"
 #include "spdlog/sinks/stdout_color_sinks.h"
 #include "spdlog/spdlog.h"
@@ -32,6 +34,25 @@ class JsonFormatter final : public spdlog::formatter {
   }
 };
 
+// A message may hold a peer's or a user's text, which must not pass for a line of its own.
+class OneLineMessage final : public spdlog::custom_flag_formatter {
+ public:
+  void format(const spdlog::details::log_msg& entry, const std::tm& /*time*/,
+              spdlog::memory_buf_t& line) override {
+    line.append(OnOneLine({entry.payload.data(), entry.payload.size()}));
+  }
+
+  std::unique_ptr<custom_flag_formatter> clone() const override {
+    return std::make_unique<OneLineMessage>();
+  }
+};
+
+std::unique_ptr<spdlog::formatter> TextFormatter() {
+  auto formatter = std::make_unique<spdlog::pattern_formatter>();
+  formatter->add_flag<OneLineMessage>('v').set_pattern("[%Y-%m-%d %H:%M:%S.%e] [%n] [%^%l%$] %v");
+  return formatter;
+}
+
 // It holds the logger, since gRPC's threads may log while spdlog's registry is being destroyed.
 class LibraryLog final : public absl::LogSink {
  public:
@@ -57,7 +78,7 @@ void LogFlags::AddTo(Command command) {
 void LogFlags::Start(const std::string& name) const {
   spdlog::set_default_logger(file_.empty() ? spdlog::stderr_color_mt(name)
                                            : spdlog::rotating_logger_mt(name, file_, 2 << 20, 1));
-  if (format_ == "json") spdlog::set_formatter(std::make_unique<JsonFormatter>());
+  spdlog::set_formatter(format_ == "json" ? std::make_unique<JsonFormatter>() : TextFormatter());
   spdlog::set_level(spdlog::level::from_str(level_));
   spdlog::flush_on(spdlog::level::trace);
   absl::InitializeLog();

@@ -1,7 +1,12 @@
 #include "services/coordinator/coordinator_service.h"
 
+#include <future>
+#include <thread>
+
+#include "absl/time/clock.h"
 #include "base/retry.h"
 #include "base/text.h"
+#include "base/watchdog.h"
 #include "rpc/server.h"
 #include "schedule/run_status.h"
 
@@ -15,6 +20,30 @@ grpc::Status CheckAgent(const v1::Agent& agent) {
   if (agent.ByteSizeLong() <= kMaxAgentBytes) return grpc::Status::OK;
   return ToGrpc(absl::InvalidArgumentError(
       absl::StrCat("an agent's description may have at most ", kMaxAgentBytes, " bytes")));
+}
+
+// Makes `call` on a thread of its own, so that the caller is answered even if a plug-in hangs in
+// it.
+absl::Status ResultOrHang(std::function<absl::Status()> call) {
+  constexpr absl::Duration kTimeToAnswer = absl::Milliseconds(500);
+  struct Outcome {
+    std::once_flag once;
+    std::promise<absl::Status> promise;
+
+    void Set(const absl::Status& status) {
+      std::call_once(once, [&] { promise.set_value(status); });
+    }
+  };
+  const auto outcome = std::make_shared<Outcome>();
+  std::future<absl::Status> answer = outcome->promise.get_future();
+  std::thread([outcome, call = std::move(call), kTimeToAnswer] {
+    const OnHang on_hang([outcome, kTimeToAnswer](const absl::Status& cause) {
+      outcome->Set(cause);
+      absl::SleepFor(kTimeToAnswer);
+    });
+    outcome->Set(CatchExceptions(call));
+  }).detach();
+  return answer.get();
 }
 
 // An AcquireTask call, which owns itself.
@@ -67,27 +96,26 @@ grpc::Status CoordinatorService::FinishTask(grpc::ServerContext* /*context*/,
 grpc::Status CoordinatorService::SubmitRun(grpc::ServerContext* /*context*/,
                                            const v1::SubmitRunRequest* request,
                                            v1::SubmitRunResponse* /*response*/) {
-  return Administer(request->run_id(), [&] { return admin_.Submit(*request); });
+  return Administer(request->run_id(), [this, copy = *request] { return admin_.Submit(copy); });
 }
 
 grpc::Status CoordinatorService::ResumeRun(grpc::ServerContext* /*context*/,
                                            const v1::ResumeRunRequest* request,
                                            v1::ResumeRunResponse* /*response*/) {
-  const std::vector<std::string> overrides(request->overrides().begin(),
-                                           request->overrides().end());
-  return Administer(request->run_id(), [&] { return admin_.Resume(request->run_id(), overrides); });
+  return Administer(request->run_id(), [this, copy = *request] { return admin_.Resume(copy); });
 }
 
 grpc::Status CoordinatorService::PauseRun(grpc::ServerContext* /*context*/,
                                           const v1::PauseRunRequest* request,
                                           v1::PauseRunResponse* /*response*/) {
-  return Administer(request->run_id(), [&] { return admin_.Pause(request->run_id()); });
+  return Administer(request->run_id(), [this, id = request->run_id()] { return admin_.Pause(id); });
 }
 
 grpc::Status CoordinatorService::CancelRun(grpc::ServerContext* /*context*/,
                                            const v1::CancelRunRequest* request,
                                            v1::CancelRunResponse* /*response*/) {
-  return Administer(request->run_id(), [&] { return admin_.Cancel(request->run_id()); });
+  return Administer(request->run_id(),
+                    [this, id = request->run_id()] { return admin_.Cancel(id); });
 }
 
 grpc::Status CoordinatorService::GetRunStatus(grpc::ServerContext* /*context*/,
@@ -104,13 +132,16 @@ grpc::Status CoordinatorService::ListAgents(grpc::ServerContext* /*context*/,
 }
 
 grpc::Status CoordinatorService::Administer(const std::string& run_id,
-                                            const std::function<absl::Status()>& call) {
-  const absl::Status status = CatchExceptions(call);
+                                            std::function<absl::Status()> call) {
+  const absl::Status status = ResultOrHang(std::move(call));
   if (status.ok()) reconciler_.Wake(run_id);
   return ToGrpc(status);
 }
 
 absl::StatusOr<v1::RunStatus> CoordinatorService::StatusOf(const std::string& run_id) {
+  const OnHang on_hang([this, run_id](const absl::Status& cause) {
+    admin_.Fail(run_id, cause.message()).IgnoreError();
+  });
   const absl::StatusOr<v1::GetRunResponse> snapshot = store_.GetRun(run_id);
   v1::RunStatus status;
   if (snapshot.ok()) {

@@ -44,7 +44,7 @@ class CoordinatorService final : public v1::CoordinatorService::WithCallbackMeth
 
  private:
   // Runs an admin call, and has the run looked at.
-  grpc::Status Administer(const std::string& run_id, const std::function<absl::Status()>& call);
+  grpc::Status Administer(const std::string& run_id, std::function<absl::Status()> call);
   absl::StatusOr<v1::RunStatus> StatusOf(const std::string& run_id);
 
   Store& store_;

@@ -75,6 +75,7 @@ bool Dispatcher::Finish(const v1::FinishTaskRequest& request) {
   const std::string error = ToUtf8(request.error().substr(0, kMaxErrorBytes));
   if (!error.empty()) spdlog::warn("{} failed: {}", DescribeTask(request.task()), error);
   const MutexLock lock(mutex_);
+  if (request.hung()) leases_.GiveUp(request.task(), error, SteadyNow());
   return leases_.Finish(request.agent_id(), request.task(), error, SteadyNow());
 }
 
@@ -115,6 +116,10 @@ v1::ListAgentsResponse Dispatcher::Agents() {
     v1::ListAgentsResponse::Entry& entry = *response.add_agents();
     *entry.mutable_agent() = member.agent;
     entry.set_tasks(leases_.CountHeld(id));
+    if (const AgentHealth::Record* health = leases_.health().Find(id)) {
+      entry.set_errors_in_a_row(health->errors_in_a_row);
+      entry.set_last_error(health->last_error);
+    }
   }
   std::sort(response.mutable_agents()->begin(), response.mutable_agents()->end(),
             [](const auto& a, const auto& b) { return a.agent().name() < b.agent().name(); });

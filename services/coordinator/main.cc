@@ -2,7 +2,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "methods/methods.h"
-#include "plugins/loader.h"
+#include "plugins/flags.h"
 #include "schedule/task_matching.h"
 #include "services/common/daemon.h"
 #include "services/coordinator/coordinator_service.h"
@@ -34,15 +34,16 @@ int main(int argc, char** argv) {
                       agon::kDefaultCoordinatorAddress);
   std::string store_address = agon::kDefaultStoreAddress;
   int lease_seconds = 20;
-  std::string plugin_dir;
+  agon::PluginFlags plugins;
   daemon.flags().Text("--store", store_address, "The replay store's address", "AGON_STORE");
   daemon.flags().Number("--lease-seconds", lease_seconds, 1, 86400,
                         "How long a silent agent keeps its tasks");
-  agon::AddPluginFlag(daemon.flags(), plugin_dir);
+  plugins.AddTo(daemon.flags());
   // With an arena for each of gRPC's threads, freed memory would pile up.
   mallopt(M_ARENA_MAX, 2);
   return daemon.Main(argc, argv, [&] {
-    AGON_RETURN_IF_ERROR(agon::LoadPlugins(plugin_dir));
+    AGON_ASSIGN_OR_RETURN(const std::jthread watchdog,
+                          plugins.Load([&](const absl::Status& cause) { daemon.Restart(cause); }));
     const std::stop_source stopping;
     agon::RemoteStore store(agon::Peer("the replay store", store_address, daemon.credentials()),
                             stopping.get_token());

@@ -6,6 +6,7 @@
 #include "base/retry.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "base/watchdog.h"
 #include "report/run_report.h"
 #include "schedule/run_admin.h"
 #include "schedule/run_status.h"
@@ -19,12 +20,18 @@ constexpr int kMostDefaultThreads = 16;
 // The pause between reports is at least this long, and this many times as long as the last took.
 constexpr absl::Duration kReportInterval = absl::Seconds(30);
 constexpr int kReportPatience = 200;
+// Once a run's open tasks take this much memory, its other trials wait their turn. That is some ten
+// thousand tasks.
+constexpr size_t kOpenTaskBytes = 16 << 20;
+constexpr size_t kOverheadPerTask = 1 << 10;
 
 // Whether an error is the trial's own, and would come again.
 bool IsLasting(const absl::Status& status) {
   return !status.ok() && !IsTransient(status) && !absl::IsAborted(status) &&
          !absl::IsUnauthenticated(status);
 }
+
+size_t MemoryOf(const v1::Task& task) { return task.spec().payload().size() + kOverheadPerTask; }
 
 v1::TrialRecord RecordAt(const v1::GetRunResponse& snapshot, int index) {
   v1::TrialRecord record = TrialAt(snapshot, index).record();
@@ -35,6 +42,9 @@ v1::TrialRecord RecordAt(const v1::GetRunResponse& snapshot, int index) {
 }  // namespace
 
 absl::Status RunDriver::Reconcile() {
+  const OnHang on_hang([this](const absl::Status& cause) {
+    RunAdmin(store_, methods_).Fail(run_id_, cause.message()).IgnoreError();
+  });
   while (true) {
     const absl::StatusOr<bool> wrote = CatchExceptions([&] { return Step(); });
     if (absl::IsAborted(wrote.status())) continue;
@@ -76,10 +86,14 @@ absl::StatusOr<bool> RunDriver::Step() {
   std::string failure;
   for (int index = 0; index < run.config().num_runs(); ++index) {
     const v1::TrialRecord& trial = trials.emplace_back(RecordAt(snapshot, index));
-    AGON_RETURN_IF_ERROR(attempt(trial, [&] { return StepTrial(trial, pass); }));
+
     if (failure.empty() && HasFailed(run, trial)) {
       failure = absl::StrCat("seed ", Trial{run, index}.seed(), ": ", trial.failure());
     }
+  }
+  for (const v1::TrialRecord* trial : ByPriority(trials)) {
+    if (pass.open_bytes >= kOpenTaskBytes && !stage_starts_.contains(trial->index())) break;
+    AGON_RETURN_IF_ERROR(attempt(*trial, [&] { return StepTrial(*trial, pass); }));
   }
   if (!pass.wrote && pass.open.empty()) {
     const v1::TrialRecord closing = RecordAt(snapshot, run.config().num_runs());
@@ -109,11 +123,23 @@ absl::StatusOr<bool> RunDriver::SettleLearner(v1::RunRecord run) {
   return true;
 }
 
+std::vector<const v1::TrialRecord*> RunDriver::ByPriority(
+    std::span<const v1::TrialRecord> trials) const {
+  std::vector<const v1::TrialRecord*> order;
+  for (const v1::TrialRecord& trial : trials) order.push_back(&trial);
+  // A stage keeps its room to its end. After that, the trial that is furthest behind goes first.
+  std::ranges::stable_sort(order, {}, [&](const v1::TrialRecord* trial) {
+    return std::tuple(!stage_starts_.contains(trial->index()),
+                      trial->open_tasks_size() <= kLargeStage, trial->stage());
+  });
+  return order;
+}
+
 absl::Status RunDriver::StepTrial(const v1::TrialRecord& trial, Pass& pass) {
   AGON_ASSIGN_OR_RETURN(std::vector<v1::TaskSpec> specs,
                         pass.plan.Tasks({pass.snapshot.run(), trial.index()}, trial.state()));
   const std::vector<v1::Task> tasks = pass.commits.Identify(trial, std::move(specs));
-  AGON_ASSIGN_OR_RETURN(const bool complete, Tend(trial, tasks, pass));
+  AGON_ASSIGN_OR_RETURN(const bool complete, OfferMissingTasks(trial, tasks, pass));
   if (tasks.empty()) return absl::OkStatus();
   const absl::Time now = SteadyNow();
   const absl::Time start = stage_starts_.emplace(trial.index(), now).first->second;
@@ -148,7 +174,7 @@ absl::Status RunDriver::StepClosing(std::span<const v1::TrialRecord> trials, Pas
   AGON_ASSIGN_OR_RETURN(std::vector<v1::TaskSpec> specs,
                         pass.plan.ClosingTasks(pass.snapshot.run(), StatesOf(trials)));
   const std::vector<v1::Task> tasks = pass.commits.Identify(closing, std::move(specs));
-  AGON_ASSIGN_OR_RETURN(const bool complete, Tend(closing, tasks, pass));
+  AGON_ASSIGN_OR_RETURN(const bool complete, OfferMissingTasks(closing, tasks, pass));
   if (!complete) return absl::OkStatus();
 
   v1::GetResultsResponse results;
@@ -164,11 +190,12 @@ absl::Status RunDriver::StepClosing(std::span<const v1::TrialRecord> trials, Pas
   return absl::OkStatus();
 }
 
-absl::StatusOr<bool> RunDriver::Tend(const v1::TrialRecord& trial,
-                                     const std::vector<v1::Task>& tasks, Pass& pass) {
+absl::StatusOr<bool> RunDriver::OfferMissingTasks(const v1::TrialRecord& trial,
+                                                  const std::vector<v1::Task>& tasks, Pass& pass) {
   const auto digest = [](const v1::Task& task) -> const std::string& { return task.id().digest(); };
   if (!std::ranges::equal(tasks, trial.open_tasks(), {}, digest)) {
     AGON_RETURN_IF_ERROR(Commit(pass.commits.Reopen(trial, tasks), pass));
+    for (const v1::Task& task : tasks) pass.open_bytes += MemoryOf(task);
     return false;
   }
   const auto& done = TrialAt(pass.snapshot, trial.index()).done();
@@ -180,6 +207,7 @@ absl::StatusOr<bool> RunDriver::Tend(const v1::TrialRecord& trial,
       }
     }
     pass.open.push_back(task);
+    pass.open_bytes += MemoryOf(task);
   }
   return done.size() == std::ssize(tasks);
 }

@@ -29,6 +29,7 @@ class RunDriver {
     StageCommits commits;
     std::vector<LeaseTable::GivenUp> given_up;
     std::vector<v1::Task> open;
+    size_t open_bytes = 0;
     bool wrote = false;
   };
 
@@ -36,13 +37,15 @@ class RunDriver {
   absl::StatusOr<bool> Step();
   absl::StatusOr<bool> SettleLearner(v1::RunRecord run);
 
+  // The trials in the order in which they get room for their tasks.
+  std::vector<const v1::TrialRecord*> ByPriority(std::span<const v1::TrialRecord> trials) const;
   absl::Status StepTrial(const v1::TrialRecord& trial, Pass& pass);
   absl::Status LogNewWarnings(const v1::TrialRecord& before, const v1::TrialRecord& after,
                               const Pass& pass) const;
   absl::Status StepClosing(std::span<const v1::TrialRecord> trials, Pass& pass);
-  // Whether the stage has all its results. If not, it sees to the tasks that are missing.
-  absl::StatusOr<bool> Tend(const v1::TrialRecord& trial, const std::vector<v1::Task>& tasks,
-                            Pass& pass);
+  // Whether the stage has all its results. If not, it adds the missing tasks to the pass.
+  absl::StatusOr<bool> OfferMissingTasks(const v1::TrialRecord& trial,
+                                         const std::vector<v1::Task>& tasks, Pass& pass);
   absl::StatusOr<v1::GetResultsResponse> ResultsOf(const v1::TrialRecord& trial);
   // Adds report.html to a commit's views. `result` is the text of result.json, if the commit ends
   // the run. A failure is only logged: a run matters more than its pictures.
@@ -55,7 +58,8 @@ class RunDriver {
   Store& store_;
   const Methods& methods_;
   Dispatcher& dispatcher_;
-  std::map<int, absl::Time> stage_starts_;  // By trial.
+  // By trial, for those whose open stage has been given room.
+  std::map<int, absl::Time> stage_starts_;
   absl::Time next_report_ = absl::InfinitePast();
 };
 

@@ -121,6 +121,7 @@ absl::StatusOr<v1::CommitStageRequest> StageCommits::Close(v1::TrialRecord trial
   trial.set_state(std::move(next.state));
   trial.mutable_keep()->Assign(standing.keep.begin(), standing.keep.end());
   trial.set_first_needed_game(standing.first_needed_game);
+  if (specs.size() > kLargeStage) specs.clear();
   const std::vector<v1::Task> next_tasks = Identify(trial, std::move(specs));
   v1::CommitStageRequest request = Reopen(std::move(trial), next_tasks);
   *request.add_views() = AppendView(kMetricsView, Dump(row) + "\n");
@@ -131,6 +132,7 @@ absl::StatusOr<v1::CommitStageRequest> StageCommits::Close(v1::TrialRecord trial
 }
 
 v1::CommitStageRequest StageCommits::Fail(v1::TrialRecord trial, std::string_view reason) const {
+  if (trial.open_tasks_size() > kLargeStage) trial.clear_open_tasks();
   trial.set_failure(ToUtf8(reason));
   trial.set_failure_resumes(run_.resumes());
   return Commit(std::move(trial));

@@ -10,6 +10,10 @@
 
 namespace agon {
 
+// A stage of more tasks than this is large. Its tasks are listed in the store only while the
+// coordinator has room for them, so that memory does not grow with trials times tasks.
+inline constexpr int kLargeStage = 128;
+
 // Builds what the coordinator writes to the store, for one run at one revision. Pure.
 class StageCommits {
  public:
@@ -23,7 +27,8 @@ class StageCommits {
   // Makes `tasks` those of the trial's open stage.
   v1::CommitStageRequest Reopen(v1::TrialRecord trial, std::span<const v1::Task> tasks) const;
 
-  // Closes the stage of `tasks`, which took `seconds` until `now`, and opens the next.
+  // Closes the stage of `tasks`, which took `seconds` until `now`, and opens the next. A large one
+  // is left for Reopen.
   absl::StatusOr<v1::CommitStageRequest> Close(v1::TrialRecord trial,
                                                std::span<const v1::Task> tasks,
                                                const v1::GetResultsResponse& results,

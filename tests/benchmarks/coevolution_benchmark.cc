@@ -27,7 +27,7 @@ class Screen {
     AGON_ASSIGN_OR_RETURN(artifacts_["bundle"], method->PackFiles(run_.config()));
     run_.set_packed_files("bundle");
     AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::CoevolutionStartTask>(
-                                               coevolution::StartTask({run_, 0}).payload()));
+                                               coevolution::StartTask({run_, 0}, {}).payload()));
     AGON_ASSIGN_OR_RETURN(TaskOutput output, coevolution::MakeStartingPoints(task, fetch_));
     const v1::TaskResult result = Commit(output);
     return coevolution::ApplyStart({run_, 0}, {&result, 1}, state_).status();

@@ -1,4 +1,4 @@
-"""Samples each daemon's memory and threads over hundreds of generations and model swaps."""
+"""Samples each daemon's memory and threads over thousands of generations and model swaps."""
 
 import argparse
 import subprocess
@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 ROOT = Path(__file__).resolve().parents[2]
-QUARTERS = 4
+PARTS = 10
 
 
 def read_status(pid: str) -> dict[str, str]:
@@ -19,9 +19,9 @@ def read_status(pid: str) -> dict[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--generations", type=int, default=800)
+    parser.add_argument("--generations", type=int, default=3000)
     generations = parser.parse_args().generations
-    # By daemon and quarter of the run: MiB that no file backs, and threads.
+    # By daemon and tenth of the run: MiB that no file backs, and threads.
     samples: dict[str, dict[int, list[tuple[float, int]]]] = defaultdict(lambda: defaultdict(list))
     with tempfile.TemporaryDirectory() as folder:
         command: list[str | Path] = [
@@ -30,7 +30,6 @@ def main() -> None:
             ROOT / "configs/smoke/connect_four.yaml",
             f"--data-dir={folder}",
             f"--set=alphazero.generations={generations}",
-            "--set=alphazero.training.window_growth=0",
         ]
         metrics = Path(folder) / "connect_four/metrics.jsonl"
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as launcher:
@@ -44,16 +43,20 @@ def main() -> None:
                     status = read_status(pid)
                     if "RssAnon" in status:
                         sample = (int(status["RssAnon"].split()[0]) / 1024, int(status["Threads"]))
-                        samples[status["Name"]][QUARTERS * stage // generations].append(sample)
+                        samples[status["Name"]][PARTS * stage // generations].append(sample)
         if launcher.returncode != 0:
             raise SystemExit("the run failed")
-    print(f"median MiB and threads in each quarter of {generations} generations")
-    for name, quarters in sorted(samples.items()):
-        cells = [
-            f"{median(m for m, _ in q):5.0f} MiB {median(t for _, t in q):3.0f}"
-            for q in quarters.values()
-        ]
-        print(f"{name:16}", " |".join(cells))
+    print(f"median MiB in each tenth of {generations} generations")
+    for name, parts in sorted(samples.items()):
+        mebibytes = [median(size for size, _ in part) for part in parts.values()]
+        threads = [median(count for _, count in part) for part in parts.values()]
+        half = PARTS // 2 - 1
+        print(
+            f"{name:16}",
+            *(f"{size:6.1f}" for size in mebibytes),
+            f"second half: {mebibytes[-1] / mebibytes[half] - 1:+.1%},",
+            f"{threads[-1] - threads[half]:+.0f} threads",
+        )
 
 
 if __name__ == "__main__":

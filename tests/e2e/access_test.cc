@@ -148,6 +148,15 @@ TEST_F(AccessTest, NoPortOpensBeyondLoopbackWithoutAToken) {
   }
 }
 
+TEST_F(AccessTest, MetricsCanBeScrapedByAnAddressThatNoCertificateNames) {
+  const Program store(
+      Words{"agon-replay-store", "--listen=127.0.0.1:0", "--data-dir", data_.path()} + WithTls() +
+      WithAllPorts() + Words{"--metrics-tls=off"});
+  EXPECT_THAT(Exchange(store.Address(kMetrics), "GET /metrics HTTP/1.0\r\n\r\n"),
+              HasSubstr("agon_build_info"));
+  EXPECT_THAT(store.err(), HasSubstr("with a token and with TLS"));
+}
+
 TEST_F(AccessTest, BadCredentialsAreNamedAtTheStart) {
   const auto start = [&](const Words& flags) {
     return RunProgram(Words{"agon-replay-store", "--data-dir", data_.path()} + flags);

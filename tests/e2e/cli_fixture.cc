@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/sha256.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon {
 namespace {
@@ -31,7 +32,7 @@ std::vector<Json> JsonLines(const std::string& text) {
 
 std::multimap<std::string, pid_t> ChildrenOf(pid_t parent) {
   std::multimap<std::string, pid_t> children;
-  for (const Path& entry : ListDirectory("/proc")) {
+  for (const Path& entry : Entries("/proc")) {
     pid_t pid = 0;
     if (!absl::SimpleAtoi(entry.filename().native(), &pid) || ParentOf(pid) != parent) continue;
     std::error_code error;

@@ -4,6 +4,7 @@
 
 #include "rpc/client.h"
 #include "tests/e2e/cluster_fixture.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon {
 namespace {
@@ -150,7 +151,7 @@ TEST_F(ClusterTest, ASnapshotOfALiveRunFinishesTheSameOnAnotherCluster) {
   ASSERT_TRUE(WaitForStages("run", 4));
   const TempDir home;
   ASSERT_THAT(cluster_.Agon({"pull", "run", home / "copy"}), Exits(0, ""));
-  EXPECT_THAT(ListDirectory(home.path()), ElementsAre(home / "copy"));
+  EXPECT_THAT(Entries(home.path()), ElementsAre(home / "copy"));
   EXPECT_THAT(cluster_.Agon({"pull", "run", home / "copy"}), Exits(2, "not an empty folder"));
   EXPECT_THAT(cluster_.Agon({"pause", "run"}), Exits(0, ""));
   Output({"verify", home / "copy"});

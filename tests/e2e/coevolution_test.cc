@@ -2,6 +2,7 @@
 
 #include "base/sha256.h"
 #include "tests/e2e/cli_fixture.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon {
 namespace {
@@ -53,13 +54,13 @@ TEST_F(CoevolutionCliTest, CollectionSparesEveryChampionAndALossIsReportedWholeB
     }
   }
   // Of the 72 files that candidates made, and the 30 others.
-  EXPECT_LT(ListDirectory(data_ / "run/artifacts").size(), 40);
+  EXPECT_LT(Entries(data_ / "run/artifacts").size(), 40);
 
   std::set<std::string> linked = {
       Sha256::Of(ReadFile(data_ / "run/champion_history.json").value())};
   for (const auto& [name, hash] : Checkpoints("run")) linked.insert(hash);
   Words lost;
-  for (const Path& artifact : ListDirectory(data_ / "run/artifacts")) {
+  for (const Path& artifact : Entries(data_ / "run/artifacts")) {
     if (linked.contains(artifact.filename())) continue;
     ASSERT_OK(lost.size() % 2 == 0 ? RemoveAll(artifact) : ReplaceFile(artifact, "torn"));
     lost.push_back(artifact.filename());

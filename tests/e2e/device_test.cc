@@ -1,6 +1,7 @@
 // The choice of device and `agon doctor`, on a machine whose NVIDIA driver is a fake.
 
 #include "tests/e2e/cli_fixture.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon {
 namespace {
@@ -36,7 +37,7 @@ class DeviceTest : public CliTest {
 
   Words Logs(const std::string& run_id) const {
     Words names;
-    for (const Path& log : ListDirectory(data_ / run_id / "logs")) names.push_back(log.stem());
+    for (const Path& log : Entries(data_ / run_id / "logs")) names.push_back(log.stem());
     return names;
   }
 

@@ -4,6 +4,7 @@
 
 #include "devices/nvidia_driver.h"
 #include "tests/e2e/cli_fixture.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon {
 namespace {
@@ -21,7 +22,7 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
       {"temporal", "{total_timesteps: 1, satisfaction: {episodes: 4}}"}};
   int configs = 0;
   for (const char* folder : {"configs", "configs/smoke"}) {
-    for (const Path& config : ListDirectory(SourcePath(folder))) {
+    for (const Path& config : Entries(SourcePath(folder))) {
       if (config.extension() != ".yaml") continue;
       const Json resolved = Json::parse(Output({"check", config, "--json"}));
       for (const auto& [method, budget] : budgets) {
@@ -48,7 +49,7 @@ TEST_F(LifecycleTest, AFinishedRunLeavesItsViewsAndNoStrayArtifact) {
   EXPECT_THAT(Checkpoints("run"),
               ElementsAre(testing::Key("best.safetensors"), testing::Key("latest.safetensors"),
                           testing::Key("previous.safetensors")));
-  EXPECT_LE(ListDirectory(data_ / "run/artifacts").size(), 3);
+  EXPECT_LE(Entries(data_ / "run/artifacts").size(), 3);
   const Json result = Json::parse(ReadFile(data_ / "run/result.json").value());
   EXPECT_EQ(result["trials"][0]["latest"]["hash"], Checkpoints("run")["latest.safetensors"]);
   EXPECT_THAT(Output({"check", data_ / "run/config.yaml"}),
@@ -168,7 +169,7 @@ TEST_F(LifecycleTest, ABadCallCreatesAndChangesNothing) {
               Exits(2, "is not a run id"));
   EXPECT_THAT(Agon({"trian"}), Exits(2, "trian"));
   EXPECT_THAT(Agon({"status", "run"}), Exits(1, "there is no run run"));
-  EXPECT_THAT(ListDirectory(data_.path()), IsEmpty());
+  EXPECT_THAT(Entries(data_.path()), IsEmpty());
 
   Output(Train("run"));
   const auto checkpoints = Checkpoints("run");

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "tests/e2e/cli_fixture.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon {
 namespace {
@@ -65,7 +66,7 @@ TEST_F(ManualTest, EveryFlagOfADaemonIsDescribed) {
 }
 
 TEST_F(ManualTest, EveryLinkLeadsToAFileAndAHeading) {
-  std::vector<Path> pages = ListDirectory(SourcePath("docs"));
+  std::vector<Path> pages = Entries(SourcePath("docs"));
   pages.push_back(SourcePath("README.md"));
   pages.push_back(SourcePath("CHANGELOG.md"));
   for (const Path& page : pages) {

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_split.h"
 #include "tests/e2e/cli_fixture.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon {
 namespace {
@@ -32,7 +33,7 @@ TEST_F(NashConvTest, UniformPlayHasTheKnownValues) {
   EXPECT_EQ(sampled["mode"], "sampled");
   EXPECT_LE(sampled["low"], exact["nashconv"]);
   EXPECT_GT(sampled["nashconv"], 1.8);
-  EXPECT_THAT(ListDirectory(data_.path()), IsEmpty());
+  EXPECT_THAT(Entries(data_.path()), IsEmpty());
 }
 
 TEST_F(NashConvTest, ATrainedModelGetsTheValueThatItsRunReported) {

@@ -75,8 +75,8 @@ TEST_F(BrowserTest, EachMethodsReportDrawsItsChartsAndStepsThroughAGame) {
 
   Output(Train("world", {"nashconv_auto_resume_threshold=0"}, "classic_2"));
   const std::string text = ExpectReport("world", {"NashConv", "Satisfaction"})["text"];
-  EXPECT_THAT(text, AllOf(HasSubstr("before the retry, exact"), HasSubstr("after the retry, exact"),
-                          HasSubstr("P >= 0.1 [")));
+  EXPECT_THAT(text, AllOf(HasSubstr("latest before the retry, exact"),
+                          HasSubstr("latest after the retry, exact"), HasSubstr("P >= 0.1 [")));
 
   Output(Train("race", {"coevolution.generation_pairs=2"}, "coevolution"));
   ExpectReport("race", {"Prey fitness by block", "Predator fitness by block", "Prey probes",
@@ -88,6 +88,20 @@ TEST_F(BrowserTest, EachMethodsReportDrawsItsChartsAndStepsThroughAGame) {
               IsSupersetOf({"Strength", "Satisfaction", "Prey probes"}));
   EXPECT_THAT(all["text"].get<std::string>(),
               AllOf(HasSubstr("board, random"), HasSubstr("seeds, seed 43, random")));
+}
+
+TEST_F(BrowserTest, CountsAreWholeAndAColourMeansTheSameInEveryMatrix) {
+  Output(Train("race", {"coevolution.generation_pairs=2"}, "coevolution"));
+  const Json seen = Open(ReadFile(data_ / "race/report.html").value());
+  EXPECT_EQ(seen["large_count"], "301,056");
+  EXPECT_THAT(seen["legends"].get<Words>(),
+              AllOf(testing::SizeIs(2), Each("0.000.250.500.751.00")));
+  ASSERT_EQ(seen["shades"].size(), 8);
+  for (const Json& cell : seen["shades"]) {
+    const std::string colour = cell[1];
+    const double opacity = std::stod(colour.substr(colour.rfind(' ')));
+    EXPECT_NEAR(opacity, 0.05 + 0.7 * std::stod(cell[0].get<std::string>()), 0.01);
+  }
 }
 
 TEST_F(BrowserTest, TextThatLooksLikeMarkupStaysText) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "tests/e2e/cli_fixture.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon {
 namespace {
@@ -10,13 +11,13 @@ namespace {
 using StoredRunsTest = CliTest;
 
 TEST_F(StoredRunsTest, EachOpensVerifiesAndResumesWithNothingLost) {
-  for (const Path& archive : ListDirectory(SourcePath("tests/fixtures"))) {
+  for (const Path& archive : Entries(SourcePath("tests/fixtures"))) {
     if (archive.extension() != ".gz") continue;
     ASSERT_THAT(RunProgram({"/usr/bin/env", "tar", "-xzf", archive, "-C", data_.path()}),
                 Exits(0, ""));
   }
   std::set<std::string> methods;
-  for (const Path& folder : ListDirectory(data_.path())) {
+  for (const Path& folder : Entries(data_.path())) {
     const std::string run = folder.filename();
     if (run.starts_with('.')) continue;
     SCOPED_TRACE(run);

@@ -1,4 +1,7 @@
-// Games that throw in the program that AGON_TEST_THROW_IN names, and whose text looks like markup.
+// Games whose text looks like markup. They throw in the program that AGON_TEST_THROW_IN names, and
+// hang in that of AGON_TEST_HANG_IN.
+
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
@@ -11,11 +14,14 @@ namespace {
 constexpr const char* kMarkup = "</script><img/src=x/onerror=console.log(1)><!--";
 constexpr int kMoves = 6;
 
-void MaybeThrow() {
-  const char* program = secure_getenv("AGON_TEST_THROW_IN");
-  if (program != nullptr && std::string_view(program) == program_invocation_short_name) {
-    throw std::runtime_error("the plug-in gave up");
-  }
+bool NamesThisProgram(const char* variable) {
+  const char* program = secure_getenv(variable);
+  return program != nullptr && std::string_view(program) == program_invocation_short_name;
+}
+
+void MaybeMisbehave() {
+  if (NamesThisProgram("AGON_TEST_THROW_IN")) throw std::runtime_error("the plug-in gave up");
+  while (NamesThisProgram("AGON_TEST_HANG_IN")) pause();
 }
 
 class Position final : public agon::CopyableState<Position> {
@@ -29,7 +35,7 @@ class Position final : public agon::CopyableState<Position> {
   std::string ToString() const override { return kMarkup + std::to_string(moves_played()); }
 
  private:
-  void Apply(agon::Action /*action*/) override { MaybeThrow(); }
+  void Apply(agon::Action /*action*/) override { MaybeMisbehave(); }
   std::optional<agon::Outcome> OutcomeByRules() const override {
     if (moves_played() < kMoves) return std::nullopt;
     return agon::Outcome{agon::kNobody, kMarkup};
@@ -71,7 +77,7 @@ class Room final : public agon::WorldOf<uint8_t> {
   uint8_t Start(agon::Chance& /*chance*/) const override { return 0; }
   agon::Effects Advance(uint8_t& /*state*/, std::span<const int> actions,
                         agon::Chance& /*chance*/) const override {
-    MaybeThrow();
+    MaybeMisbehave();
     return {.label = static_cast<uint64_t>(actions[0] == actions[1])};
   }
   void Encode(const uint8_t& /*state*/, int /*agent*/, agon::Features& features) const override {

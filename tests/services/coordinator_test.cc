@@ -13,6 +13,13 @@ namespace {
 // Each stage has two tasks, and adds their results to the state. A closing task sees every state.
 class CountingPlan final : public Plan {
  public:
+  // With one game a task, a stage has that many, and they share 8 MiB.
+  static std::vector<v1::TaskSpec> Stage(const Trial& trial) {
+    const v1::SelfPlayConfig& self_play = trial.config().alphazero().self_play();
+    if (self_play.games_per_task() > 1) return std::vector(2, Task(absl::StrCat(trial.index)));
+    return std::vector(self_play.games(), Task(std::string((8 << 20) / self_play.games(), 'x')));
+  }
+
   static v1::TaskSpec Task(const std::string& payload) {
     v1::TaskSpec task;
     task.set_kind("count");
@@ -25,7 +32,7 @@ class CountingPlan final : public Plan {
                                                   const std::string& state) const override {
     if (std::ssize(state) / 2 == trial.config().alphazero().generations())
       return std::vector<v1::TaskSpec>();
-    return std::vector(2, Task(absl::StrCat(trial.index)));
+    return Stage(trial);
   }
   absl::StatusOr<Transition> Advance(const Trial& /*trial*/, const std::string& state,
                                      std::span<const v1::TaskResult> results) const override {
@@ -112,7 +119,7 @@ TEST_F(CoordinatorTest, TheClosingStageSeesEveryTrialAndRunsAgainAfterAnExtensio
   const auto worker = Worker(Echo, 3);
   Submit("run", {"num_runs=2"});
   EXPECT_EQ(Closing("run"), "000000+111111");
-  ASSERT_OK(cluster_.admin().Resume("run", Words{"alphazero.generations=4"}));
+  ASSERT_OK(cluster_.Resume("run", Words{"alphazero.generations=4"}));
   EXPECT_EQ(Closing("run"), "00000000+11111111");
 }
 
@@ -129,7 +136,7 @@ TEST_F(CoordinatorTest, ATaskThatKeepsThrowingFailsOnlyItsTrial) {
   EXPECT_EQ(status.state(), "failed");
   EXPECT_THAT(status.reason(), HasSubstr("seed 42: count in stage 0 failed 4 times: bad"));
   EXPECT_EQ(status.trials(1).summary(), "111111");
-  ASSERT_OK(cluster_.admin().Resume("run", {}));
+  ASSERT_OK(cluster_.Resume("run"));
   EXPECT_EQ(Closing("run"), "000000+111111");
 }
 
@@ -147,8 +154,7 @@ TEST_F(CoordinatorTest, ACoordinatorWithOtherRulesLeavesTheRunAlone) {
   Submit("run");
   method_.rules_version = 2;
   EXPECT_THAT(cluster_.Status("run").waiting_for(), ElementsAre(HasSubstr("tic_tac_toe/1")));
-  EXPECT_THAT(cluster_.admin().Resume("run", {}),
-              Fails(Code::kFailedPrecondition, "tic_tac_toe/2"));
+  EXPECT_THAT(cluster_.Resume("run"), Fails(Code::kFailedPrecondition, "tic_tac_toe/2"));
   // Each sweep looks at every run.
   Submit("later");
   const auto worker = Worker(Echo);
@@ -218,7 +224,7 @@ TEST_F(CoordinatorTest, PausingStopsTheTasksInProgress) {
   EXPECT_TRUE(Eventually([&] { return stopped_ == 2; }));
   EXPECT_EQ(cluster_.Status("run").state(), "paused");
   release_ = true;
-  ASSERT_OK(cluster_.admin().Resume("run", {}));
+  ASSERT_OK(cluster_.Resume("run"));
   EXPECT_EQ(Closing("run"), "000000");
 }
 
@@ -239,6 +245,38 @@ TEST_F(CoordinatorTest, AShortRunIsNotStuckBehindALongOne) {
   Submit("short");
   EXPECT_EQ(Closing("short"), "000000");
   EXPECT_EQ(cluster_.Status("long").state(), "running");
+}
+
+TEST_F(CoordinatorTest, AWorkerThatFailsEveryTaskFailsNoRunAndIsShownAsSick) {
+  const auto sick = Worker(
+      [](const TaskContext&) -> absl::StatusOr<TaskOutput> {
+        throw std::runtime_error("bad memory");
+      },
+      4);
+  const auto healthy = Worker([](const TaskContext& context) {
+    absl::SleepFor(absl::Milliseconds(100));
+    return Echo(context);
+  });
+  Submit("run", {"num_runs=2"});
+  EXPECT_EQ(Closing("run"), "000000+111111");
+  const v1::ListAgentsResponse listing = cluster_.Agents();
+  EXPECT_THAT((Words{listing.agents(0).last_error(), listing.agents(1).last_error()}),
+              testing::UnorderedElementsAre("", "bad memory"));
+}
+
+TEST_F(CoordinatorTest, OnlySomeOfManyLargeStagesAreOpenAtATime) {
+  Submit("run", {"num_runs=100", "alphazero.self_play={games: 5000, games_per_task: 1}"});
+  ASSERT_TRUE(Eventually([&] { return !cluster_.Status("run").tasks().empty(); }));
+  EXPECT_LE(cluster_.Status("run").tasks_size(), 25'000);
+  EXPECT_LE(cluster_.store().GetRun("run").value().trials_size(), 5);
+}
+
+TEST_F(CoordinatorTest, TrialsThatHadToWaitForRoomAllFinish) {
+  const auto worker = Worker([](const TaskContext&) { return TaskOutput{"x"}; }, 4);
+  Submit("run", {"num_runs=8", "alphazero.generations=2",
+                 "alphazero.self_play={games: 130, games_per_task: 1}"});
+  EXPECT_EQ(Closing("run"), "x");
+  EXPECT_THAT(cluster_.Metrics("run"), SizeIs(16));
 }
 
 }  // namespace

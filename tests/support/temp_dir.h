@@ -23,4 +23,7 @@ class TempDir {
   Path path_;
 };
 
+// Throws if the folder cannot be read.
+inline std::vector<Path> Entries(const Path& folder) { return ListDirectory(folder).value(); }
+
 }  // namespace agon

@@ -58,6 +58,13 @@ absl::Status TestCluster::Submit(const std::string& run_id, const v1::Config& co
   return Dial().Call(&Stub::SubmitRun, request).status();
 }
 
+absl::Status TestCluster::Resume(const std::string& run_id,
+                                 const std::vector<std::string>& overrides) {
+  auto request = ForRun<v1::ResumeRunRequest>(run_id);
+  request.mutable_overrides()->Assign(overrides.begin(), overrides.end());
+  return admin().Resume(request);
+}
+
 v1::RunStatus TestCluster::Status(const std::string& run_id) const {
   return Dial().Call(&Stub::GetRunStatus, ForRun<v1::GetRunStatusRequest>(run_id)).value().status();
 }

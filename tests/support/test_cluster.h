@@ -34,7 +34,9 @@ class TestCluster {
   void RestartCoordinator();
 
   absl::Status Submit(const std::string& run_id, const v1::Config& config) const;
+  absl::Status Resume(const std::string& run_id, const std::vector<std::string>& overrides = {});
   v1::RunStatus Status(const std::string& run_id) const;
+  v1::ListAgentsResponse Agents() const { return coordinator_->service.dispatcher().Agents(); }
   // Until it is neither running nor paused.
   v1::RunStatus WaitForEnd(const std::string& run_id) const;
   std::vector<Json> Metrics(const std::string& run_id);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/command_line.h"
+#include "plugins/flags.h"
 #include "rpc/credentials.h"
 
 namespace agon {
@@ -18,7 +19,7 @@ inline constexpr const char* kJsonHelp = "Print JSON";
 struct Globals {
   std::string data_dir = kDefaultDataDir;
   std::string coordinator;  // Empty when working locally.
-  std::string plugin_dir;
+  PluginFlags plugins;
   CredentialFlags credentials;
 };
 
@@ -37,7 +38,7 @@ class Cli {
     const auto args = std::make_shared<Args>();
     Command command = command_line_.root().Subcommand(name, help);
     command.OnChosen([this, run, args, loads_plugins] {
-      if (!loads_plugins) globals_.plugin_dir.clear();
+      if (!loads_plugins) globals_.plugins = {};
       chosen_ = [this, run, args] { return run(globals_, *args); };
     });
     return {command, *args};

@@ -1,4 +1,4 @@
-// pull, push, token and health.
+// pull, salvage, push, token and health.
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -33,37 +33,62 @@ struct OneArg {
   std::string value;
 };
 
-absl::Status Copy(const OpenedRun& from, const RunPlace& to) {
+using Exporter = decltype(&Store::ExportRun);
+
+// Gives what the copy lacks.
+absl::StatusOr<std::vector<std::string>> Copy(const OpenedRun& from, Exporter exporter,
+                                              const RunPlace& to) {
   AGON_RETURN_IF_ERROR(CheckRunId(to.run_id));
   CatchStopSignals();
-  return ConnectUnlocked(to)->store().ImportRun(to.run_id, [&](const SnapshotSink& sink) {
-    return from.store().ExportRun(from.id, [&](const v1::SnapshotPiece& piece) {
-      return StopSignalReceived() ? absl::CancelledError("interrupted; nothing was copied")
-                                  : sink(piece);
-    });
-  });
+  std::vector<std::string> losses;
+  AGON_RETURN_IF_ERROR(
+      ConnectUnlocked(to)->store().ImportRun(to.run_id, [&](const SnapshotSink& sink) {
+        return (from.store().*exporter)(from.id, [&](const v1::SnapshotPiece& piece) {
+          losses.insert(losses.end(), piece.end().losses().begin(), piece.end().losses().end());
+          return StopSignalReceived() ? absl::CancelledError("interrupted; nothing was copied")
+                                      : sink(piece);
+        });
+      }));
+  return losses;
 }
 
-absl::Status Pull(const Globals& globals, const PullArgs& args) {
+absl::StatusOr<std::vector<std::string>> CopyToDirectory(const OpenedRun& run, Exporter exporter,
+                                                         const PullArgs& args) {
   if (args.directory.empty()) return absl::InvalidArgumentError("DIR is empty");
-  AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, args.run, Access::kRead));
   AGON_RETURN_IF_ERROR(run.store().GetRun(run.id).status());
   Path directory = std::filesystem::weakly_canonical(std::filesystem::absolute(args.directory));
   if (!directory.has_filename()) directory = directory.parent_path();
   AGON_RETURN_IF_ERROR(Annotate(CheckRunId(directory.filename().native()),
                                 "a run directory's name is its id, so choose another"));
   const RunPlace place{.run_id = directory.filename(), .data_dir = directory.parent_path()};
-  const Path scratch = place.data_dir / kScratchFolder;
-  const absl::Cleanup tidy = [&, was_there = Exists(scratch)] {
-    if (!was_there) rmdir(scratch.c_str());
-  };
-  const absl::Status status = Copy(run, place);
-  if (absl::IsAlreadyExists(status)) {
+  // This fails while the folder is in use.
+  const absl::Cleanup tidy = [&] { rmdir((place.data_dir / kScratchFolder).c_str()); };
+  absl::StatusOr<std::vector<std::string>> losses = Copy(run, exporter, place);
+  if (absl::IsAlreadyExists(losses.status())) {
     return absl::AlreadyExistsError(args.directory + " exists, and is not an empty folder");
   }
-  AGON_RETURN_IF_ERROR(status);
-  AGON_RETURN_IF_ERROR(ReplaceFile(directory / kOriginFile, run.id));
+  if (absl::IsDataLoss(losses.status()) && exporter == &Store::ExportRun) {
+    return absl::DataLossError(
+        absl::StrCat(losses.status().message(), "; agon salvage copies all that is sound"));
+  }
+  if (losses.ok()) AGON_RETURN_IF_ERROR(ReplaceFile(directory / kOriginFile, run.id));
+  return losses;
+}
+
+absl::Status Pull(const Globals& globals, const PullArgs& args) {
+  AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, args.run, Access::kRead));
+  AGON_RETURN_IF_ERROR(CopyToDirectory(run, &Store::ExportRun, args).status());
   std::cout << "pulled run " << run.id << " to " << args.directory << '\n';
+  return absl::OkStatus();
+}
+
+absl::Status Salvage(const Globals& globals, const PullArgs& args) {
+  AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, args.run, Access::kRead));
+  AGON_ASSIGN_OR_RETURN(const std::vector<std::string> losses,
+                        CopyToDirectory(run, &Store::SalvageRun, args));
+  std::cout << "salvaged run " << run.id << " to " << args.directory << '\n';
+  if (losses.empty()) std::cout << "nothing is lost\n";
+  for (const std::string& loss : losses) std::cout << "lost: " << loss << '\n';
   return absl::OkStatus();
 }
 
@@ -73,7 +98,7 @@ absl::Status Push(const Globals& globals, const PushArgs& args) {
   AGON_ASSIGN_OR_RETURN(auto source, Connect(from, Access::kRead));
   const std::string origin = ReadFile(from.directory() / kOriginFile, 256).value_or(from.run_id);
   AGON_ASSIGN_OR_RETURN(const RunPlace to, PlaceOf(globals, args.run_id.value_or(origin)));
-  AGON_RETURN_IF_ERROR(Copy({from.run_id, std::move(source)}, to));
+  AGON_RETURN_IF_ERROR(Copy({from.run_id, std::move(source)}, &Store::ExportRun, to).status());
   std::cout << "pushed run " << to.run_id << '\n';
   return absl::OkStatus();
 }
@@ -112,6 +137,11 @@ void AddClusterCommands(Cli& cli) {
   auto [pull, pull_args] = cli.Add("pull", "Copy a run, as it is now, into a new directory", Pull);
   pull.Text("RUN", pull_args.run, kRunHelp);
   pull.Text("DIR", pull_args.directory, "The run directory to make");
+
+  auto [salvage, salvage_args] =
+      cli.Add("salvage", "Copy all that is sound of a damaged run, and say what is lost", Salvage);
+  salvage.Text("RUN", salvage_args.run, kRunHelp);
+  salvage.Text("DIR", salvage_args.directory, "The run directory to make");
 
   auto [push, push_args] = cli.Add("push", "Copy a local run to a cluster, where it goes on", Push);
   push.Text("DIR", push_args.directory, "A run directory, or a local run's id");

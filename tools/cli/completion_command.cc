@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
+#include "base/status.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/presets.h"
 
@@ -53,7 +54,8 @@ absl::Status Completion(const Globals& /*globals*/, const CompletionArgs& args) 
 }
 
 absl::Status Presets(const Globals& /*globals*/, const NoArgs& /*args*/) {
-  for (const std::string& name : PresetNames()) std::cout << name << '\n';
+  AGON_ASSIGN_OR_RETURN(const std::vector<std::string> names, PresetNames());
+  for (const std::string& name : names) std::cout << name << '\n';
   return absl::OkStatus();
 }
 

@@ -23,10 +23,7 @@ class RemoteConnection final : public Connection {
   absl::Status Submit(const v1::SubmitRunRequest& request) override {
     return client_.Call(&Stub::SubmitRun, request).status();
   }
-  absl::Status Resume(const std::string& run_id,
-                      const std::vector<std::string>& overrides) override {
-    auto request = ForRun<v1::ResumeRunRequest>(run_id);
-    for (const std::string& assignment : overrides) request.add_overrides(ToUtf8(assignment));
+  absl::Status Resume(const v1::ResumeRunRequest& request) override {
     return client_.Call(&Stub::ResumeRun, request).status();
   }
   absl::Status Pause(const std::string& run_id) override {
@@ -66,9 +63,8 @@ class DirectConnection final : public Connection {
   absl::Status Submit(const v1::SubmitRunRequest& request) override {
     return admin_.Submit(request);
   }
-  absl::Status Resume(const std::string& run_id,
-                      const std::vector<std::string>& overrides) override {
-    return admin_.Resume(run_id, overrides);
+  absl::Status Resume(const v1::ResumeRunRequest& request) override {
+    return admin_.Resume(request);
   }
   absl::Status Pause(const std::string& run_id) override { return admin_.Pause(run_id); }
   absl::Status Cancel(const std::string& run_id) override { return admin_.Cancel(run_id); }

@@ -17,7 +17,7 @@ struct RunPlace {
   std::string run_id;
   std::string coordinator;  // Of its cluster, or else empty.
   Path data_dir;            // If it is local.
-  Credentials credentials;  // For its cluster. A local run's daemons take none.
+  Credentials credentials;  // For its cluster. A local run's daemons know their user.
 
   bool local() const { return coordinator.empty(); }
   Path directory() const { return data_dir / run_id; }
@@ -37,8 +37,7 @@ class Connection {
   virtual Store& store() = 0;
 
   virtual absl::Status Submit(const v1::SubmitRunRequest& request) = 0;
-  virtual absl::Status Resume(const std::string& run_id,
-                              const std::vector<std::string>& overrides) = 0;
+  virtual absl::Status Resume(const v1::ResumeRunRequest& request) = 0;
   virtual absl::Status Pause(const std::string& run_id) = 0;
   virtual absl::Status Cancel(const std::string& run_id) = 0;
   virtual absl::StatusOr<v1::RunStatus> Status(const std::string& run_id) = 0;

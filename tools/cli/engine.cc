@@ -1,6 +1,7 @@
 #include "tools/cli/engine.h"
 
 #include "base/status.h"
+#include "methods/alphazero/search_options.h"
 #include "tools/cli/model_source.h"
 
 namespace agon {
@@ -13,19 +14,23 @@ void AddEngineOptions(Command& command, EngineArgs& args) {
 }
 
 absl::StatusOr<Checkpoint> LoadBoardGameModel(const Globals& globals, const std::string& model) {
-  AGON_ASSIGN_OR_RETURN(const std::string bytes, ReadModel(globals, model));
-  return Annotate(ParseCheckpoint(bytes), model);
+  AGON_ASSIGN_OR_RETURN(const ModelSource source, ReadModel(globals, model));
+  AGON_ASSIGN_OR_RETURN(Checkpoint checkpoint, Annotate(ParseCheckpoint(source.bytes), model));
+  if (!checkpoint.search && source.config)
+    checkpoint.search = alphazero::OptionsOf(source.config->alphazero().search());
+  return checkpoint;
 }
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Load(const Globals& globals,
                                                      const EngineArgs& args) {
   AGON_ASSIGN_OR_RETURN(const Checkpoint model, LoadBoardGameModel(globals, args.model));
+  AGON_RETURN_IF_ERROR(SearchMemory(*model.game, args.simulations).status());
   return std::make_unique<Engine>(model, args);
 }
 
 Engine::Engine(const Checkpoint& model, const EngineArgs& args)
     : game_(model.game),
       network_(model, args.fp32 ? Precision::kFp32 : model.precision()),
-      options_{.simulations = args.simulations} {}
+      options_(model.SearchWith(args.simulations)) {}
 
 }  // namespace agon

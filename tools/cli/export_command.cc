@@ -1,9 +1,11 @@
 // export.
 
+#include <array>
 #include <iostream>
 
 #include "base/files.h"
 #include "inference/model_file.h"
+#include "tools/cli/file_formats.h"
 #include "tools/cli/model_source.h"
 
 namespace agon {
@@ -16,11 +18,14 @@ struct ExportArgs {
 };
 
 absl::Status Export(const Globals& globals, const ExportArgs& args) {
+  AGON_RETURN_IF_ERROR(
+      CheckExtension(args.file, std::to_array<std::string_view>({".safetensors"})));
   if (!args.force && Exists(args.file)) {
     return absl::AlreadyExistsError(args.file + " exists; pass --force to replace it");
   }
-  AGON_ASSIGN_OR_RETURN(const std::string whole, ReadModel(globals, args.model));
-  AGON_ASSIGN_OR_RETURN(const std::string bytes, Annotate(WithoutOptimizer(whole), args.model));
+  AGON_ASSIGN_OR_RETURN(const ModelSource whole, ReadModel(globals, args.model));
+  AGON_ASSIGN_OR_RETURN(const std::string bytes,
+                        Annotate(WithoutOptimizer(whole.bytes), args.model));
   AGON_RETURN_IF_ERROR(ReplaceFile(args.file, bytes));
   std::cout << "wrote " << args.file << '\n';
   return absl::OkStatus();

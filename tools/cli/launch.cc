@@ -25,8 +25,9 @@ std::string HowToResume(const RunPlace& place) {
   return ResumeCommand(by_id ? place.run_id : place.directory().string(), place.coordinator);
 }
 
-// Starts `agon resume` in a session of its own, and returns once its daemons are up.
-absl::Status Detach(const RunPlace& place, int workers) {
+// Starts `agon resume` in a session of its own, and returns once its daemons are up. It hands over
+// the lock, so that no other launcher gets in between.
+absl::Status Detach(const RunPlace& place, const RunLock& lock, int workers) {
   const Path log = place.directory() / "logs/launcher.log";
   AGON_RETURN_IF_ERROR(CreateDirectories(log.parent_path()));
   std::vector<std::string> words = {SiblingProgram("agon"), "resume",
@@ -43,7 +44,7 @@ absl::Status Detach(const RunPlace& place, int workers) {
     posix_spawn_file_actions_destroy(&streams);
     posix_spawnattr_destroy(&attributes);
   };
-  posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&streams, lock.fd(), STDIN_FILENO);
   posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, log.c_str(),
                                    O_WRONLY | O_CREAT | O_TRUNC, 0666);
   posix_spawn_file_actions_adddup2(&streams, STDOUT_FILENO, STDERR_FILENO);
@@ -79,16 +80,15 @@ absl::Status CheckLaunchOptions(const Globals& globals, const LaunchOptions& opt
   return absl::InvalidArgumentError("--workers is for local runs; a cluster has its own workers");
 }
 
-absl::Status Launch(const RunPlace& place, RunLock lock, const LaunchOptions& options) {
-  if (options.detach) {
-    {
-      const RunLock released = std::move(lock);
-    }
-    return Detach(place, options.workers);
-  }
+absl::Status Launch(const RunPlace& place, const RunLock& lock, const LaunchOptions& options) {
+  if (options.detach) return Detach(place, lock, options.workers);
   spdlog::info("training run {} in {}", place.run_id, place.directory().string());
   const absl::StatusOr<v1::RunStatus> status = RunDaemons(place, lock, options.workers);
   if (status.ok()) return ReportEnd(place, *status);
+  if (absl::IsNotFound(status.status())) {
+    return absl::CancelledError(absl::StrCat(status.status().message(),
+                                             ". The run has stopped; resume it where it is now"));
+  }
   return absl::CancelledError(absl::StrCat(
       status.status().message(), ". The run has stopped; to continue it:\n  ", HowToResume(place)));
 }

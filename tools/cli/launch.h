@@ -19,7 +19,7 @@ absl::Status CheckLaunchOptions(const Globals& globals, const LaunchOptions& opt
 absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock, int workers);
 
 // RunDaemons, here or detached, and then ReportEnd.
-absl::Status Launch(const RunPlace& place, RunLock lock, const LaunchOptions& options);
+absl::Status Launch(const RunPlace& place, const RunLock& lock, const LaunchOptions& options);
 
 // Follows a run that other processes are training.
 absl::Status Attach(const RunPlace& place, const std::string& coordinator,

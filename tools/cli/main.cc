@@ -2,9 +2,9 @@
 #include <iostream>
 
 #include "absl/log/initialize.h"
+#include "base/host.h"
 #include "base/status.h"
 #include "base/stop.h"
-#include "plugins/loader.h"
 #include "spdlog/sinks/stdout_color_sinks.h"
 #include "spdlog/spdlog.h"
 #include "tools/cli/cli.h"
@@ -16,7 +16,7 @@ Cli::Cli() : command_line_("agon", "Trains game-playing agents against each othe
   root.Text("--data-dir", globals_.data_dir, "The folder of local runs", "AGON_DATA_DIR");
   root.Text("--coordinator", globals_.coordinator, "Work on the cluster at this HOST:PORT",
             "AGON_COORDINATOR");
-  AddPluginFlag(root, globals_.plugin_dir);
+  globals_.plugins.AddTo(root);
   globals_.credentials.AddClientFlags(root);
 }
 
@@ -27,9 +27,13 @@ int Cli::Main(int argc, const char* const* argv) {
   spdlog::set_pattern("%v");
   absl::InitializeLog();  // Or gRPC would print its chatter.
   absl::Status status = CatchExceptions([&] {
-    // For the daemons that it may start.
-    setenv(kPluginVariable, globals_.plugin_dir.c_str(), /*replace=*/1);
-    AGON_RETURN_IF_ERROR(LoadPlugins(globals_.plugin_dir));
+    RaiseOpenFileLimit();
+    globals_.plugins.Export();
+    AGON_ASSIGN_OR_RETURN(const std::jthread watchdog,
+                          globals_.plugins.Load([](const absl::Status& cause) {
+                            std::cerr << "agon: " << cause.message() << '\n';
+                            std::_Exit(1);
+                          }));
     return chosen_();
   });
   if (!std::cout.flush()) status.Update(absl::InternalError("cannot write to standard output"));

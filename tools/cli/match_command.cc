@@ -3,6 +3,7 @@
 #include <atomic>
 #include <future>
 #include <iostream>
+#include <numeric>
 #include <thread>
 
 #include "absl/strings/str_format.h"
@@ -41,8 +42,8 @@ struct Entrant {
 
   Contestant Enter() const {
     if (!model) return Contestant(simulations);
-    return {
-        model->game->info(), std::make_unique<CpuNetwork>(*model), {.simulations = simulations}};
+    return {model->game->info(), std::make_unique<CpuNetwork>(*model),
+            model->SearchWith(simulations)};
   }
 };
 
@@ -107,7 +108,8 @@ absl::StatusOr<MatchTally> PlayOnThreads(const Game& game, const std::array<Entr
   for (std::future<Games>& round : rounds) {
     AGON_ASSIGN_OR_RETURN(const std::vector<MatchGame> games, round.get());
     tally.Add(games);
-    if (args.stop_early && args.test.Judge(tally.pairs()) != SequentialTest::Verdict::kUndecided)
+    if (args.stop_early &&
+        args.test.Judge(tally.distinct_pairs()) != SequentialTest::Verdict::kUndecided)
       break;
   }
   return tally;
@@ -115,7 +117,7 @@ absl::StatusOr<MatchTally> PlayOnThreads(const Game& game, const std::array<Entr
 
 void PrintResult(const MatchArgs& args, const MatchTally& tally) {
   const Json counts = tally.ToJson();
-  const auto [score, low, high] = MatchScore(tally.pairs());
+  const auto [score, low, high] = tally.Score();
   const std::array<std::string, 3> verdicts = {
       "undecided", args.players[0] + " is stronger",
       absl::StrCat(args.players[0], " does not lead by ", args.test.margin_elo, " Elo")};
@@ -126,7 +128,16 @@ void PrintResult(const MatchArgs& args, const MatchTally& tally) {
       args.players[0], args.players[1], counts["wins"].get<int>(), counts["draws"].get<int>(),
       counts["losses"].get<int>(), counts["distinct_games"].get<int>(), 100 * score, 100 * low,
       100 * high, EloOf(score), EloOf(low), EloOf(high), args.test.error_rate,
-      verdicts[static_cast<size_t>(args.test.Judge(tally.pairs()))]);
+      verdicts[static_cast<size_t>(args.test.Judge(tally.distinct_pairs()))]);
+}
+
+void WarnOfRepeats(const MatchTally& tally) {
+  const int64_t all = std::reduce(tally.pairs().begin(), tally.pairs().end());
+  const int64_t distinct =
+      std::reduce(tally.distinct_pairs().begin(), tally.distinct_pairs().end());
+  if (2 * distinct >= all) return;
+  std::cerr << "only " << distinct << " of the " << all
+            << " pairs differ, and a repeat is no new evidence; raise --opening-moves\n";
 }
 
 absl::Status Match(const Globals& globals, const MatchArgs& args) {
@@ -140,6 +151,7 @@ absl::Status Match(const Globals& globals, const MatchArgs& args) {
                   args.second_simulations < 0 ? args.simulations : args.second_simulations));
   AGON_ASSIGN_OR_RETURN(const auto game, CommonGame(args, entrants));
   AGON_ASSIGN_OR_RETURN(const MatchTally tally, PlayOnThreads(*game, entrants, args));
+  WarnOfRepeats(tally);
   if (!args.json) {
     PrintResult(args, tally);
     return absl::OkStatus();
@@ -147,8 +159,8 @@ absl::Status Match(const Globals& globals, const MatchArgs& args) {
   Json json = {{"game", game->info().spec}, {"players", args.players}};
   json.update(tally.ToJson());
   json.update({{"pairs", tally.pairs()},
-               {"p_value", SequentialTest::PValue(tally.pairs())},
-               {"verdict", VerdictName(args.test.Judge(tally.pairs()))}});
+               {"p_value", SequentialTest::PValue(tally.distinct_pairs())},
+               {"verdict", VerdictName(args.test.Judge(tally.distinct_pairs()))}});
   PrintJson(json);
   return absl::OkStatus();
 }

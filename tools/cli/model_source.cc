@@ -3,6 +3,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "base/text.h"
+#include "inference/model_file.h"
 #include "inference/safetensors.h"
 #include "schedule/plan.h"
 #include "tools/cli/connection.h"
@@ -43,7 +44,17 @@ absl::StatusOr<ModelName> ParseModelName(const std::string& model) {
   return absl::InvalidArgumentError(absl::StrCat("cannot read ", Quote(model), ". ", kModelHelp));
 }
 
-absl::StatusOr<std::string> ReadFromRun(const Globals& globals, const ModelName& name) {
+absl::StatusOr<ModelSource> ReadFromFile(const Path& path) {
+  ModelSource source;
+  AGON_ASSIGN_OR_RETURN(source.bytes, ReadFile(path, kMaxModelBytes));
+  // Whoever parses the model reports what is wrong with it.
+  TensorFile file = ParseTensorFile(source.bytes).value_or(TensorFile());
+  const TrainingHistory history = TrainingHistory::Read(file).value_or(TrainingHistory());
+  if (history.total_steps > 0) source.seed = history.seed;
+  return source;
+}
+
+absl::StatusOr<ModelSource> ReadFromRun(const Globals& globals, const ModelName& name) {
   AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, name.run, Access::kRead));
   AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, run.store().GetRun(run.id));
   const int64_t first = snapshot.run().config().seed();
@@ -55,16 +66,19 @@ absl::StatusOr<std::string> ReadFromRun(const Globals& globals, const ModelName&
                                                    first));
   }
   const Trial trial{snapshot.run(), static_cast<int>(seed - first)};
-  return run.store().ReadView(run.id, trial.CheckpointPath(name.folder + name.checkpoint));
+  AGON_ASSIGN_OR_RETURN(
+      std::string bytes,
+      run.store().ReadView(run.id, trial.CheckpointPath(name.folder + name.checkpoint)));
+  return ModelSource{.bytes = std::move(bytes), .seed = seed, .config = trial.config()};
 }
 
 }  // namespace
 
-absl::StatusOr<std::string> ReadModel(const Globals& globals, const std::string& model) {
+absl::StatusOr<ModelSource> ReadModel(const Globals& globals, const std::string& model) {
   std::error_code error;
   if (std::filesystem::is_regular_file(model, error) ||
       (model.ends_with(".safetensors") && !FindRun(globals, model).ok())) {
-    return ReadFile(model, kMaxModelBytes);
+    return ReadFromFile(model);
   }
   AGON_ASSIGN_OR_RETURN(const ModelName name, ParseModelName(model));
   return ReadFromRun(globals, name);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "agon/v1/config.pb.h"
 #include "tools/cli/cli.h"
 
 namespace agon {
@@ -10,7 +12,15 @@ namespace agon {
 inline constexpr const char* kModelHelp =
     "A checkpoint file, or RUN[:seed-N][:prey|predator][:latest|previous|best|GENERATION]";
 
-// The bytes of the checkpoint that `model` names.
-absl::StatusOr<std::string> ReadModel(const Globals& globals, const std::string& model);
+struct ModelSource {
+  std::string bytes;
+  // Its trial's, if that is known.
+  std::optional<int64_t> seed;
+  // Its run's, if it was named by its run.
+  std::optional<v1::Config> config;
+};
+
+// The checkpoint that `model` names.
+absl::StatusOr<ModelSource> ReadModel(const Globals& globals, const std::string& model);
 
 }  // namespace agon

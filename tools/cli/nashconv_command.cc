@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "base/random.h"
 #include "base/stop.h"
+#include "methods/methods.h"
 #include "schedule/run_status.h"
 #include "tools/cli/launch.h"
 #include "tools/cli/model_source.h"
@@ -78,6 +79,12 @@ void PrintMeasurement(const Json& measured) {
     std::cout << " (exact, over " << measured["states"] << " states)\n";
     return;
   }
+  if (measured["mode"] == "upper_bound") {
+    std::cout << " (upper_bound, over " << measured["states"] << " states)\n"
+              << "The best responses see the whole state, which the agents do not. The true value "
+                 "may be lower.\n";
+    return;
+  }
   std::cout << " (sampled, over " << measured["episodes"] << " episodes)\n"
             << "The deviations that were found gain " << number(measured["low"]) << " to "
             << number(measured["high"]) << " in all. Better ones may exist.\n";
@@ -85,7 +92,12 @@ void PrintMeasurement(const Json& measured) {
 
 absl::Status NashConv(const Globals& globals, const NashConvArgs& args) {
   if (!args.policy) return absl::InvalidArgumentError("--policy is required: uniform, or a model");
+  ModelSource model;
+  if (*args.policy != "uniform") {
+    AGON_ASSIGN_OR_RETURN(model, ReadModel(globals, *args.policy));
+  }
   std::vector<std::string> overrides = args.overrides;
+  if (model.seed) overrides.insert(overrides.begin(), absl::StrCat("seed=", *model.seed));
   if (!args.mode.empty()) overrides.push_back("nashconv.mode=" + args.mode);
   v1::SubmitRunRequest request;
   request.set_measure_only(true);
@@ -95,14 +107,14 @@ absl::Status NashConv(const Globals& globals, const NashConvArgs& args) {
   // The measurement must not wait for a learner to settle these.
   config.set_device("cpu");
   config.set_learner_threads(1);
-  AGON_ASSIGN_OR_RETURN(
-      const std::string model,
-      ReadModelFor(globals, config, args.policy == "uniform" ? std::nullopt : args.policy));
-
+  if (*args.policy != "uniform") {
+    AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
+    AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(config, model.bytes), *args.policy));
+  }
   CatchStopSignals();
   AGON_ASSIGN_OR_RETURN(const Json measured, globals.coordinator.empty()
-                                                 ? MeasureLocally(request, model)
-                                                 : MeasureOnCluster(globals, request, model));
+                                                 ? MeasureLocally(request, model.bytes)
+                                                 : MeasureOnCluster(globals, request, model.bytes));
   args.json ? PrintJson(measured) : PrintMeasurement(measured);
   return absl::OkStatus();
 }

@@ -8,7 +8,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "base/text.h"
 #include "google/protobuf/json/json.h"
+#include "plugins/flags.h"
 
 namespace agon {
 namespace {
@@ -38,12 +40,13 @@ void PrintJson(const Json& json) { std::cout << Dump(json) << '\n' << std::flush
 void PrintTable(const std::vector<std::vector<std::string>>& rows) {
   std::vector<size_t> widths(rows.front().size());
   for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+    for (size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], OnOneLine(row[i]).size());
   }
   for (const auto& row : rows) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i)
-      absl::StrAppendFormat(&line, "%-*s  ", widths[i], row[i]);
+      absl::StrAppendFormat(&line, "%-*s  ", widths[i], OnOneLine(row[i]));
     std::cout << absl::StripTrailingAsciiWhitespace(line) << '\n';
   }
 }
@@ -70,9 +73,11 @@ std::string DescribeProgress(const v1::RunStatus& status) {
 
 std::string ResumeCommand(const std::string& run, const std::string& coordinator) {
   const char* program = secure_getenv("AGON_INVOKED_AS");
+  const std::string plugins = PluginFlags::ExportedFolders();
   return absl::StrCat(ShellWord(program != nullptr ? program : "agon"),
                       coordinator.empty() ? "" : " --coordinator " + ShellWord(coordinator),
-                      " resume ", run.starts_with('-') ? "-- " : "", ShellWord(run));
+                      plugins.empty() ? "" : " --plugin-dir " + ShellWord(plugins), " resume ",
+                      run.starts_with('-') ? "-- " : "", ShellWord(run));
 }
 
 }  // namespace agon

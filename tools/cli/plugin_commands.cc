@@ -34,7 +34,8 @@ absl::Status NewGame(const Globals& /*globals*/, const NewGameArgs& args) {
     return absl::StrReplaceAll(text, {{kPlaceholder, args.name}});
   };
   AGON_RETURN_IF_ERROR(CreateDirectories(args.name));
-  for (const Path& file : ListDirectory(source)) {
+  AGON_ASSIGN_OR_RETURN(const std::vector<Path> files, ListDirectory(source));
+  for (const Path& file : files) {
     if (is_directory(file)) continue;
     AGON_ASSIGN_OR_RETURN(const std::string text, ReadFile(file));
     AGON_RETURN_IF_ERROR(

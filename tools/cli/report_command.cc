@@ -1,11 +1,13 @@
 // report.
 
+#include <array>
 #include <iostream>
 
 #include "methods/methods.h"
 #include "report/run_report.h"
 #include "store/local_store.h"
 #include "tools/cli/connection.h"
+#include "tools/cli/file_formats.h"
 
 namespace agon {
 namespace {
@@ -16,6 +18,8 @@ struct ReportArgs {
 };
 
 absl::Status Report(const Globals& globals, const ReportArgs& args) {
+  AGON_RETURN_IF_ERROR(
+      CheckExtension(args.out, std::to_array<std::string_view>({".html", ".htm"})));
   if (std::error_code error;
       IsRunDirectory(std::filesystem::absolute(args.out, error).parent_path())) {
     return absl::InvalidArgumentError(

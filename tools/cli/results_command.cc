@@ -83,7 +83,7 @@ std::string CsvCell(const Json& value) {
 bool MixesModes(const Json& rows) {
   std::set<Json> modes;
   for (const Json& row : rows) modes.insert({row.at("mode"), row.at("mode_before_retry")});
-  return modes.contains("exact") && modes.contains("sampled");
+  return (modes.contains("exact") || modes.contains("upper_bound")) && modes.contains("sampled");
 }
 
 absl::Status Results(const Globals& globals, const ResultsArgs& args) {

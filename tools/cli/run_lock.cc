@@ -14,15 +14,20 @@ namespace {
 // The file holds the coordinator's address.
 Path LockFile(const Path& directory) { return directory / "launcher.lock"; }
 
-struct flock WholeFile() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET}; }
+absl::StatusOr<File> OpenLockFile(const Path& path) {
+  File input(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), path);
+  if (input.IsAt(path)) return input;
+  return File::Open(path, O_RDWR | O_CREAT);
+}
 
 }  // namespace
 
 absl::StatusOr<RunLock> RunLock::Acquire(const Path& directory) {
-  AGON_ASSIGN_OR_RETURN(File file, File::Open(LockFile(directory), O_RDWR | O_CREAT));
+  AGON_ASSIGN_OR_RETURN(File file, OpenLockFile(LockFile(directory)));
   const absl::Time deadline = SteadyNow() + absl::Seconds(3);
-  for (auto range = WholeFile(); fcntl(file.fd(), F_OFD_SETLK, &range) != 0;) {
-    if (errno != EAGAIN && errno != EACCES) return FileError(errno, LockFile(directory));
+  while (true) {
+    AGON_ASSIGN_OR_RETURN(const bool locked, file.TryLock());
+    if (locked) break;
     if (SteadyNow() > deadline) {
       return absl::FailedPreconditionError(directory.string() +
                                            " is in use by another agon process");
@@ -35,7 +40,7 @@ absl::StatusOr<RunLock> RunLock::Acquire(const Path& directory) {
 
 std::optional<std::string> RunLock::Holder(const Path& directory) {
   const absl::StatusOr<File> file = File::Open(LockFile(directory), O_RDONLY);
-  auto range = WholeFile();
+  struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
   if (!file.ok() || fcntl(file->fd(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK) {
     return std::nullopt;
   }

@@ -10,7 +10,8 @@ namespace agon {
 // Exclusive use of a run directory. The kernel releases it when the last process that has it dies.
 class RunLock {
  public:
-  // Waits a few seconds for a holder that is on its way out.
+  // Waits a few seconds for a holder that is on its way out. A process whose standard input is the
+  // lock's fd() has been handed it.
   static absl::StatusOr<RunLock> Acquire(const Path& directory);
 
   // The address of the holder's coordinator, "" if it has none yet, or nothing if no one holds it.

@@ -25,15 +25,8 @@ struct StatusArgs {
 };
 
 absl::StatusOr<std::vector<std::string>> RunIds(const Globals& globals) {
+  if (globals.coordinator.empty()) return ListRunIds(globals.data_dir);
   std::vector<std::string> ids;
-  if (globals.coordinator.empty()) {
-    for (const Path& path : ListDirectory(globals.data_dir)) {
-      if (CheckRunId(path.filename().native()).ok() && IsRunDirectory(path)) {
-        ids.push_back(path.filename());
-      }
-    }
-    return ids;
-  }
   AGON_ASSIGN_OR_RETURN(const RunPlace cluster, PlaceOf(globals, ""));
   AGON_ASSIGN_OR_RETURN(const auto listing, ConnectUnlocked(cluster)->store().ListRuns());
   for (const auto& run : listing.runs()) ids.push_back(run.run_id());
@@ -126,10 +119,15 @@ absl::StatusOr<std::vector<RunPlace>> Clusters(const Globals& globals) {
   return places;
 }
 
+std::string DescribeHealth(const v1::ListAgentsResponse::Entry& entry) {
+  if (entry.errors_in_a_row() == 0) return "ok";
+  return absl::StrCat("failing, ", entry.errors_in_a_row(), " in a row: ", entry.last_error());
+}
+
 absl::Status Workers(const Globals& globals, const ListArgs& args) {
   Json json = Json::array();
   std::vector<std::vector<std::string>> rows = {
-      {"NAME", "ROLE", "HOST", "BUSY", "DEVICES", "BUILD", "RUN"}};
+      {"NAME", "ROLE", "HOST", "BUSY", "DEVICES", "BUILD", "RUN", "HEALTH"}};
   AGON_ASSIGN_OR_RETURN(const std::vector<RunPlace> clusters, Clusters(globals));
   for (const RunPlace& place : clusters) {
     AGON_ASSIGN_OR_RETURN(const auto connection, Connect(place, Access::kRead));
@@ -138,11 +136,15 @@ absl::Status Workers(const Globals& globals, const ListArgs& args) {
       const v1::Agent& agent = entry.agent();
       const std::string role(RoleName(agent.role()));
       json.push_back(ToJson(agent));
-      json.back().update({{"role", role}, {"tasks", entry.tasks()}, {"run_id", place.run_id}});
+      json.back().update({{"role", role},
+                          {"tasks", entry.tasks()},
+                          {"run_id", place.run_id},
+                          {"errors_in_a_row", entry.errors_in_a_row()},
+                          {"last_error", entry.last_error()}});
       rows.push_back({agent.name(), role, agent.host(),
                       absl::StrCat(entry.tasks(), "/", agent.slots()),
                       absl::StrJoin(agent.devices(), ","), agent.build(),
-                      place.local() ? place.run_id : "any"});
+                      place.local() ? place.run_id : "any", DescribeHealth(entry)});
     }
   }
   args.json ? PrintJson(json) : PrintTable(rows);

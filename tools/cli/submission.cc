@@ -1,27 +1,49 @@
 #include "tools/cli/submission.h"
 
 #include "methods/methods.h"
+#include "tools/cli/local_devices.h"
 #include "tools/cli/model_source.h"
 #include "tools/cli/presets.h"
 
 namespace agon {
 
-absl::StatusOr<v1::Config> LoadConfig(const std::string& name,
-                                      const std::vector<std::string>& overrides) {
+absl::StatusOr<ConfigBuilder> ReadConfig(const std::string& name) {
   AGON_ASSIGN_OR_RETURN(const Path file, FindConfig(name));
   ConfigBuilder builder;
   builder.ReadFile(file);
+  return builder;
+}
+
+absl::StatusOr<v1::Config> ResolveConfig(ConfigBuilder builder,
+                                         const std::vector<std::string>& overrides) {
   for (const std::string& assignment : overrides) builder.Override(assignment);
   return AllMethods().Resolve(std::move(builder));
+}
+
+absl::StatusOr<v1::Config> LoadConfig(const std::string& name,
+                                      const std::vector<std::string>& overrides) {
+  AGON_ASSIGN_OR_RETURN(ConfigBuilder builder, ReadConfig(name));
+  return ResolveConfig(std::move(builder), overrides);
+}
+
+absl::Status CheckFeasible(const v1::Config& config, bool local) {
+  AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
+  if (local) {
+    AGON_ASSIGN_OR_RETURN(const LocalAgents agents, PlanLocalAgents(config));
+    v1::Config settled = config;
+    settled.set_device(agents.device);
+    AGON_RETURN_IF_ERROR(method->CheckFitsHere(settled));
+  }
+  return method->CheckMeasurable(config);
 }
 
 absl::StatusOr<std::string> ReadModelFor(const Globals& globals, const v1::Config& config,
                                          const std::optional<std::string>& model) {
   if (!model) return "";
-  AGON_ASSIGN_OR_RETURN(std::string bytes, ReadModel(globals, *model));
+  AGON_ASSIGN_OR_RETURN(ModelSource source, ReadModel(globals, *model));
   AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
-  AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(config, bytes), *model));
-  return bytes;
+  AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(config, source.bytes), *model));
+  return std::move(source.bytes);
 }
 
 absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request, const std::string& model) {

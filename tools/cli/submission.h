@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "config/config_builder.h"
 #include "tools/cli/connection.h"
 
 namespace agon {
@@ -16,6 +17,14 @@ inline constexpr const char* kSetHelp =
 
 absl::StatusOr<v1::Config> LoadConfig(const std::string& name,
                                       const std::vector<std::string>& overrides);
+
+// LoadConfig's two steps.
+absl::StatusOr<ConfigBuilder> ReadConfig(const std::string& name);
+absl::StatusOr<v1::Config> ResolveConfig(ConfigBuilder builder,
+                                         const std::vector<std::string>& overrides);
+
+// Refuses what a run would find to be too large only later. Memory is checked for a local run.
+absl::Status CheckFeasible(const v1::Config& config, bool local);
 
 // The bytes of a model that fits `config`; none if no model is named.
 absl::StatusOr<std::string> ReadModelFor(const Globals& globals, const v1::Config& config,

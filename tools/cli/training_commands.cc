@@ -6,9 +6,12 @@
 #include "absl/time/clock.h"
 #include "base/retry.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "config/render.h"
 #include "methods/methods.h"
+#include "schedule/run_admin.h"
 #include "spdlog/spdlog.h"
+#include "store/run_directory.h"
 #include "tools/cli/launch.h"
 #include "tools/cli/local_devices.h"
 #include "tools/cli/model_source.h"
@@ -37,6 +40,7 @@ struct ResumeArgs {
   std::string run;
   std::vector<std::string> overrides;
   LaunchOptions launch;
+  std::optional<v1::Config> file_config;
 };
 
 // The config's name, and then NAME-2, NAME-3 and so on.
@@ -60,19 +64,23 @@ absl::StatusOr<std::string> CoordinatorOf(const RunPlace& place) {
 // are up, were not started on.
 absl::Status ApplyResume(Connection& connection, const RunPlace& place, const ResumeArgs& args,
                          bool daemons_are_up) {
+  auto request = ForRun<v1::ResumeRunRequest>(place.run_id);
+  for (const std::string& assignment : args.overrides) request.add_overrides(ToUtf8(assignment));
+  if (args.file_config) *request.mutable_file_config() = *args.file_config;
   if (place.local()) {
     AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse before, connection.store().GetRun(place.run_id));
-    ConfigBuilder builder(before.run().config());
-    for (const std::string& assignment : args.overrides) builder.Override(assignment);
-    AGON_ASSIGN_OR_RETURN(const v1::Config config, AllMethods().Resolve(std::move(builder)));
-    AGON_RETURN_IF_ERROR(PlanLocalAgents(config).status());
+    AGON_ASSIGN_OR_RETURN(const v1::Config config,
+                          ResumedConfig(AllMethods(), before.run(), request));
+    const bool unchanged = ChangedKeys(before.run().config(), config).empty();
+    AGON_RETURN_IF_ERROR(unchanged ? PlanLocalAgents(config).status()
+                                   : CheckFeasible(config, /*local=*/true));
     if (daemons_are_up && config.device() != "auto" &&
         config.device() != before.run().config().device()) {
       return absl::InvalidArgumentError(
           "device cannot change while the run's daemons are up; stop its launcher first");
     }
   }
-  return connection.Resume(place.run_id, args.overrides);
+  return connection.Resume(request);
 }
 
 absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
@@ -89,14 +97,14 @@ absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
     return Attach(place, coordinator, args.launch);
   }
 
-  AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
+  AGON_ASSIGN_OR_RETURN(const RunLock lock, RunLock::Acquire(place.directory()));
   {
     const std::unique_ptr<Connection> connection = ConnectUnlocked(place);
     AGON_RETURN_IF_ERROR(ApplyResume(*connection, place, args, /*daemons_are_up=*/false));
     AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, connection->Status(place.run_id));
     if (status.state() == "finished") return ReportEnd(place, status);
   }
-  return Launch(place, std::move(lock), args.launch);
+  return Launch(place, lock, args.launch);
 }
 
 // Repeats `call` while the cluster is away.
@@ -110,28 +118,48 @@ absl::Status OnceAnswered(const std::function<absl::Status()>& call) {
   return status;
 }
 
+absl::StatusOr<bool> RunExists(const RunPlace& place) {
+  if (place.local()) return CheckRunId(place.run_id).ok() && IsRunDirectory(place.directory());
+  absl::Status found =
+      OnceAnswered([&] { return ConnectUnlocked(place)->store().GetRun(place.run_id).status(); });
+  if (!found.ok() && !absl::IsNotFound(found)) return found;
+  return found.ok();
+}
+
 absl::Status Train(const Globals& globals, const TrainArgs& args) {
   AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
+  AGON_ASSIGN_OR_RETURN(const ConfigBuilder file, ReadConfig(args.config));
+  const absl::StatusOr<v1::Config> written = file.Written();
+  AGON_ASSIGN_OR_RETURN(RunPlace place,
+                        PlaceOf(globals, args.run_id.value_or(DefaultRunId(args.config, 1))));
+  const auto resume = [&] {
+    return Resume(globals, {place.run_id, args.overrides, args.launch, *written});
+  };
+  if (args.go_on && written.ok()) {
+    CatchStopSignals();
+    AGON_ASSIGN_OR_RETURN(const bool exists, RunExists(place));
+    if (exists) return resume();
+  }
+
   v1::SubmitRunRequest request;
-  AGON_ASSIGN_OR_RETURN(*request.mutable_config(), LoadConfig(args.config, args.overrides));
+  AGON_ASSIGN_OR_RETURN(*request.mutable_config(), ResolveConfig(file, args.overrides));
+  AGON_ASSIGN_OR_RETURN(*request.mutable_file_config(), written);
   AGON_ASSIGN_OR_RETURN(const std::string initial_model,
                         ReadModelFor(globals, request.config(), args.init_from));
-  AGON_ASSIGN_OR_RETURN(RunPlace place, PlaceOf(globals, ""));
-  if (place.local()) AGON_RETURN_IF_ERROR(PlanLocalAgents(request.config()).status());
-
+  AGON_RETURN_IF_ERROR(CheckFeasible(request.config(), place.local()));
   CatchStopSignals();
-  for (int attempt = 1;; ++attempt) {
-    place.run_id = args.run_id.value_or(DefaultRunId(args.config, attempt));
+  for (int attempt = 2;; ++attempt) {
     const auto submit = [&] { return Submit(place, request, initial_model); };
     absl::Status status = args.go_on && !place.local() ? OnceAnswered(submit) : submit();
     if (status.ok()) break;
-    if (args.go_on && absl::IsAlreadyExists(status))
-      return Resume(globals, {place.run_id, args.overrides, args.launch});
-    if (args.run_id || !absl::IsAlreadyExists(status)) return status;
+    if (!absl::IsAlreadyExists(status)) return status;
+    if (args.go_on) return RunExists(place).value_or(false) ? resume() : status;
+    if (args.run_id) return status;
+    place.run_id = DefaultRunId(args.config, attempt);
   }
   if (!place.local()) return Attach(place, place.coordinator, args.launch);
-  AGON_ASSIGN_OR_RETURN(RunLock lock, RunLock::Acquire(place.directory()));
-  return Launch(place, std::move(lock), args.launch);
+  AGON_ASSIGN_OR_RETURN(const RunLock lock, RunLock::Acquire(place.directory()));
+  return Launch(place, lock, args.launch);
 }
 
 absl::Status Check(const Globals& /*globals*/, const CheckArgs& args) {
@@ -140,6 +168,7 @@ absl::Status Check(const Globals& /*globals*/, const CheckArgs& args) {
   *run.mutable_config() = config;
   AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
   AGON_RETURN_IF_ERROR(method->PackFiles(config).status());
+  AGON_RETURN_IF_ERROR(method->CheckMeasurable(config));
   AGON_ASSIGN_OR_RETURN(const Standing start, method->plan().Describe({run, 0}, ""));
   for (const std::string& warning : start.warnings) std::cerr << "warning: " << warning << '\n';
   if (args.json) {
@@ -170,7 +199,7 @@ void AddTrainingCommands(Cli& cli) {
   train.Repeated("--set", train_args.overrides, kSetHelp);
   train.Text("--init-from", train_args.init_from, std::string("The first weights. ") + kModelHelp);
   train.Flag("--continue", train_args.go_on,
-             "Wait for the cluster and, if the run exists, resume it with the --set values");
+             "Wait for the cluster and, if the run exists, resume it with what has changed");
   AddLaunchOptions(train, train_args.launch);
 
   auto [resume, resume_args] = cli.Add(

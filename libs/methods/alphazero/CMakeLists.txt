@@ -1,5 +1,5 @@
 agon_library(agon_alphazero_plan PCH agon_proto_pch
-  SOURCES game_records.cc method.cc plan.cc stage_results.cc stage_tasks.cc
+  SOURCES game_records.cc method.cc plan.cc stage_results.cc stage_tasks.cc training_cost.cc
   PUBLIC agon_inference agon_nashconv)
 
 agon_library(agon_alphazero_play PCH agon_proto_pch

@@ -3,18 +3,13 @@
 #include "base/text.h"
 #include "inference/cpu_network.h"
 #include "methods/alphazero/game_records.h"
+#include "methods/alphazero/search_options.h"
 #include "search/match.h"
 
 namespace agon::alphazero {
 namespace {
 
 constexpr int kFirstRoundPairs = 8;
-
-SearchOptions OptionsOf(const v1::SearchConfig& search) {
-  return {.simulations = search.simulations(),
-          .c_puct = static_cast<float>(search.c_puct()),
-          .first_play_reduction = static_cast<float>(search.first_play_reduction())};
-}
 
 }  // namespace
 
@@ -96,7 +91,8 @@ absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const Check
     }
     done += pairs;
     tally.Add(games);
-    if (sequential && test.Judge(tally.pairs()) != SequentialTest::Verdict::kUndecided) break;
+    if (sequential && test.Judge(tally.distinct_pairs()) != SequentialTest::Verdict::kUndecided)
+      break;
   }
   return result;
 }

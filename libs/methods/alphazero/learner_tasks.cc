@@ -3,11 +3,14 @@
 #include <future>
 #include <list>
 
+#include "base/host.h"
 #include "board_games/registry.h"
 #include "inference/calibration.h"
 #include "methods/alphazero/load_model.h"
 #include "methods/alphazero/replay_window.h"
+#include "methods/alphazero/search_options.h"
 #include "methods/alphazero/task_kinds.h"
+#include "methods/alphazero/training_cost.h"
 #include "methods/method_list.h"
 #include "schedule/plan.h"
 #include "spdlog/spdlog.h"
@@ -19,6 +22,7 @@ namespace {
 
 constexpr size_t kCalibrationPositions = 2048;
 constexpr size_t kCachedWindows = 4;
+constexpr double kSpareWindowsShare = 0.15;
 // A policy loss of this many times a uniform policy's is divergence, finite or not.
 constexpr double kDivergedLoss = 20;
 
@@ -41,9 +45,11 @@ absl::Status CheckSound(const Checkpoint& model, const NetworkTrainer::Losses& l
 // Hands on a model that has not diverged. It is calibrated for int8 on `positions`, unless there
 // are none because its training goes on in another task.
 absl::StatusOr<TaskOutput> Publish(Checkpoint model, const Positions& positions,
-                                   const NetworkTrainer::Losses& losses) {
+                                   const NetworkTrainer::Losses& losses,
+                                   std::optional<int64_t> early_end_step = std::nullopt) {
   AGON_RETURN_IF_ERROR(CheckSound(model, losses));
   v1::PublishedModel result;
+  if (early_end_step) result.set_early_end_step(*early_end_step);
   if (positions.size() > 0) {
     const absl::StatusOr<QuantizationError> error = Calibrate(positions, model);
     if (!error.ok()) return Diverged(error.status().message());
@@ -63,10 +69,19 @@ absl::StatusOr<TaskOutput> Publish(Checkpoint model, const Positions& positions,
   return output;
 }
 
+Activations ActivationsOn(const std::string& device, NetworkTrainer::Arithmetic arithmetic) {
+  if (device != "cpu") return Activations::kOnGpu;
+  return arithmetic == NetworkTrainer::Arithmetic::kBf16 ? Activations::kBf16 : Activations::kFp32;
+}
+
 absl::StatusOr<TaskOutput> Initialize(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::InitializeTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(std::shared_ptr<const Game> game, LoadGame(task.game()));
+  AGON_RETURN_IF_ERROR(CheckBatchFits(
+      game->info(), ShapeOf(task.network()), task.batch_size(),
+      ActivationsOn(context.device(), NetworkTrainer::FastestArithmetic(context.device()))));
   Checkpoint model = Checkpoint::Untrained(std::move(game), ShapeOf(task.network()), task.seed());
+  model.search = OptionsOf(task.search());
   if (!task.initial_model().empty()) {
     AGON_ASSIGN_OR_RETURN(Checkpoint given, LoadModel(context, task.initial_model()));
     model.weights = std::move(given.weights);
@@ -111,22 +126,29 @@ class Training {
   absl::StatusOr<TaskOutput> operator()(const TaskContext& context) {
     AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TrainTask>(context.spec().payload()));
     AGON_ASSIGN_OR_RETURN(Checkpoint model, LoadModel(context, task.model()));
+    const v1::TrainingConfig& config = task.training();
+    const GameInfo& info = model.game->info();
+    const NetworkTrainer::Arithmetic arithmetic = ArithmeticFor(config, context.device());
+    AGON_RETURN_IF_ERROR(CheckBatchFits(info, model.shape, config.batch_size(),
+                                        ActivationsOn(context.device(), arithmetic)));
+    const int64_t end_step =
+        std::min(task.end_step(),
+                 task.first_step() + MostStepsPerTask(info, model.shape, config.batch_size(),
+                                                      context.device() != "cpu"));
     ReplayWindow& window = WindowOf(context.id());
     AGON_RETURN_IF_ERROR(window.MoveTo(context, *model.game, task));
-
-    const v1::TrainingConfig& config = task.training();
     const auto sample = [&](size_t count, std::string_view purpose, int64_t counter) {
       Rng rng(DeriveSeed(task.seed(), purpose, counter));
-      return window.Sample(model.game->info(), count, config.symmetries(), rng);
+      return window.Sample(info, count, config.symmetries(), rng);
     };
     SetTrainingThreads(context.spec().threads());
-    NetworkTrainer trainer(model, context.device(), ArithmeticFor(config, context.device()),
+    NetworkTrainer trainer(model, context.device(), arithmetic,
                            config.optimizer() == "muon" ? NetworkTrainer::Optimizer::kMuon
                                                         : NetworkTrainer::Optimizer::kAdamW);
     BatchPrefetcher batches(
         [&](int64_t index) { return sample(config.batch_size(), "batch", model.steps + index); },
-        task.end_step() - task.first_step(), context.spec().threads());
-    for (int64_t step = task.first_step(); step < task.end_step(); ++step) {
+        end_step - task.first_step(), context.spec().threads());
+    for (int64_t step = task.first_step(); step < end_step; ++step) {
       if (context.stop().stop_requested()) return absl::CancelledError("stopped");
       const double progress = static_cast<double>(step) / static_cast<double>(task.steps());
       trainer.Step(batches.Next(), {.learning_rate = std::lerp(task.first_learning_rate(),
@@ -136,7 +158,11 @@ class Training {
     }
     trainer.SaveTo(model);
     model.history = {task.trial_seed(), task.total_steps(), task.extra_steps()};
-    if (task.end_step() < task.steps()) return Publish(std::move(model), {}, trainer.MeanLosses());
+    model.search = OptionsOf(task.search());
+    if (end_step < task.steps()) {
+      return Publish(std::move(model), {}, trainer.MeanLosses(),
+                     end_step < task.end_step() ? std::optional(end_step) : std::nullopt);
+    }
     model.generation = task.generation();
     const Positions positions = sample(kCalibrationPositions, "calibration", task.generation());
     return Publish(std::move(model), positions, trainer.MeanLosses());
@@ -156,6 +182,14 @@ class Training {
     } else {
       windows_.push_front({trial});
       if (windows_.size() > kCachedWindows) windows_.pop_back();
+    }
+    // The other trials' windows only save time, so they may take only a little of the memory.
+    double spare_bytes = 0;
+    for (auto other = std::next(windows_.begin()); other != windows_.end(); ++other) {
+      spare_bytes += other->window.bytes();
+      if (spare_bytes <= kSpareWindowsShare * static_cast<double>(UsableMemory())) continue;
+      windows_.erase(other, windows_.end());
+      break;
     }
     return windows_.front().window;
   }

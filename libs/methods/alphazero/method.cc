@@ -11,16 +11,19 @@
 #include "methods/alphazero/game_records.h"
 #include "methods/alphazero/plan.h"
 #include "methods/alphazero/task_kinds.h"
+#include "methods/alphazero/training_cost.h"
 #include "methods/method_list.h"
+#include "methods/nashconv/measurement.h"
 #include "methods/nashconv/retry_plan.h"
+#include "search/batched_play.h"
 #include "search/match.h"
 #include "search/policy_values.h"
+#include "worlds/registry.h"
 
 namespace agon::alphazero {
 namespace {
 
 constexpr int kMaxTasksOfAKind = 10'000;
-constexpr int64_t kQuickToCount = 10'000'000;
 
 // Every config is checked, so a large game gets fewer.
 int QuickPlayouts(const GameInfo& info) {
@@ -34,6 +37,13 @@ std::string DescribeShape(const NetworkShape& shape) {
 
 void ValidateGame(const v1::Config& whole, std::vector<ConfigFault>& faults) {
   const v1::AlphaZeroConfig& config = whole.alphazero();
+  if (std::ranges::count(WorldNames(), config.game()) > 0) {
+    faults.push_back(
+        {"alphazero.game",
+         absl::StrCat("cannot be ", config.game(),
+                      ", whose agents move at the same time; train it in a temporal section")});
+    return;
+  }
   const auto game = LoadGame(config.game());
   const absl::Status status =
       game.ok() ? CheckConformance(**game, QuickPlayouts((*game)->info())) : game.status();
@@ -41,16 +51,7 @@ void ValidateGame(const v1::Config& whole, std::vector<ConfigFault>& faults) {
     faults.push_back({"alphazero.game", absl::StrCat("cannot be used: ", status.message())});
     return;
   }
-  if (const int64_t limit = whole.nashconv().max_exact_states();
-      whole.nashconv().mode() == "exact" && limit <= kQuickToCount && !TreeSize(**game, limit)) {
-    faults.push_back(
-        {"nashconv.mode",
-         absl::StrCat("cannot be exact: the game's tree has more than ", limit, " positions")});
-  }
-  size_t weights = 0;
-  for (const Layer& layer : NetworkLayers((*game)->info(), ShapeOf(config.network()))) {
-    weights += layer.inputs * layer.outputs * std::max<int64_t>(1, layer.kernel * layer.kernel);
-  }
+  const size_t weights = CountWeights((*game)->info(), ShapeOf(config.network()));
   // A checkpoint also holds two moments for each weight.
   if (3 * weights * sizeof(float) > kMaxModelBytes / 10 * 9) {
     faults.push_back({"alphazero.network", "is too large for a checkpoint of 2 GiB"});
@@ -104,6 +105,38 @@ class AlphaZero final : public Method {
                 int64_t{evaluation.opponent_games()} * evaluation.opponents_size(),
                 evaluation.games_per_task());
     return faults;
+  }
+
+  absl::Status CheckMeasurable(const v1::Config& config) const override {
+    if (!nashconv::InsistsOnExact(config)) return absl::OkStatus();
+    AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.alphazero().game()));
+    const int64_t limit = config.nashconv().max_exact_states();
+    if (TreeSize(*game, limit)) return absl::OkStatus();
+    return nashconv::CannotBeExact(
+        absl::StrCat("the game's tree has more than ", limit, " positions"));
+  }
+
+  absl::Status CheckFitsHere(const v1::Config& whole) const override {
+    const v1::AlphaZeroConfig& config = whole.alphazero();
+    AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.game()));
+    // Where the learner has a choice, this assumes the smaller need. The learner checks again.
+    Activations activations =
+        config.training().precision() == "fp32" ? Activations::kFp32 : Activations::kBf16;
+    if (whole.device() != "cpu") activations = Activations::kOnGpu;
+    AGON_RETURN_IF_ERROR(CheckBatchFits(game->info(), ShapeOf(config.network()),
+                                        config.training().batch_size(), activations));
+
+    const v1::SelfPlayConfig& self_play = config.self_play();
+    const auto games_at_once =
+        std::min<int64_t>({self_play.games(), self_play.games_per_task(),
+                           int64_t{kGamesPerBatchRow} * self_play.parallel_games()});
+    const int simulations =
+        std::max(config.search().simulations(), config.search().initial_simulations());
+    AGON_RETURN_IF_ERROR(Annotate(SearchMemory(*game, simulations, games_at_once).status(),
+                                  "alphazero.search.simulations"));
+    return Annotate(
+        SearchMemory(*game, config.evaluation().simulations(), kGamesPerBatchRow).status(),
+        "alphazero.evaluation.simulations");
   }
 
   absl::StatusOr<std::string> Rules(const v1::Config& config) const override {

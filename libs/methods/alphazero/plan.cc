@@ -7,6 +7,7 @@
 #include "methods/alphazero/task_kinds.h"
 #include "methods/nashconv/measurement.h"
 #include "search/match.h"
+#include "store/store.h"
 
 namespace agon::alphazero {
 namespace {
@@ -14,6 +15,27 @@ namespace {
 constexpr int kEpisodesPerTask = 100;
 // From a loss to a win.
 constexpr double kReturnRange = 2;
+
+using Scores = google::protobuf::RepeatedPtrField<v1::AlphaZeroState::Score>;
+
+// Empty if there are none.
+std::string DescribeScores(std::string lead, const Scores& scores) {
+  std::string text;
+  for (const v1::AlphaZeroState::Score& score : scores) {
+    absl::StrAppendFormat(&text, "%s%.0f%% (%.0f-%.0f) against %s", std::exchange(lead, ", "),
+                          100 * score.score(), 100 * score.low(), 100 * score.high(),
+                          score.opponent());
+  }
+  return text;
+}
+
+Json ScoresAsJson(const Scores& scores) {
+  Json json = Json::object();
+  for (const v1::AlphaZeroState::Score& score : scores) {
+    json[score.opponent()] = ScoreAsJson({score.score(), score.low(), score.high()});
+  }
+  return json;
+}
 
 }  // namespace
 
@@ -49,11 +71,13 @@ absl::StatusOr<Standing> GenerationPlan::Describe(const Trial& trial,
                       {"best_generation", now.best().generation()}};
   if (now.has_best())
     standing.summary = absl::StrCat("best is generation ", now.best().generation());
-  std::string lead = absl::StrCat("; generation ", now.evaluated(), " scores ");
+  if (now.best().generation() != now.evaluated()) {
+    standing.summary += DescribeScores(", and scores ", now.best_scores());
+  }
+  standing.summary +=
+      DescribeScores(absl::StrCat("; generation ", now.evaluated(), " scores "), now.scores());
+  if (!now.scores().empty()) standing.figures["scored_generation"] = now.evaluated();
   for (const v1::AlphaZeroState::Score& score : now.scores()) {
-    absl::StrAppendFormat(&standing.summary, "%s%.0f%% (%.0f-%.0f) against %s",
-                          std::exchange(lead, ", "), 100 * score.score(), 100 * score.low(),
-                          100 * score.high(), score.opponent());
     standing.figures["score_against_" + score.opponent()] = score.score();
     standing.figures["elo_against_" + score.opponent()] =
         ScoreAsJson({score.score(), score.low(), score.high()})["elo"];
@@ -70,15 +94,12 @@ absl::StatusOr<Json> GenerationPlan::Summarize(const v1::RunRecord& run,
   Json trials = Json::array();
   for (int index = 0; index < std::ssize(states); ++index) {
     AGON_ASSIGN_OR_RETURN(const auto state, Unpack<v1::AlphaZeroState>(states[index]));
-    Json scores = Json::object();
-    for (const v1::AlphaZeroState::Score& score : state.scores()) {
-      scores[score.opponent()] = ScoreAsJson({score.score(), score.low(), score.high()});
-    }
     trials.push_back({{"seed", Trial{run, index}.seed()},
                       {"games", state.games()},
                       {"latest", describe(state.latest())},
                       {"best", describe(state.best())},
-                      {"latest_scores", scores}});
+                      {"latest_scores", ScoresAsJson(state.scores())},
+                      {"best_scores", ScoresAsJson(state.best_scores())}});
   }
   return Json{{"game", run.config().alphazero().game()}, {"trials", trials}};
 }
@@ -104,6 +125,25 @@ absl::StatusOr<std::string> GenerationPlan::BeginRetry(const std::string& state,
   now.set_before_retry(now.latest().artifact());
   now.set_window_start(now.games());
   return now.SerializeAsString();
+}
+
+absl::StatusOr<bool> GenerationPlan::IsTrained(const Trial& trial, const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
+  return IsComplete(trial, now);
+}
+
+absl::StatusOr<GenerationPlan::Models> GenerationPlan::ModelsOf(const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
+  return Models{.latest = now.latest().artifact(), .best = now.best().artifact()};
+}
+
+absl::StatusOr<Transition> GenerationPlan::PromoteLatest(const Trial& trial,
+                                                         const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(auto now, Unpack<v1::AlphaZeroState>(state));
+  *now.mutable_best() = now.latest();
+  *now.mutable_best_scores() = now.scores();
+  return Transition{.state = now.SerializeAsString(),
+                    .views = {LinkView(trial.CheckpointPath("best"), now.best().artifact())}};
 }
 
 std::string GenerationPlan::Adopt(const std::string& model) const {

@@ -20,6 +20,10 @@ class GenerationPlan final : public nashconv::TrainingPlan {
                                             const std::string& state) const override;
   absl::StatusOr<std::string> BeginRetry(const std::string& state,
                                          const v1::Retry& retry) const override;
+  absl::StatusOr<bool> IsTrained(const Trial& trial, const std::string& state) const override;
+  absl::StatusOr<Models> ModelsOf(const std::string& state) const override;
+  absl::StatusOr<Transition> PromoteLatest(const Trial& trial,
+                                           const std::string& state) const override;
   std::string Adopt(const std::string& model) const override;
   absl::StatusOr<v1::NashConvMeasurement> Measurement(const Trial& trial,
                                                       const std::string& state) const override;

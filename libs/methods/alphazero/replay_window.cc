@@ -2,9 +2,17 @@
 
 #include <algorithm>
 
+#include "base/memory_limit.h"
 #include "methods/alphazero/game_records.h"
+#include "methods/alphazero/training_cost.h"
 
 namespace agon::alphazero {
+
+namespace {
+
+constexpr size_t kGamesPerMemoryCheck = 1000;
+
+}  // namespace
 
 absl::Status ReplayWindow::MoveTo(const TaskContext& context, const Game& game,
                                   const v1::TrainTask& task) {
@@ -25,13 +33,25 @@ absl::Status ReplayWindow::MoveTo(const TaskContext& context, const Game& game,
   first_game_ = task.first_game();
   value_lambda_ = task.training().value_lambda();
 
+  const auto bytes_of = [&](const Positions& positions) {
+    return static_cast<double>(positions.size()) * PositionBytes(game.info());
+  };
+  bytes_ = 0;
+  for (const Positions& positions : games_) bytes_ += bytes_of(positions);
   AGON_RETURN_IF_ERROR(context.ReadGames(
       first_game_ + std::ssize(games_), task.end_game(), [&](const v1::GameRecord& record) {
-        const absl::StatusOr<Positions> positions = TrainingPositions(game, record, value_lambda_);
+        const absl::StatusOr<Positions> positions =
+            record.lost() ? Positions() : TrainingPositions(game, record, value_lambda_);
         if (!positions.ok()) return positions.status();
         games_.push_back(*positions);  // A copy has no spare capacity.
         last_record_ = record.SerializeAsString();
-        return absl::OkStatus();
+        bytes_ += bytes_of(*positions);
+        if (games_.size() % kGamesPerMemoryCheck != 0) return absl::OkStatus();
+        const int64_t wanted = task.end_game() - first_game_;
+        return CheckFitsInMemory(
+            bytes_ * static_cast<double>(wanted) / static_cast<double>(games_.size()),
+            absl::StrCat("a replay window of ", wanted, " games"),
+            "lower alphazero.training.window_games or window_generations");
       }));
   ends_.clear();
   size_t total = 0;

@@ -15,14 +15,17 @@ namespace agon::alphazero {
 // keeping a window between tasks only saves reading the same games again.
 class ReplayWindow {
  public:
-  // Slides to the task's range.
+  // Slides to the task's range. Refuses one that will not fit in memory, long before it is read.
   absl::Status MoveTo(const TaskContext& context, const Game& game, const v1::TrainTask& task);
 
   // Draws positions uniformly, with replacement, and if asked each under a random symmetry.
   Positions Sample(const GameInfo& info, size_t count, bool symmetries, Rng& rng) const;
 
+  double bytes() const { return bytes_; }
+
  private:
   double value_lambda_ = 0;
+  double bytes_ = 0;
   int64_t first_game_ = 0;
   std::deque<Positions> games_;
   std::string last_record_;

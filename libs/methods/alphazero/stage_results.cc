@@ -88,17 +88,19 @@ class StageFolder {
 
   absl::Status AddTraining(const std::string& payload, const v1::PublishedModel& model) {
     AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TrainTask>(payload));
-    if (task.end_step() < task.steps()) {
-      v1::AlphaZeroState::Carry& carry = *state_.mutable_carry() = TrainingCarry(before_);
+    const int64_t end_step = model.has_early_end_step() ? model.early_end_step() : task.end_step();
+    if (end_step < task.steps()) {
+      v1::AlphaZeroState::Carry& carry = *state_.mutable_carry();
+      carry = TrainingCarry(before_);
       carry.set_artifact(model.artifact());
-      carry.set_steps_done(task.end_step());
+      carry.set_steps_done(end_step);
     } else {
       state_.clear_carry();
       Publish(model, task.generation());
     }
     state_.set_window_start(task.first_game());
     next_.metrics["training"] = {{"generation", task.generation()},
-                                 {"steps", task.end_step() - task.first_step()},
+                                 {"steps", end_step - task.first_step()},
                                  {"total_steps", model.total_steps()},
                                  {"window_games", task.end_game() - task.first_game()},
                                  {"learning_rate", task.first_learning_rate()},
@@ -160,6 +162,22 @@ class StageFolder {
     return absl::OkStatus();
   }
 
+  // Promotes latest if it has earned that, and gives the fields for the match's row.
+  Json JudgeAgainstBest(const MatchTally& tally) {
+    using Verdict = SequentialTest::Verdict;
+    SequentialTest test = PromotionTest(trial_.config().alphazero().evaluation());
+    const bool deciding = IsDecidingMatch(trial_, before_);
+    if (deciding) test.margin_elo = 0;
+    const Verdict verdict = test.Judge(tally.distinct_pairs());
+    const bool promoted =
+        deciding ? verdict != Verdict::kBelowMargin : verdict == Verdict::kStronger;
+    if (promoted) Promote(before_.latest());
+    return {{"generation", before_.best().generation()},
+            {"p_value", SequentialTest::PValue(tally.distinct_pairs())},
+            {"verdict", VerdictName(verdict)},
+            {"promoted", promoted}};
+  }
+
   void FinishEvaluation() {
     state_.set_evaluated(before_.latest().generation());
     state_.clear_scores();
@@ -167,16 +185,9 @@ class StageFolder {
     for (const auto& [opponent, tally] : matches_) {
       Json& row = rows[opponent] = tally.ToJson();
       if (opponent == kBestOpponent) {
-        const SequentialTest::Verdict verdict =
-            PromotionTest(trial_.config().alphazero().evaluation()).Judge(tally.pairs());
-        const bool promoted = verdict == SequentialTest::Verdict::kStronger;
-        if (promoted) Promote(before_.latest());
-        row.update({{"generation", before_.best().generation()},
-                    {"p_value", SequentialTest::PValue(tally.pairs())},
-                    {"verdict", VerdictName(verdict)},
-                    {"promoted", promoted}});
+        row.update(JudgeAgainstBest(tally));
       } else {
-        const ScoreInterval score = MatchScore(tally.pairs());
+        const ScoreInterval score = tally.Score();
         v1::AlphaZeroState::Score& kept = *state_.add_scores();
         kept.set_opponent(opponent);
         kept.set_score(score.score);
@@ -184,6 +195,8 @@ class StageFolder {
         kept.set_high(score.high);
       }
     }
+    if (state_.best().generation() == state_.evaluated())
+      *state_.mutable_best_scores() = state_.scores();
     next_.metrics["evaluation"] = {{"generation", state_.evaluated()}, {"opponents", rows}};
   }
 

@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "methods/alphazero/task_kinds.h"
+#include "methods/nashconv/training_plan.h"
 
 namespace agon::alphazero {
 namespace {
@@ -34,12 +35,31 @@ int Simulations(const v1::AlphaZeroConfig& config, int64_t generation, int64_t t
       std::lround(std::lerp(search.initial_simulations(), search.simulations(), progress)));
 }
 
+// How many of the last of `games` the learner samples from.
+int64_t WindowGames(const v1::AlphaZeroConfig& config, int64_t games) {
+  const v1::TrainingConfig& training = config.training();
+  const int64_t grown =
+      training.window_games() + std::llround(training.window_growth() * static_cast<double>(games));
+  if (!training.has_window_generations()) return grown;
+  const int64_t limit = int64_t{training.window_generations()} * config.self_play().games();
+  return std::max<int64_t>(training.window_games(), std::min(grown, limit));
+}
+
+bool IsEvaluationDue(const Trial& trial, const State& state) {
+  const int64_t trained = state.latest().generation();
+  const bool due = trained % trial.config().alphazero().evaluation().every() == 0 ||
+                   trained == TotalGenerations(trial, state);
+  return due && (!state.has_evaluated() || state.evaluated() < trained);
+}
+
 void AddInitialization(const Trial& trial, Tasks& tasks) {
   v1::InitializeTask task;
   task.set_game(trial.config().alphazero().game());
   *task.mutable_network() = trial.config().alphazero().network();
   task.set_seed(DeriveSeed(trial.seed(), "initialize"));
   task.set_initial_model(trial.run.initial_model());
+  *task.mutable_search() = trial.config().alphazero().search();
+  task.set_batch_size(trial.config().alphazero().training().batch_size());
   tasks.push_back(MakeTask(kInitialize, v1::ROLE_LEARNER, task));
 }
 
@@ -48,8 +68,7 @@ void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
   const v1::TrainingConfig& training = config.training();
   const State::Carry carry = TrainingCarry(state);
   const int64_t trained = state.latest().generation();
-  const int64_t window = training.window_games() + std::llround(training.window_growth() *
-                                                                static_cast<double>(carry.games()));
+  const int64_t window = WindowGames(config, carry.games());
   const double samples =
       training.samples_per_position() * static_cast<double>(carry.new_positions());
   v1::TrainTask task;
@@ -66,6 +85,7 @@ void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
   task.set_first_learning_rate(LearningRate(config, trained, TotalGenerations(trial, state)));
   task.set_end_learning_rate(LearningRate(config, trained + 1, TotalGenerations(trial, state)));
   *task.mutable_training() = training;
+  *task.mutable_search() = config.search();
   if (state.has_retry()) {
     task.set_trial_seed(trial.seed());
     task.set_total_steps(carry.games());
@@ -110,14 +130,15 @@ void AddEvaluation(const Trial& trial, const State& state, Tasks& tasks) {
       tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));
     }
   }
-  if (state.best().artifact() != state.latest().artifact()) {
+  // After a retry, NashConv decides which is best.
+  if (state.best().artifact() != state.latest().artifact() && !state.has_retry()) {
     task.set_seed(DeriveSeed(trial.seed(), "promotion", state.latest().generation()));
     task.set_opponent_model(state.best().artifact());
     task.set_opponent(kBestOpponent);
     task.set_first_pair(0);
     task.set_pairs(evaluation.games() / 2);
     task.set_error_rate(evaluation.promotion_error_rate());
-    task.set_margin_elo(evaluation.promotion_margin());
+    task.set_margin_elo(IsDecidingMatch(trial, state) ? 0 : evaluation.promotion_margin());
     tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));
   }
 }
@@ -138,7 +159,6 @@ State::Carry TrainingCarry(const State& state) {
 }
 
 std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const State& state) {
-  const v1::AlphaZeroConfig& config = trial.config().alphazero();
   Tasks tasks;
   if (!state.has_latest()) {
     AddInitialization(trial, tasks);
@@ -149,11 +169,18 @@ std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const State& state) {
   if (trained < state.played()) AddTraining(trial, state, tasks);
   if (state.has_carry()) return tasks;
   if (state.played() < total) AddSelfPlay(trial, state, tasks);
-  const bool due = trained % config.evaluation().every() == 0 || trained == total;
-  if (due && (!state.has_evaluated() || state.evaluated() < trained)) {
-    AddEvaluation(trial, state, tasks);
-  }
+  if (IsEvaluationDue(trial, state)) AddEvaluation(trial, state, tasks);
   return tasks;
+}
+
+bool IsComplete(const Trial& trial, const State& state) {
+  return state.has_latest() && state.latest().generation() >= state.played() &&
+         state.played() >= TotalGenerations(trial, state) && !IsEvaluationDue(trial, state);
+}
+
+bool IsDecidingMatch(const Trial& trial, const State& state) {
+  return state.latest().generation() == TotalGenerations(trial, state) &&
+         !nashconv::IsMeasured(trial);
 }
 
 }  // namespace agon::alphazero

@@ -19,4 +19,11 @@ int64_t TotalGenerations(const Trial& trial, const v1::AlphaZeroState& state);
 // Where the next training task begins: at the last one's carry, or else at the latest model.
 v1::AlphaZeroState::Carry TrainingCarry(const v1::AlphaZeroState& state);
 
+// Whether StageTasks would give none.
+bool IsComplete(const Trial& trial, const v1::AlphaZeroState& state);
+
+// Whether the evaluation of latest is the last word on which model is best. If so, latest need not
+// be stronger to be promoted, but only no weaker.
+bool IsDecidingMatch(const Trial& trial, const v1::AlphaZeroState& state);
+
 }  // namespace agon::alphazero

@@ -266,11 +266,14 @@ absl::StatusOr<Transition> ApplyArchive(const Block& block, Results results, Sta
   }
   // These links are what keeps every champion, since the state names only the latest.
   next.views = {
-      LinkView(SideCheckpoint(trial, block.side, "best"), champion.learned()),
+
       LinkView(SideCheckpoint(trial, block.side, name), champion.learned()),
       LinkView(SideCheckpoint(trial, block.side, name + "-sampled"), champion.search_vector()),
       LinkView(trial.folder() + kChampionHistoryView, archive.history_json())};
 
+  if (!state.has_retry()) {
+    next.views.push_back(LinkView(SideCheckpoint(trial, block.side, "best"), champion.learned()));
+  }
   state.set_history(archive.history());
   state.clear_mean_fitness();
   state.set_block(state.block() + (EvolvingSides(block.config).size() == 1 ? 2 : 1));
@@ -279,9 +282,13 @@ absl::StatusOr<Transition> ApplyArchive(const Block& block, Results results, Sta
     if (!state.champions().empty()) {
       next.views.push_back(LinkView(trial.CheckpointPath("previous"), state.champions()));
     }
+    if (state.has_retry()) {
+      state.set_best(state.champions());
+    } else {
+      next.views.push_back(LinkView(trial.CheckpointPath("best"), archive.champions()));
+    }
     state.set_champions(archive.champions());
     next.views.push_back(LinkView(trial.CheckpointPath("latest"), state.champions()));
-    next.views.push_back(LinkView(trial.CheckpointPath("best"), state.champions()));
   }
   return next;
 }
@@ -289,7 +296,7 @@ absl::StatusOr<Transition> ApplyArchive(const Block& block, Results results, Sta
 }  // namespace
 
 Tasks BlockTasks(const Trial& trial, const State& state) {
-  if (state.sides().empty()) return {StartTask(trial)};
+  if (state.sides().empty()) return {StartTask(trial, state)};
   if (state.block() / 2 >= TotalPairs(trial, state)) return {};
   const Block block(trial, state);
   Tasks ties;

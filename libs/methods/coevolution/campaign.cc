@@ -73,10 +73,10 @@ absl::StatusOr<Json> CrossPlay(Results rows, int episodes) {
 Json Conclusions(const Json& summary) {
   Json lines = Json::array();
   if (const Json& prey = summary["held_out"]["prey"]; !prey.is_null()) {
-    lines.push_back(
-        absl::StrFormat("held-out prey success %s, from %s at the start%s",
-                        DescribeInterval(prey["final"]), DescribeInterval(prey["start"]),
-                        summary["trials"].size() > 1 ? "; 95% intervals over seeds" : ""));
+    lines.push_back(absl::StrFormat(
+        "held-out prey success %s, from %s at the start%s; latest's, in the default world",
+        DescribeInterval(prey["final"]), DescribeInterval(prey["start"]),
+        summary["trials"].size() > 1 ? "; 95% intervals over seeds" : ""));
   }
   if (const Json& cross_play = summary["cross_play"]; !cross_play.is_null()) {
     lines.push_back("cross-play delta " + DescribeInterval(cross_play["delta"]) +

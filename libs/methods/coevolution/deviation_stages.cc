@@ -36,7 +36,7 @@ struct Deviator {
 
   v1::PolicyName Measured(Side of) const {
     v1::PolicyName name = FinalPolicy(state, of);
-    if (name.has_artifact() && state.adopted() && trial.run.initial_model().empty()) {
+    if (name.has_artifact() && state.adopted() && StartingModel(trial, state).empty()) {
       name.set_uniform(true);
     }
     return name;
@@ -140,13 +140,14 @@ absl::Status AddPairs(const Deviator& own, Results results, v1::PairedSums& sums
 
 v1::NashConvMeasurement CurrentMeasurement(const Trial& trial, const State& state) {
   const Config& config = trial.config().coevolution();
-  return nashconv::Current(state.nashconv(), trial.config().nashconv(),
-                           absl::StrCat(state.history(), config.best_response_generations(), " ",
-                                        TaskKeys(config).SerializeAsString()));
+  return nashconv::Current(
+      state.nashconv(), trial.config().nashconv(),
+      absl::StrCat(state.history(), state.adopted_model(), config.best_response_generations(), " ",
+                   TaskKeys(config).SerializeAsString()));
 }
 
 Tasks DeviationTasks(const Trial& trial, State state) {
-  if (state.sides().empty()) return {StartTask(trial)};
+  if (state.sides().empty()) return {StartTask(trial, state)};
   Refresh(trial, state);
   Tasks tasks;
   for (const Deviator& own : DeviatorsOf(trial, state)) {

@@ -20,6 +20,10 @@ class Coevolution final : public Method {
     return FindFaults(config);
   }
 
+  std::vector<ConfigFault> FaultsOfNewRun(const v1::Config& config) const override {
+    return FindLayoutFaults(config.coevolution());
+  }
+
   absl::StatusOr<std::string> Rules(const v1::Config& /*config*/) const override {
     return KnownRules()[0];
   }

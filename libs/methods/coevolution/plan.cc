@@ -7,6 +7,7 @@
 #include "methods/coevolution/campaign.h"
 #include "methods/coevolution/statistics.h"
 #include "methods/coevolution/tables.h"
+#include "store/store.h"
 
 namespace agon::coevolution {
 namespace {
@@ -28,7 +29,7 @@ absl::StatusOr<std::vector<State>> UnpackAll(std::span<const std::string> states
 }
 
 std::vector<std::string> Needed(const State& state) {
-  std::vector<std::string> keep = {state.history(), state.champions()};
+  std::vector<std::string> keep = {state.history(), state.champions(), state.best()};
   keep.insert(keep.end(), state.held_out().begin(), state.held_out().end());
   for (const v1::CoevolutionSide& side : state.sides()) {
     keep.push_back(side.start());
@@ -93,7 +94,8 @@ void DescribeScores(const Trial& trial, const State& state, Standing& standing) 
   }
   if (!state.sides().empty() && state.sides(kPrey).has_last_probe()) {
     add("held_out_start", "", Mean(state.sides(kPrey).start_probe().scores()));
-    add("held_out_success", "held-out success", Mean(state.sides(kPrey).last_probe().scores()));
+    add("held_out_success", "latest's held-out success in the default world",
+        Mean(state.sides(kPrey).last_probe().scores()));
   }
   if (Json assessment = CurrentAssessment(trial, state); assessment["arms_race"].is_boolean()) {
     for (const Side side : kSides) {
@@ -180,9 +182,34 @@ absl::StatusOr<std::string> CoevolutionPlan::BeginRetry(const std::string& state
   return now.SerializeAsString();
 }
 
-// The first stage of the measurement reads the model from the run.
-std::string CoevolutionPlan::Adopt(const std::string& /*model*/) const {
+absl::StatusOr<bool> CoevolutionPlan::IsTrained(const Trial& trial,
+                                                const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  return !now.sides().empty() && now.block() / 2 >= TotalPairs(trial, now);
+}
+
+absl::StatusOr<CoevolutionPlan::Models> CoevolutionPlan::ModelsOf(const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  return Models{.latest = now.champions(),
+                .best = now.best().empty() ? now.champions() : now.best()};
+}
+
+absl::StatusOr<Transition> CoevolutionPlan::PromoteLatest(const Trial& trial,
+                                                          const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
+  now.clear_best();
+  Transition next{.state = now.SerializeAsString(),
+                  .views = {LinkView(trial.CheckpointPath("best"), now.champions())}};
+  for (const Side side : EvolvingSides(trial.config().coevolution())) {
+    next.views.push_back(
+        LinkView(SideCheckpoint(trial, side, "best"), FinalPolicy(now, side).artifact()));
+  }
+  return next;
+}
+
+std::string CoevolutionPlan::Adopt(const std::string& model) const {
   State state;
+  state.set_adopted_model(model);
   state.set_adopted(true);
   return state.SerializeAsString();
 }

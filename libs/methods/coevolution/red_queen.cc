@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
+#include "base/distributions.h"
 #include "base/random.h"
 #include "methods/coevolution/settings.h"
 #include "methods/coevolution/statistics.h"
@@ -98,10 +98,10 @@ Json Escalation(Curve curve) {
   if (curve.size() < kFirstEscalating + 3) return Undefined("it needs 8 generations");
   curve = curve.first(std::min(curve.size(), kLastEscalating + 1)).subspan(kFirstEscalating);
   const Trend trend(curve);
-  const double error = std::sqrt(Dot(trend.residuals, trend.residuals) /
-                                 static_cast<double>(curve.size() - 2) / trend.time_squares);
-  const double p =
-      trend.slope == 0 ? 1 : std::erfc(std::abs(trend.slope) / error / std::numbers::sqrt2);
+  const auto degrees = static_cast<double>(curve.size() - 2);
+  const double error =
+      std::sqrt(Dot(trend.residuals, trend.residuals) / degrees / trend.time_squares);
+  const double p = trend.slope == 0 ? 1 : StudentTwoSidedP(trend.slope / error, degrees);
   return {{"value", trend.slope},
           {"standard_error", error},
           {"p", p},

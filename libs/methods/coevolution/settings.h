@@ -55,5 +55,7 @@ bool ProbesPredators(const Config& config);
 absl::Status CheckFits(const Config& config, const BrainFile& file);
 
 std::vector<ConfigFault> FindFaults(const v1::Config& whole);
+// Refuses a world in which foods and predators often find no cell at the distances asked for.
+std::vector<ConfigFault> FindLayoutFaults(const Config& config);
 
 }  // namespace agon::coevolution

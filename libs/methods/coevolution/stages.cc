@@ -25,14 +25,18 @@ v1::PolicyName FinalPolicy(const State& state, Side side) {
   return Named(own.has_champion() ? own.champion().learned() : own.start());
 }
 
-v1::TaskSpec StartTask(const Trial& trial) {
+const std::string& StartingModel(const Trial& trial, const State& state) {
+  return state.adopted_model().empty() ? trial.run.initial_model() : state.adopted_model();
+}
+
+v1::TaskSpec StartTask(const Trial& trial, const State& state) {
   v1::CoevolutionStartTask task;
   *task.mutable_config() = trial.config().coevolution();
   task.mutable_config()->clear_bundle();
   task.set_trial_seed(trial.seed());
   task.set_bundle(trial.run.packed_files());
-  task.set_initial_model(trial.run.initial_model());
-  task.set_whole_model(trial.run.measure_only());
+  task.set_initial_model(StartingModel(trial, state));
+  task.set_whole_model(state.adopted());
   return MakeTask(kStart, v1::ROLE_LEARNER, task);
 }
 

@@ -20,7 +20,9 @@ int64_t GenerationsDone(const State& state);
 // The side's latest champion or, if it has none, its first policy.
 v1::PolicyName FinalPolicy(const State& state, Side side);
 
-v1::TaskSpec StartTask(const Trial& trial);
+// The checkpoint that the sides start from, if any.
+const std::string& StartingModel(const Trial& trial, const State& state);
+v1::TaskSpec StartTask(const Trial& trial, const State& state);
 absl::StatusOr<Transition> ApplyStart(const Trial& trial, Results results, State& state);
 
 Tasks BlockTasks(const Trial& trial, const State& state);

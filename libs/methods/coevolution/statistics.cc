@@ -1,24 +1,12 @@
 #include "methods/coevolution/statistics.h"
 
-#include <array>
 #include <cmath>
 #include <numeric>
 
 #include "absl/strings/str_format.h"
+#include "base/distributions.h"
 
 namespace agon::coevolution {
-namespace {
-
-// The 97.5th percentile of Student's t, to three decimals.
-double StudentQuantile(size_t degrees) {
-  constexpr std::array kFew = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306};
-  if (degrees <= kFew.size()) return kFew[degrees - 1];
-  // Fisher's expansion around the normal's.
-  const double inverse = 1 / static_cast<double>(degrees);
-  return 1.959964 + inverse * (2.372272 + inverse * (2.822499 + inverse * 2.555850));
-}
-
-}  // namespace
 
 double Mean(std::span<const double> values) {
   if (values.empty()) return 0;
@@ -31,7 +19,7 @@ Json MeanInterval(std::span<const double> values) {
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   const auto count = static_cast<double>(values.size());
-  const double half = StudentQuantile(values.size() - 1) * std::sqrt(squares / (count - 1) / count);
+  const double half = StudentHalfWidth95(count - 1) * std::sqrt(squares / (count - 1) / count);
   return {{"mean", mean}, {"low", mean - half}, {"high", mean + half}};
 }
 

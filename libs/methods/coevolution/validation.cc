@@ -132,4 +132,26 @@ Faults FindFaults(const v1::Config& whole) {
   return faults;
 }
 
+Faults FindLayoutFaults(const Config& config) {
+  constexpr int kStarts = 200;
+  // Prey that happen to be spread evenly can leave no room in a world that is large enough.
+  constexpr int kMostBroken = kStarts / 20;
+  for (const Side side : Players(config)) {
+    const int prey = SettingsOf(config, side).prey;
+    int broken = 0;
+    for (int seed = 0; seed < kStarts && broken <= kMostBroken; ++seed) {
+      broken +=
+          predator_prey::Arena(RulesOf(config.world()), {}, prey, seed).misplaced() > 0 ? 1 : 0;
+    }
+    if (broken <= kMostBroken) continue;
+    return {
+        {"coevolution.world.size",
+         absl::StrCat(
+             "is too small to lay out ", prey, " prey, ", config.world().foods(), " foods and ",
+             config.world().predators(),
+             " predators; raise it, or lower food_spacing, food_distance or predator_distance")}};
+  }
+  return {};
+}
+
 }  // namespace agon::coevolution

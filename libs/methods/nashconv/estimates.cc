@@ -4,10 +4,10 @@
 #include <cmath>
 #include <vector>
 
+#include "base/distributions.h"
+
 namespace agon::nashconv {
 namespace {
-
-constexpr double kNormalQuantile = 1.96;
 
 double Mean(double sum, const v1::PairedSums& sums) {
   return sum / static_cast<double>(sums.episodes());
@@ -32,7 +32,7 @@ Json NormalInterval(double sum, double squares, const v1::PairedSums& sums, int6
   if (degrees == 0) return nullptr;
   const double mean = Mean(sum, sums);
   const double variance = std::max(0.0, squares - sum * mean) / static_cast<double>(degrees);
-  const double half_width = kNormalQuantile * std::sqrt(Mean(variance, sums));
+  const double half_width = NormalHalfWidth95() * std::sqrt(Mean(variance, sums));
   return {mean - half_width, mean + half_width};
 }
 
@@ -63,7 +63,8 @@ Json DescribeSample(const v1::SampledResult& result) {
 }  // namespace
 
 std::string_view ModeOf(const v1::NashConvMeasurement& measurement) {
-  return measurement.has_exact() ? "exact" : "sampled";
+  if (!measurement.has_exact()) return "sampled";
+  return measurement.exact().upper_bound() ? "upper_bound" : "exact";
 }
 
 double ValueOf(const v1::NashConvMeasurement& measurement) {

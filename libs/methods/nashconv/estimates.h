@@ -14,7 +14,7 @@ inline bool IsFinished(const v1::NashConvMeasurement& measurement) {
   return measurement.result_case() != v1::NashConvMeasurement::RESULT_NOT_SET;
 }
 
-// "exact" or "sampled".
+// "exact", "upper_bound" or "sampled".
 std::string_view ModeOf(const v1::NashConvMeasurement& measurement);
 
 // The sum of what each agent gains by deviating, counting a loss as 0.

@@ -20,6 +20,12 @@ v1::NashConvMeasurement Current(const v1::NashConvMeasurement& stored,
   return stored.subject() == fresh.subject() ? stored : fresh;
 }
 
+absl::Status CannotBeExact(std::string_view obstacle) {
+  return absl::InvalidArgumentError(
+      absl::StrCat("NashConv cannot be exact: ", obstacle,
+                   "; raise nashconv.max_exact_states, or set nashconv.mode to auto"));
+}
+
 absl::Status ApplyExact(const v1::NashConvConfig& config, const v1::TaskResult& result,
                         v1::NashConvMeasurement& measurement) {
   AGON_ASSIGN_OR_RETURN(v1::ExactResult exact, Unpack<v1::ExactResult>(result.payload()));
@@ -29,9 +35,7 @@ absl::Status ApplyExact(const v1::NashConvConfig& config, const v1::TaskResult& 
     }
     *measurement.mutable_exact() = std::move(exact);
   } else if (config.mode() == "exact") {
-    return absl::InvalidArgumentError(
-        absl::StrCat("NashConv cannot be exact: ", exact.obstacle(),
-                     "; raise nashconv.max_exact_states, or set nashconv.mode to auto"));
+    return CannotBeExact(exact.obstacle());
   } else {
     measurement.set_exact_ruled_out(true);
   }

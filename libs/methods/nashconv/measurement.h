@@ -24,6 +24,11 @@ inline bool TriesExact(const v1::NashConvMeasurement& measurement) {
   return !measurement.exact_ruled_out();
 }
 
+inline bool InsistsOnExact(const v1::Config& config) {
+  return config.calculate_conv() && config.nashconv().mode() == "exact";
+}
+absl::Status CannotBeExact(std::string_view obstacle);
+
 // Fails if the config insists on an exact value that cannot be had.
 absl::Status ApplyExact(const v1::NashConvConfig& config, const v1::TaskResult& result,
                         v1::NashConvMeasurement& measurement);

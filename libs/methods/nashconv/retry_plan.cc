@@ -3,103 +3,93 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "methods/nashconv/estimates.h"
+#include "methods/nashconv/retry_position.h"
 
 namespace agon::nashconv {
 namespace {
 
-enum class Phase : uint8_t { kTraining, kMeasuring, kFinal };
-
-// Where a trial stands. It follows from the state and the config, which may change between stages.
-struct Position {
-  // With the retry begun, if one is due.
-  v1::RetryState state;
-  Phase phase = Phase::kTraining;
-  std::vector<v1::TaskSpec> tasks;
-  // Of the final model, once it is finished.
-  std::optional<v1::NashConvMeasurement> measurement;
-
-  bool retried() const { return state.retry().extra_updates() > 0; }
-  // Such a retry is never stored, so the trial can still be extended.
-  bool skipped() const { return state.has_retry() && !retried(); }
-};
-
-bool IsMeasured(const Trial& trial) {
-  const v1::Config& config = trial.config();
-  return trial.run.measure_only() ||
-         (config.calculate_conv() && (trial.index == 0 || !config.calculate_conv_quick()));
+absl::StatusOr<std::vector<v1::TaskSpec>> TasksAt(const TrainingPlan& inner, const Trial& trial,
+                                                  const Position& at) {
+  switch (at.phase) {
+    case Phase::kTraining:
+      return inner.Tasks(trial, at.state.inner());
+    case Phase::kMeasuringLatest:
+      return inner.MeasurementTasks(trial, at.state.inner());
+    case Phase::kMeasuringBest:
+      return inner.MeasurementTasks(trial, at.state.measuring_best());
+    case Phase::kFinal:
+      break;
+  }
+  if (trial.run.measure_only()) return std::vector<v1::TaskSpec>();
+  return inner.FinalTasks(trial, at.state.inner());
 }
 
-bool MayRetry(const Trial& trial) {
-  return !trial.run.measure_only() && trial.config().nashconv_auto_resume();
+absl::StatusOr<Transition> AdvanceLatest(const TrainingPlan& inner, const Trial& trial,
+                                         std::span<const v1::TaskResult> results, Position& at) {
+  AGON_ASSIGN_OR_RETURN(Transition next,
+                        inner.AdvanceMeasurement(trial, at.state.inner(), results));
+  AGON_ASSIGN_OR_RETURN(const auto measurement, inner.Measurement(trial, next.state));
+  if (IsFinished(measurement)) next.metrics["nashconv"] = ToJson(measurement);
+  if (at.retried() && !IsFinished(at.state.outcome())) *at.state.mutable_outcome() = measurement;
+  return next;
 }
 
-void NoteRetry(const Budget& budget, const v1::Config& config,
-               const v1::NashConvMeasurement& measurement, v1::RetryState& state) {
-  state.set_threshold(config.nashconv_auto_resume_threshold());
-  state.set_step_fraction(config.nashconv_auto_resume_step_fraction());
-  *state.mutable_initial() = measurement;
-  v1::Retry& retry = *state.mutable_retry();
-  retry.set_original_updates(budget.updates);
-  retry.set_original_steps(budget.steps);
-  retry.set_steps_per_update(budget.steps_per_update);
-  retry.set_extra_updates(budget.UpdatesWithin(state.step_fraction()));
+// Best is measured in a state of its own, whose views and metrics are not the trial's.
+absl::StatusOr<Transition> AdvanceBest(const TrainingPlan& inner, const Trial& trial,
+                                       std::span<const v1::TaskResult> results, Position& at) {
+  AGON_ASSIGN_OR_RETURN(const Transition aside,
+                        inner.AdvanceMeasurement(trial, at.state.measuring_best(), results));
+  AGON_ASSIGN_OR_RETURN(*at.state.mutable_best(), inner.Measurement(trial, aside.state));
+  Transition next{.state = at.state.inner()};
+  if (IsFinished(at.state.best())) {
+    next.metrics["best_nashconv"] = ToJson(at.state.best());
+    at.state.clear_measuring_best();
+  } else {
+    at.state.set_measuring_best(aside.state);
+  }
+  return next;
 }
 
-absl::StatusOr<Position> Locate(const TrainingPlan& inner, const Trial& trial,
-                                const std::string& bytes) {
-  Position at;
-  AGON_ASSIGN_OR_RETURN(at.state, Unpack<v1::RetryState>(bytes));
-  if (!trial.run.measure_only()) {
-    AGON_ASSIGN_OR_RETURN(at.tasks, inner.Tasks(trial, at.state.inner()));
-    if (!at.tasks.empty()) return at;
-  } else if (bytes.empty()) {
-    at.state.set_inner(inner.Adopt(trial.run.initial_model()));
-  }
-  if (IsMeasured(trial)) {
-    AGON_ASSIGN_OR_RETURN(const auto measurement, inner.Measurement(trial, at.state.inner()));
-    if (!IsFinished(measurement)) {
-      at.phase = Phase::kMeasuring;
-      AGON_ASSIGN_OR_RETURN(at.tasks, inner.MeasurementTasks(trial, at.state.inner()));
-      return at;
-    }
-    if (!at.retried() && MayRetry(trial) &&
-        ValueOf(measurement) > trial.config().nashconv_auto_resume_threshold()) {
-      AGON_ASSIGN_OR_RETURN(const Budget budget, inner.BudgetOf(trial, at.state.inner()));
-      NoteRetry(budget, trial.config(), measurement, at.state);
-      if (at.retried()) {
-        AGON_ASSIGN_OR_RETURN(*at.state.mutable_inner(),
-                              inner.BeginRetry(at.state.inner(), at.state.retry()));
-        AGON_ASSIGN_OR_RETURN(at.tasks, inner.Tasks(trial, at.state.inner()));
-        return at;
-      }
-    }
-    at.measurement = measurement;
-  }
-  at.phase = Phase::kFinal;
-  if (!trial.run.measure_only()) {
-    AGON_ASSIGN_OR_RETURN(at.tasks, inner.FinalTasks(trial, at.state.inner()));
-  }
-  return at;
+// Once both are measured, latest becomes best unless it is the more exploitable.
+absl::Status ChooseBest(const TrainingPlan& inner, const Trial& trial, v1::RetryState state,
+                        Transition& next) {
+  state.set_inner(next.state);
+  Position at{.state = std::move(state)};
+  AGON_RETURN_IF_ERROR(FindMeasurements(inner, trial, at));
+  if (!at.latest || !at.best || at.best_is_latest) return absl::OkStatus();
+  const bool promoted = ValueOf(*at.latest) <= ValueOf(*at.best);
+  next.metrics["promoted"] = promoted;
+  if (!promoted) return absl::OkStatus();
+  AGON_ASSIGN_OR_RETURN(const Transition promotion, inner.PromoteLatest(trial, next.state));
+  next.state = promotion.state;
+  next.views.insert(next.views.end(), promotion.views.begin(), promotion.views.end());
+  return absl::OkStatus();
 }
 
 // The state to store. It holds a retry only once that has closed a stage, so that until then a
 // changed config can still call it off.
 std::string Store(Position at, std::string inner) {
-  if (at.skipped()) at.state.Clear();
+  if (at.skipped()) {
+    v1::RetryState without_retry;
+    if (at.state.has_best()) *without_retry.mutable_best() = at.state.best();
+    at.state = without_retry;
+  }
+  if (at.phase != Phase::kMeasuringBest) at.state.clear_measuring_best();
   at.state.set_inner(std::move(inner));
   return at.state.SerializeAsString();
 }
 
-void AddTimings(const Position& at, std::span<const v1::TaskResult> results, Transition& next) {
+void AddTimings(const Position& at, std::span<const v1::TaskSpec> tasks,
+                std::span<const v1::TaskResult> results, Transition& next) {
   if (at.phase == Phase::kFinal) return;
   const std::string suffix = at.retried() ? "_auto_resume" : "";
   for (size_t i = 0; i < results.size(); ++i) {
-    if (at.phase == Phase::kMeasuring) {
+    if (at.phase != Phase::kTraining) {
       next.timings["nashconv" + suffix] += results[i].wall_seconds();
       continue;
     }
     next.timings["train" + suffix] += results[i].wall_seconds();
-    if (at.tasks[i].role() == v1::ROLE_LEARNER) {
+    if (tasks[i].role() == v1::ROLE_LEARNER) {
       next.timings["checkpoint_save" + suffix] += results[i].upload_seconds();
     }
   }
@@ -109,11 +99,19 @@ std::string DescribeValue(const v1::NashConvMeasurement& measurement) {
   return absl::StrFormat("%.4f (%s)", ValueOf(measurement), ModeOf(measurement));
 }
 
-std::string DescribeNashConv(const Position& at) {
+std::string DescribeNashConv(const Trial& trial, const Position& at) {
   const std::string before = at.retried() ? DescribeValue(at.state.initial()) : "";
-  if (at.phase == Phase::kMeasuring) return "measuring NashConv";
-  if (!at.measurement) return at.retried() ? "retrying, since NashConv was " + before : "";
-  return absl::StrCat("NashConv ", DescribeValue(*at.measurement),
+  if (at.phase == Phase::kMeasuringLatest) return "measuring NashConv";
+  if (!at.latest) return at.retried() ? "retrying, since latest's NashConv was " + before : "";
+  const std::string latest = DescribeValue(*at.latest);
+  if (trial.run.measure_only()) return "NashConv " + latest;
+  if (!at.best)
+    return absl::StrCat("best's NashConv is not measured yet, and latest's is ", latest);
+  if (!at.best_is_latest) {
+    return absl::StrCat("NashConv ", DescribeValue(*at.best), " for best, and ", latest,
+                        " for latest", at.retried() ? ", after the retry" : "");
+  }
+  return absl::StrCat("NashConv ", latest, " for best, which is latest",
                       at.retried() ? absl::StrCat(", and ", before, " before the retry") : "");
 }
 
@@ -130,7 +128,7 @@ std::vector<std::string> Warnings(const Trial& trial, const Position& at) {
         "does not cover one update",
         DescribeValue(at.state.initial()), threshold, at.state.step_fraction()));
   }
-  const v1::NashConvMeasurement& last = at.measurement ? *at.measurement : at.state.initial();
+  const v1::NashConvMeasurement& last = at.latest ? *at.latest : at.state.initial();
   if (last.has_sampled() && GainHalfWidth(last.sampled()) > threshold) {
     warnings.push_back(absl::StrFormat(
         "each sampled gain is known only to within %.3f, more than the retry's threshold of %g; "
@@ -192,15 +190,15 @@ absl::StatusOr<std::vector<std::string>> InnerStates(std::span<const std::string
 
 absl::StatusOr<std::vector<v1::TaskSpec>> RetryPlan::Tasks(const Trial& trial,
                                                            const std::string& state) const {
-  AGON_ASSIGN_OR_RETURN(Position at, Locate(inner_, trial, state));
-  return std::move(at.tasks);
+  AGON_ASSIGN_OR_RETURN(const Position at, Locate(inner_, trial, state));
+  return TasksAt(inner_, trial, at);
 }
 
 absl::StatusOr<Transition> RetryPlan::Advance(const Trial& trial, const std::string& state,
                                               std::span<const v1::TaskResult> results) const {
   AGON_ASSIGN_OR_RETURN(Position at, Locate(inner_, trial, state));
-  if (at.tasks.size() != results.size())
-    return absl::InternalError("results do not match the stage");
+  AGON_ASSIGN_OR_RETURN(const auto tasks, TasksAt(inner_, trial, at));
+  if (tasks.size() != results.size()) return absl::InternalError("results do not match the stage");
   const std::string& before = at.state.inner();
   Transition next;
   if (at.phase == Phase::kTraining) {
@@ -208,13 +206,12 @@ absl::StatusOr<Transition> RetryPlan::Advance(const Trial& trial, const std::str
   } else if (at.phase == Phase::kFinal) {
     AGON_ASSIGN_OR_RETURN(next, inner_.AdvanceFinal(trial, before, results));
   } else {
-    AGON_ASSIGN_OR_RETURN(next, inner_.AdvanceMeasurement(trial, before, results));
-    AGON_ASSIGN_OR_RETURN(const auto measurement, inner_.Measurement(trial, next.state));
-    if (IsFinished(measurement)) next.metrics["nashconv"] = ToJson(measurement);
-    if (at.retried() && !IsFinished(at.state.outcome())) *at.state.mutable_outcome() = measurement;
+    const auto advance = at.phase == Phase::kMeasuringBest ? AdvanceBest : AdvanceLatest;
+    AGON_ASSIGN_OR_RETURN(next, advance(inner_, trial, results, at));
+    AGON_RETURN_IF_ERROR(ChooseBest(inner_, trial, at.state, next));
   }
   if (at.retried() && at.phase != Phase::kFinal) next.metrics["auto_resume"] = true;
-  AddTimings(at, results, next);
+  AddTimings(at, tasks, results, next);
   next.state = Store(std::move(at), std::move(next.state));
   return next;
 }
@@ -229,8 +226,12 @@ absl::StatusOr<Standing> RetryPlan::Describe(const Trial& trial, const std::stri
     standing.keep = before.keep;
     standing.first_needed_game = before.first_needed_game;
   }
+  if (!at.state.measuring_best().empty()) {
+    AGON_ASSIGN_OR_RETURN(const Standing aside, inner_.Describe(trial, at.state.measuring_best()));
+    standing.keep.insert(standing.keep.end(), aside.keep.begin(), aside.keep.end());
+  }
   if (trial.run.measure_only()) standing = {.keep = standing.keep};
-  if (const std::string text = DescribeNashConv(at); !text.empty()) {
+  if (const std::string text = DescribeNashConv(trial, at); !text.empty()) {
     absl::StrAppend(&standing.summary, standing.summary.empty() ? "" : "; ", text);
   }
   for (std::string& text : Warnings(trial, at)) standing.warnings.push_back(std::move(text));
@@ -239,7 +240,8 @@ absl::StatusOr<Standing> RetryPlan::Describe(const Trial& trial, const std::stri
     standing.figures["mode" + suffix] = measured != nullptr ? Json(ModeOf(*measured)) : Json();
   };
   add_figures("_before_retry", at.retried() ? &at.state.initial() : nullptr);
-  add_figures("", at.measurement ? &*at.measurement : nullptr);
+  add_figures("", at.latest ? &*at.latest : nullptr);
+  add_figures("_of_best", at.best ? &*at.best : nullptr);
   return standing;
 }
 
@@ -272,18 +274,24 @@ absl::StatusOr<Json> RetryPlan::Summarize(const v1::RunRecord& run,
     AGON_ASSIGN_OR_RETURN(summary, inner_.Summarize(run, inner, results));
   }
   Json measured = Json::array();
+  Json measured_best = Json::array();
   Json events = Json::array();
   for (int index = 0; index < std::ssize(states); ++index) {
     const Trial trial{run, index};
     AGON_ASSIGN_OR_RETURN(const Position at, Locate(inner_, trial, states[index]));
-    if (!at.measurement) continue;
+    if (!at.latest) continue;
     measured.push_back({{"run_idx", index}, {"run_seed", trial.seed()}});
-    measured.back().update(ToJson(*at.measurement));
+    if (at.best && !run.measure_only()) {
+      measured_best.push_back(measured.back());
+      measured_best.back().update(ToJson(*at.best));
+    }
+    measured.back().update(ToJson(*at.latest));
     if (!at.state.has_retry()) continue;
     AGON_ASSIGN_OR_RETURN(Standing standing, inner_.Describe(trial, at.state.inner()));
     events.push_back(DescribeEvent(trial, standing.figures["algorithm"], at.state));
   }
-  summary.update({{"nash_runs", measured}, {"auto_resume_events", events}});
+  summary.update(
+      {{"nash_runs", measured}, {"best_nash_runs", measured_best}, {"auto_resume_events", events}});
   return summary;
 }
 

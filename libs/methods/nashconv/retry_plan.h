@@ -5,7 +5,8 @@
 namespace agon::nashconv {
 
 // Trains with the wrapped plan and measures NashConv. If that is above the threshold, it trains on,
-// once, and measures again. The wrapped plan's final work comes last.
+// once, and measures again. After each measurement, the less exploitable of latest and best is
+// best. The wrapped plan's final work comes last.
 class RetryPlan final : public Plan {
  public:
   explicit RetryPlan(const TrainingPlan& inner) : inner_(inner) {}

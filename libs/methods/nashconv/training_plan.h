@@ -14,14 +14,27 @@ namespace agon::nashconv {
 // alone. All else is asked only of a state whose training is complete.
 class TrainingPlan : public Plan {
  public:
+  // Whether Tasks would give none. A stage may have very many, and this makes none.
+  virtual absl::StatusOr<bool> IsTrained(const Trial& trial, const std::string& state) const = 0;
+
   // The configured updates, and the steps that the state has taken.
   virtual absl::StatusOr<Budget> BudgetOf(const Trial& trial, const std::string& state) const = 0;
 
   // A state that trains on from the same weights and optimiser, with an empty replay, along
   // schedules that now end after the extra updates. Only its last model replaces `latest`, and the
-  // one that it replaces becomes `previous`.
+  // one that it replaces becomes `previous`. `best` stays as it is.
   virtual absl::StatusOr<std::string> BeginRetry(const std::string& state,
                                                  const v1::Retry& retry) const = 0;
+
+  // Artifacts.
+  struct Models {
+    std::string latest;
+    std::string best;
+  };
+  virtual absl::StatusOr<Models> ModelsOf(const std::string& state) const = 0;
+  // Makes `latest` the best.
+  virtual absl::StatusOr<Transition> PromoteLatest(const Trial& trial,
+                                                   const std::string& state) const = 0;
 
   // A state whose final model is the artifact `model` or, if that is empty, uniform play.
   virtual std::string Adopt(const std::string& model) const = 0;
@@ -36,7 +49,7 @@ class TrainingPlan : public Plan {
       const Trial& trial, const std::string& state,
       std::span<const v1::TaskResult> results) const = 0;
 
-  // Work on the model that the trial ends with, once any retry is over. None when it is done.
+  // Work on the best model, once any retry is over. None when it is done.
   virtual absl::StatusOr<std::vector<v1::TaskSpec>> FinalTasks(const Trial& /*trial*/,
                                                                const std::string& /*state*/) const {
     return std::vector<v1::TaskSpec>();
@@ -47,5 +60,12 @@ class TrainingPlan : public Plan {
     return Transition{.state = state};
   }
 };
+
+// Whether the trial's NashConv is measured, which then also decides between `latest` and `best`.
+inline bool IsMeasured(const Trial& trial) {
+  const v1::Config& config = trial.config();
+  return trial.run.measure_only() ||
+         (config.calculate_conv() && (trial.index == 0 || !config.calculate_conv_quick()));
+}
 
 }  // namespace agon::nashconv

@@ -1,5 +1,9 @@
 #include "methods/temporal/episode_records.h"
 
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
 #include "absl/strings/str_join.h"
 
 namespace agon::temporal {
@@ -59,6 +63,7 @@ absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& re
     if (with_boards) json["boards"].push_back(game.world().ToString(episode.state.data()));
   };
   draw();
+  double magnitude = 0;
   Players::Ending ending;
   for (std::span<const int> rest = record.actions(); !ending.last_step.last;
        rest = rest.subspan(agents)) {
@@ -69,7 +74,10 @@ absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& re
       names.emplace_back(game.world().info().actions[i][rest[i]]);
     }
     ending.last_step = game.Step(episode, rest.first(agents));
-    for (size_t i = 0; i < agents; ++i) ending.shaped_returns[i] += ending.last_step.shaped[i];
+    for (size_t i = 0; i < agents; ++i) {
+      ending.shaped_returns[i] += ending.last_step.shaped[i];
+      magnitude += std::abs(ending.last_step.shaped[i]);
+    }
     RecordStep(rest.first(agents), ending, replayed);
     draw();
     json["moves"].push_back(absl::StrJoin(names, "/"));
@@ -77,6 +85,15 @@ absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& re
         std::vector(ending.shaped_returns.begin(), ending.shaped_returns.begin() + agents));
   }
   RecordEnd(setup, ending, replayed);
+  // A stored sum may be of rewards that were each rounded to a float.
+  const auto close = [&](float a, float b) {
+    return std::abs(a - b) <= 2 * FLT_EPSILON * magnitude;
+  };
+  if (std::ranges::equal(replayed.scores(), record.scores(), close) &&
+      std::ranges::equal(replayed.returns(), record.returns(), close)) {
+    *replayed.mutable_scores() = record.scores();
+    *replayed.mutable_returns() = record.returns();
+  }
   if (replayed.SerializeAsString() == record.SerializeAsString()) return json;
   return fault("its length, scores or result differ from the rules'");
 }

@@ -5,6 +5,7 @@
 #include "methods/temporal/episode_records.h"
 #include "methods/temporal/task_kinds.h"
 #include "worlds/backward_induction.h"
+#include "worlds/observability.h"
 
 namespace agon::temporal {
 namespace {
@@ -20,7 +21,7 @@ absl::StatusOr<TaskOutput> PlayProfile(
   for (int n = task.first_episode(); n < task.first_episode() + task.episodes(); ++n) {
     if (stop.stop_requested()) return absl::CancelledError("stopped");
     const uint64_t seed = DeriveSeed(task.seed(), "episode", n);
-    if (n >= kRecordedEpisodes) {
+    if (n >= kRecordedEpisodes || task.unrecorded()) {
       visit(seed, players.Play(seed));
       continue;
     }
@@ -65,6 +66,7 @@ absl::StatusOr<v1::ExactResult> Solve(const Setup& setup, const Profile* profile
   result.mutable_best_response_values()->Add(exact.best_response_values.begin(),
                                              exact.best_response_values.end());
   result.set_states(std::ssize(model->states));
+  result.set_upper_bound(!EveryAgentKnowsTheState(setup.game, *model));
   return result;
 }
 

@@ -55,11 +55,13 @@ absl::StatusOr<Tasks> EpisodeTasks(const char* kind, const Trial& trial,
   AGON_ASSIGN_OR_RETURN(const auto world, LoadWorldFor(config));
   v1::TemporalEpisodesTask task;
   *task.mutable_config() = SetupKeys(config);
-  task.set_model(state.latest());
+  const bool certifies = std::string_view(kind) == kSatisfaction;
+  task.set_model(certifies ? BestModel(state) : state.latest());
+  task.set_unrecorded(state.adopted());
   task.set_seed(DeriveSeed(trial.seed(), kind));
   task.set_first_game(state.games());
-  task.set_generation(state.generation());
-  if (std::string_view(kind) == kDeviations) {
+  task.set_generation(certifies ? BestGeneration(state) : state.generation());
+  if (!certifies) {
     for (const v1::TemporalChain& chain : state.deviations()) task.add_deviations(chain.model());
   }
   const int horizon = config.has_horizon() ? config.horizon() : world->info().horizon;
@@ -74,11 +76,12 @@ absl::StatusOr<Tasks> EpisodeTasks(const char* kind, const Trial& trial,
 }
 
 void CountRecords(int episodes, v1::TemporalState& state) {
-  state.set_games(state.games() + std::min(episodes, kRecordedEpisodes));
+  if (!state.adopted()) state.set_games(state.games() + std::min(episodes, kRecordedEpisodes));
 }
 
 std::string SatisfactionSubject(const Trial& trial, const v1::TemporalState& state) {
-  return Sha256::Of(state.latest() + trial.config().temporal().satisfaction().SerializeAsString());
+  return Sha256::Of(BestModel(state) +
+                    trial.config().temporal().satisfaction().SerializeAsString());
 }
 
 }  // namespace

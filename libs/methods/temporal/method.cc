@@ -1,11 +1,16 @@
 #include "schedule/method.h"
 
+#include "base/memory_limit.h"
+#include "base/text.h"
+#include "board_games/registry.h"
 #include "methods/method_list.h"
+#include "methods/nashconv/measurement.h"
 #include "methods/nashconv/retry_plan.h"
 #include "methods/temporal/episode_records.h"
 #include "methods/temporal/plan.h"
 #include "methods/temporal/schedules.h"
 #include "worlds/conformance.h"
+#include "worlds/markov_model.h"
 #include "worlds/registry.h"
 
 namespace agon::temporal {
@@ -17,6 +22,8 @@ constexpr int64_t kMaxBatchValues = int64_t{1} << 29;
 constexpr int kObservationValues = 512;
 // Enough to refuse a plug-in that is plainly broken, and few enough not to be noticed.
 constexpr int kCheckedSteps = 200;
+// An update cannot be split between tasks.
+constexpr double kMostTasksOfWorkInAnUpdate = 10;
 
 void ValidateTrainer(const v1::TemporalConfig& config, std::vector<ConfigFault>& faults) {
   if (config.trainer() == "iql") {
@@ -37,12 +44,20 @@ void ValidateTrainer(const v1::TemporalConfig& config, std::vector<ConfigFault>&
   }
 }
 
-void ValidateSizes(const v1::TemporalConfig& config, const Setup& setup,
-                   std::vector<ConfigFault>& faults) {
-  const bool replays = setup.shape.trainer == Trainer::kIql;
-  const int64_t rows = replays ? int64_t{SequenceLength(config)} * config.iql().batch_sequences()
-                               : TrainingBudget(config).steps_per_update;
-  const int64_t most = kMaxBatchValues / (kObservationValues + 8 * setup.shape.hidden_units);
+int64_t BatchRows(const v1::TemporalConfig& config) {
+  return config.trainer() == "iql"
+             ? int64_t{SequenceLength(config)} * config.iql().batch_sequences()
+             : TrainingBudget(config).steps_per_update;
+}
+
+int64_t ValuesPerRow(const v1::TemporalConfig& config) {
+  return kObservationValues + 8 * config.network().hidden_units();
+}
+
+void ValidateSizes(const v1::TemporalConfig& config, std::vector<ConfigFault>& faults) {
+  const bool replays = config.trainer() == "iql";
+  const int64_t rows = BatchRows(config);
+  const int64_t most = kMaxBatchValues / ValuesPerRow(config);
   if (rows > most) {
     faults.push_back({replays ? "temporal.iql.batch_sequences" : "temporal.rollout_steps",
                       absl::StrCat("gives a batch of ", rows, " steps; for this network, ",
@@ -58,6 +73,12 @@ class Temporal final : public Method {
   std::vector<ConfigFault> Validate(const v1::Config& whole) const override {
     const v1::TemporalConfig& config = whole.temporal();
     std::vector<ConfigFault> faults;
+    if (const std::string name = config.game().substr(0, config.game().find('('));
+        std::ranges::count(GameNames(), name) > 0) {
+      return {{"temporal.game",
+               absl::StrCat("cannot be ", name,
+                            ", whose players take turns; train it in an alphazero section")}};
+    }
     ValidateTrainer(config, faults);
     const std::optional<Setup> setup = MakeSetup(config, faults);
     if (!setup) return faults;
@@ -65,7 +86,7 @@ class Temporal final : public Method {
         !sound.ok()) {
       faults.push_back({"temporal.game", absl::StrCat("is faulty: ", sound.message())});
     }
-    ValidateSizes(config, *setup, faults);
+    ValidateSizes(config, faults);
     if (whole.nashconv().mode() != "exact") return faults;
     if (setup->shape.recurrent) {
       faults.push_back({"nashconv.mode", "cannot be exact for recurrent agents"});
@@ -74,6 +95,43 @@ class Temporal final : public Method {
                                                       " has far too many states")});
     }
     return faults;
+  }
+
+  std::vector<ConfigFault> FaultsOfNewRun(const v1::Config& whole) const override {
+    const v1::TemporalConfig& config = whole.temporal();
+    std::vector<ConfigFault> faults;
+    const std::optional<Setup> setup = MakeSetup(config, faults);
+    for (int i = 0; setup && i < config.objectives_size(); ++i) {
+      const std::string& ambiguity = setup->game.objectives()[i].ambiguity;
+      if (ambiguity.empty() || config.objectives(i) == "default") continue;
+      faults.push_back(
+          {"temporal.objectives", absl::StrCat("has a fault for agent ", i, " in ",
+                                               Quote(config.objectives(i)), ": ", ambiguity)});
+    }
+    if (const double share = TaskShareOfUpdate(config); share > kMostTasksOfWorkInAnUpdate) {
+      const bool replays = config.trainer() == "iql";
+      faults.push_back({replays ? "temporal.iql.gradient_steps" : "temporal.ippo.epochs",
+                        absl::StrFormat("is too large for such batches: one update would hold a "
+                                        "learner for about %.0f minutes",
+                                        share)});
+    }
+    return faults;
+  }
+
+  absl::Status CheckMeasurable(const v1::Config& config) const override {
+    if (!nashconv::InsistsOnExact(config)) return absl::OkStatus();
+    AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(config.temporal()));
+    const absl::Status built =
+        BuildMarkovModel(setup.game, setup.scored, config.nashconv().max_exact_states()).status();
+    return absl::IsResourceExhausted(built) ? nashconv::CannotBeExact(built.message()) : built;
+  }
+
+  absl::Status CheckFitsHere(const v1::Config& config) const override {
+    const double bytes = sizeof(float) * static_cast<double>(BatchRows(config.temporal()) *
+                                                             ValuesPerRow(config.temporal()));
+    return CheckFitsInMemory(bytes,
+                             absl::StrCat("a batch of ", BatchRows(config.temporal()), " steps"),
+                             "lower temporal.rollout_steps");
   }
 
   absl::StatusOr<std::string> Rules(const v1::Config& config) const override {

@@ -6,6 +6,7 @@
 #include "methods/temporal/schedules.h"
 #include "methods/temporal/setup.h"
 #include "methods/temporal/stages.h"
+#include "store/store.h"
 
 namespace agon::temporal {
 namespace {
@@ -49,7 +50,7 @@ absl::StatusOr<Standing> TemporalPlan::Describe(const Trial& trial,
   Standing standing{.done = StepsOf(trial, now.training().updates()),
                     .total = StepsOf(trial, TotalUpdates(trial, now)),
                     .first_needed_game = now.games()};
-  standing.keep = {now.latest(), now.training().model(), now.training().carry()};
+  standing.keep = {now.latest(), now.best(), now.training().model(), now.training().carry()};
   for (const v1::TemporalChain& chain : now.deviations()) {
     standing.keep.insert(standing.keep.end(), {chain.model(), chain.carry()});
   }
@@ -60,7 +61,7 @@ absl::StatusOr<Standing> TemporalPlan::Describe(const Trial& trial,
   if (config.game() == "matrix" && config.objectives().empty()) return standing;
   if (standing.done == standing.total && HasSatisfaction(trial, now)) {
     const std::vector<double> shares = SatisfiedShares(now.satisfaction());
-    standing.summary = absl::StrCat("satisfaction ", Percentages(shares),
+    standing.summary = absl::StrCat("satisfaction ", Percentages(shares), " for best",
                                     now.certified() ? ", certified" : ", not certified");
     for (size_t i = 0; i < shares.size(); ++i)
       standing.figures[absl::StrCat("satisfaction_", i)] = shares[i];
@@ -93,6 +94,7 @@ absl::StatusOr<Json> TemporalPlan::Summarize(const v1::RunRecord& run,
     trials.push_back({{"seed", trial.seed()},
                       {"steps", StepsOf(trial, state.training().updates())},
                       {"latest", {{"generation", state.generation()}, {"hash", state.latest()}}},
+                      {"best", {{"generation", BestGeneration(state)}, {"hash", BestModel(state)}}},
                       {"satisfaction",
                        Certify(setup.game, state.satisfaction(), config.satisfaction().delta())}});
   }
@@ -111,13 +113,33 @@ absl::StatusOr<std::string> TemporalPlan::BeginRetry(const std::string& state,
                                                      const v1::Retry& retry) const {
   AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
   *now.mutable_retry() = retry;
+  now.set_best_generation(now.generation());
   now.mutable_training()->clear_carry();
   return now.SerializeAsString();
+}
+
+absl::StatusOr<bool> TemporalPlan::IsTrained(const Trial& trial, const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  return now.training().updates() >= TotalUpdates(trial, now);
+}
+
+absl::StatusOr<TemporalPlan::Models> TemporalPlan::ModelsOf(const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  return Models{.latest = now.latest(), .best = BestModel(now)};
+}
+
+absl::StatusOr<Transition> TemporalPlan::PromoteLatest(const Trial& trial,
+                                                       const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
+  now.clear_best();
+  return Transition{.state = now.SerializeAsString(),
+                    .views = {LinkView(trial.CheckpointPath("best"), now.latest())}};
 }
 
 std::string TemporalPlan::Adopt(const std::string& model) const {
   State state;
   state.set_latest(model);
+  state.set_adopted(true);
   return state.SerializeAsString();
 }
 

@@ -50,7 +50,7 @@ void Rollouts::Collect(Players& players, int steps, v1::TemporalTrainResult& tal
           game_.Step(environment.episode, std::span(taken.choices.actions).first(agents));
       taken.last = result.last;
       for (int i = 0; i < agents; ++i) {
-        taken.rewards[i] = result.Reward(i, payment_);
+        taken.rewards[i] = static_cast<float>(result.Reward(i, payment_));
         environment.shaped_returns[i] += result.shaped[i];
       }
       if (!result.last) continue;

@@ -38,4 +38,22 @@ int BurnIn(const v1::TemporalConfig& config) {
   return config.network().recurrent() ? config.iql().burn_in() : 0;
 }
 
+double TaskShareOfUpdate(const v1::TemporalConfig& config) {
+  // In products of a weight and an input, of which a core does some billions a second.
+  constexpr double kWorkPerTask = 2.5e11;
+  constexpr double kOverheadPerGradientStep = 2e6;
+  constexpr double kUsualInputs = 64;
+
+  const bool replays = config.trainer() == "iql";
+  const auto played = static_cast<double>(TrainingBudget(config).steps_per_update);
+  const double gradient_steps = replays ? config.iql().gradient_steps()
+                                        : config.ippo().epochs() * config.ippo().minibatches();
+  const double trained =
+      replays ? gradient_steps * config.iql().batch_sequences() * SequenceLength(config)
+              : played * config.ippo().epochs();
+  const double width = config.network().hidden_units() + kUsualInputs;
+  return ((played + trained) * width * width + gradient_steps * kOverheadPerGradientStep) /
+         kWorkPerTask;
+}
+
 }  // namespace agon::temporal

@@ -25,4 +25,8 @@ inline int SequenceLength(const v1::TemporalConfig& config) {
   return BurnIn(config) + config.rollout_steps();
 }
 
+// One update's share of the work that a task may hold a learner for, which is about a minute's. It
+// is an estimate from the config, so that a run's stages are the same on every machine.
+double TaskShareOfUpdate(const v1::TemporalConfig& config);
+
 }  // namespace agon::temporal

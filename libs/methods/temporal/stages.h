@@ -30,10 +30,18 @@ absl::StatusOr<Tasks> NashConvTasks(const Trial& trial, v1::TemporalState state)
 absl::StatusOr<Transition> ApplyNashConv(const Trial& trial, Results results,
                                          v1::TemporalState& state);
 
-// Whether the state's satisfaction is that of its latest model, under the trial's config.
+// Whether the state's satisfaction is that of its best model, under the trial's config.
 bool HasSatisfaction(const Trial& trial, const v1::TemporalState& state);
 absl::StatusOr<Tasks> SatisfactionTasks(const Trial& trial, const v1::TemporalState& state);
 absl::StatusOr<Transition> ApplySatisfaction(const Trial& trial, Results results,
                                              v1::TemporalState& state);
+
+inline const std::string& BestModel(const v1::TemporalState& state) {
+  return state.best().empty() ? state.latest() : state.best();
+}
+
+inline int64_t BestGeneration(const v1::TemporalState& state) {
+  return state.best().empty() ? state.generation() : state.best_generation();
+}
 
 }  // namespace agon::temporal

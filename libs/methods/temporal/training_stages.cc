@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "base/random.h"
 #include "methods/temporal/schedules.h"
 #include "methods/temporal/stages.h"
@@ -51,7 +54,9 @@ v1::TemporalTrainTask NextLink(const Trial& trial, const v1::TemporalChain& from
   *task.mutable_config() = config;
   task.mutable_config()->clear_satisfaction();
   *task.mutable_from() = from;
-  task.set_end_update(std::min(total_updates, from.updates() + config.updates_per_generation()));
+  const auto updates = std::clamp<int64_t>(std::llround(1 / TaskShareOfUpdate(config)), 1,
+                                           config.updates_per_generation());
+  task.set_end_update(std::min(total_updates, from.updates() + updates));
   task.set_total_updates(total_updates);
   task.set_trial_seed(trial.seed());
   return task;
@@ -94,7 +99,11 @@ absl::StatusOr<Transition> ApplyTraining(const Trial& trial, Results results,
   if (!state.has_retry() || result.chain().updates() == first.total_updates) {
     if (!state.latest().empty()) link("previous", state.latest());
     link("latest", model);
-    link("best", model);
+    if (state.has_retry()) {
+      state.set_best(state.latest());
+    } else {
+      link("best", model);
+    }
     state.set_latest(model);
     next.metrics["model"] = {{"generation", state.generation()}, {"hash", model}};
   }

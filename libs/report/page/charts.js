@@ -17,7 +17,8 @@ const html = (tag, attributes = {}, ...children) =>
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-const figure = (value) => value.toLocaleString("en", {maximumSignificantDigits: 4});
+const figure = (value) => value.toLocaleString("en",
+  Math.abs(value) >= 1000 ? {maximumFractionDigits: 0} : {maximumSignificantDigits: 4});
 const tickLabel = (value) =>
   value.toLocaleString("en", {notation: "compact", maximumSignificantDigits: 4});
 const withInterval = ({y, low, high}) =>
@@ -93,15 +94,15 @@ function intervalChart({title, note, include = []}, rows) {
       svg("text", {x: x.at(tick), y: 10, "text-anchor": "middle"}, tickLabel(tick)))));
 }
 
-// `cells` are rows of {mean, low, high}, and `names` head both the rows and the columns.
+// `cells` are rows of shares, each {mean, low, high}, and `names` head both the rows and the columns.
+// Every matrix has the same scale, so that colours compare between them.
 function matrixChart({title, note}, names, cells) {
-  const means = cells.flat().map((cell) => cell.mean);
-  const least = Math.min(...means);
-  const range = Math.max(...means) - least || 1;
-  const shade = (mean) => `background: rgba(47, 116, 208, ${0.08 + 0.6 * (mean - least) / range})`;
+  const shade = (share) => `background: rgba(47, 116, 208, ${0.05 + 0.7 * share})`;
+  const legend = html("div", {class: "legend"}, [0, 0.25, 0.5, 0.75, 1].map((share) =>
+    html("span", {}, html("i", {style: shade(share)}), share.toFixed(2))));
   return card(title, note, html("table", {class: "matrix"},
     html("tr", {}, html("th"), names.map((name) => html("th", {}, name))),
     cells.map((row, index) => html("tr", {}, html("th", {}, names[index]), row.map((cell) =>
       html("td", {style: shade(cell.mean), title: withInterval({...cell, y: cell.mean})},
-        cell.mean.toFixed(2)))))));
+        cell.mean.toFixed(2)))))), legend);
 }

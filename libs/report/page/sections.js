@@ -20,10 +20,12 @@ function nashConvChart(trials) {
     const retried = measured.some((row) => row.auto_resume);
     const before = measured.findLast((row) => !row.auto_resume);
     const after = measured.findLast((row) => row.auto_resume);
-    return [[before, retried ? "before the retry" : ""], [after, "after the retry"]]
-      .map(([row, when], group) => row && {
-        label: joined(trial.label, when, row.nashconv.mode), group,
-        y: row.nashconv.nashconv, low: row.nashconv.low, high: row.nashconv.high})
+    const best = having(trial, "best_nashconv").at(-1);
+    return [[before?.nashconv, retried ? "latest before the retry" : "latest"],
+            [after?.nashconv, "latest after the retry"], [best?.best_nashconv, "the earlier best"]]
+      .map(([result, model], group) => result && {
+        label: joined(trial.label, model, result.mode), group,
+        y: result.nashconv, low: result.low, high: result.high})
       .filter(Boolean);
   });
   return intervalChart({title: "NashConv", include: [0],
@@ -69,7 +71,7 @@ function temporalCharts(trials) {
   return [
     nashConvChart(trials),
     intervalChart({title: "Satisfaction", include: [0, 1],
-      note: "How often each objective holds under the last policies measured, with Hoeffding intervals."},
+      note: "How often each objective holds under the best model, with Hoeffding intervals."},
       certificates),
     byAgent("Satisfaction in training", "Share of training episodes.", "satisfaction", [0, 1]),
     byAgent("Shaped return", "Mean over training episodes.", "shaped_returns"),
@@ -104,8 +106,9 @@ function coevolutionCharts(trials) {
     ];
   };
   return [
-    charts("prey", "Prey", "Success against held-out predators.", "Share of prey that succeed."),
-    charts("predator", "Predator", "Kills an episode against held-out prey.", "Share of prey killed."),
+    charts("prey", "Prey", "Success against held-out predators, in the default world.", "Share of prey that succeed."),
+    charts("predator", "Predator", 
+      "Kills an episode against held-out prey, in the default world.", "Share of prey killed."),
     nashConvChart(trials),
   ];
 }

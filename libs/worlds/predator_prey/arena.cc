@@ -117,6 +117,7 @@ Cell Arena::Place(absl::FunctionRef<bool(Cell)> suits) {
     most = distance;
     farthest = cell;
   }
+  if (!suits(farthest)) ++misplaced_;
   return farthest;
 }
 

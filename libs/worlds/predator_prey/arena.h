@@ -120,6 +120,8 @@ class Arena {
   const Rules& rules() const { return rules_; }
   int step() const { return step_; }
   bool over() const { return living_.empty(); }
+  // How many foods and predators have found no cell at the distances that the rules ask for.
+  int misplaced() const { return misplaced_; }
   std::span<const Prey> prey() const { return prey_; }
   std::span<const Predator> predators() const { return predators_; }
   std::span<const Cell> foods() const { return foods_; }
@@ -160,6 +162,7 @@ class Arena {
   Rewards rewards_;
   Rng rng_;
   int step_ = 0;
+  int misplaced_ = 0;
   std::vector<Prey> prey_;
   std::vector<Predator> predators_;
   std::vector<Cell> foods_;

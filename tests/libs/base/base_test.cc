@@ -62,7 +62,7 @@ TEST(Sha256, MatchesTheStandardsExample) {
 
 TEST(Text, Utf16KeepsCharactersOutsideAscii) {
   EXPECT_EQ(DecodeText("\xff\xfe\xe9\0\xac\x20\x3d\xd8\0\xde"s).value(), "\u00e9\u20ac\U0001f600");
-  EXPECT_THAT(DecodeText("\xff\xfe!"), IsRefused("truncated"));
+  EXPECT_THAT(DecodeText("\xff\xfe!\0\0\xd8!\0"s), IsRefused("not a text file"));
   EXPECT_THAT(DecodeText("abc\0def"s), IsRefused("not a text file"));
 }
 
@@ -120,6 +120,16 @@ TEST(UsableCores, FollowTheAffinityMask) {
     ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
     EXPECT_EQ(UsableCores(), 1);
   }).join();
+}
+
+TEST(Text, OnlyANearNameIsSuggested) {
+  const std::vector<std::string> games = {"go", "othello", "connect_four"};
+  for (const char* near : {"otello", "Othello", "connect4", "connect"}) {
+    EXPECT_THAT(DidYouMean(near, games, "games"), HasSubstr("did you mean")) << near;
+  }
+  for (const char* far : {"backgammon", "harvest", "kalah"}) {
+    EXPECT_EQ(DidYouMean(far, games, "games"), "; the games are go, othello, connect_four.");
+  }
 }
 
 }  // namespace

@@ -222,5 +222,104 @@ TEST(Config, TheReferencePageListsTheSchema) {
       << "paste the output of `agon keys` into docs/config.md";
 }
 
+TEST(Config, AKeyThatWouldBeDroppedIsRefused) {
+  const Words methods = {"alphazero: {game: go}\n", "temporal: {game: coins}\n",
+                         "coevolution: {probe: {predator: false}}\n"};
+  for (const std::string& first : methods) {
+    for (const std::string& second : methods) {
+      if (first == second) continue;
+      EXPECT_THAT(
+          ParseConfig(first + second),
+          IsRefused("mine.yaml:2: " + second.substr(0, second.find(':')) + " cannot go with"));
+    }
+  }
+  EXPECT_THAT(ParseConfig(methods[0], {"temporal.game=coins"}),
+              IsRefused("cannot go with alphazero"));
+  EXPECT_OK(ParseConfig(methods[0], {"alphazero=null", "temporal.game=coins"}));
+
+  const std::string tuned_ppo = "temporal: {game: coins, ippo: {epochs: 9}}";
+  EXPECT_THAT(ParseConfig("temporal: {game: coins, trainer: iql, ippo: {epochs: 9}}"),
+              IsRefused("temporal.ippo.epochs has no effect, since temporal.trainer is iql"));
+  EXPECT_THAT(ParseConfig(tuned_ppo, {"temporal.iql.burn_in=2"}), IsRefused("has no effect"));
+  const v1::Config switched = ParseConfig(tuned_ppo, {"temporal.trainer=iql"}).value();
+  EXPECT_OK(ParseConfig(ConfigToYaml(switched)));
+}
+
+TEST(Config, MergeKeysFillInWhatASectionLeavesOut) {
+  const auto predator = [](const std::string& section) {
+    return ParseConfig(
+               "coevolution:\n  probe: {predator: false}\n  prey: &both {population: 7, episodes: "
+               "3}\n  predator: " +
+               section)
+        .value()
+        .coevolution()
+        .predator();
+  };
+  for (const char* section : {"{<<: *both, episodes: 5}", "{episodes: 5, <<: *both}",
+                              "{<<: [{episodes: 5}, *both]}", "{<<: {<<: *both, episodes: 5}}"}) {
+    EXPECT_EQ(predator(section).population(), 7) << section;
+    EXPECT_EQ(predator(section).episodes(), 5) << section;
+  }
+  EXPECT_THAT(ParseConfig("alphazero: {game: go, <<: 3}"), IsRefused("<< must be given a section"));
+}
+
+TEST(Config, AQuoteThatIsNeverClosedIsRefused) {
+  for (const char* value :
+       {"\"go\n", "'go\n", "\"go\n  generations: 3\n", "'go''\n", "\"go\\\"\n"}) {
+    EXPECT_THAT(ParseConfig(std::string("alphazero:\n  game: ") + value),
+                IsRefused("mine.yaml:2: a quote is never closed"))
+        << value;
+  }
+}
+
+TEST(Config, IsPrintedSoThatYaml11ReadsNumbersAndTextsAsSuch) {
+  EXPECT_THAT(Resolved(kClean, {"alphazero.training.learning_rate=0.00003"}),
+              HasSubstr("learning_rate: 3.0e-05\n"));
+  EXPECT_THAT(Resolved("temporal: {game: matrix, reward: payoff, matrix: {actions: [y, n], "
+                       "row_payoffs: [[1e-7, 0], [1.5e-7, 1]]}}"),
+              AllOf(HasSubstr("[[1.0e-07, 0], [1.5e-07, 1]]"), HasSubstr(R"(["y", "n"])")));
+}
+
+TEST(Config, APayoffTableTakesFractionsAndAnyLabelAndNamesABadCell) {
+  const auto table = [](const std::string& keys) {
+    return ParseConfig("temporal: {game: matrix, reward: payoff, matrix: {" + keys + "}}");
+  };
+  const v1::MatrixConfig matrix = table("actions: [C, 1], row_payoffs: [[1/3, -1/2], [\u22122, 0]]")
+                                      .value()
+                                      .temporal()
+                                      .matrix();
+  EXPECT_THAT(matrix.row_payoffs(0).values(), ElementsAre(1.0 / 3, -0.5));
+  EXPECT_THAT(matrix.row_payoffs(1).values(), ElementsAre(-2, 0));
+  for (const std::string bad : {"1/0", "x", "1/2/3"}) {
+    EXPECT_THAT(table("actions: [C, D], row_payoffs: [[0, 0], [" + bad + ", 0]]"),
+                IsRefused("\"" + bad + "\" in row 2, column 1"));
+  }
+  EXPECT_THAT(table("actions: [C, D], row_payoffs: [[0, 0], [0]]"),
+              IsRefused("row 2 of row_payoffs"));
+}
+
+TEST(Config, AGameThatCannotBeUsedGetsItsRealCause) {
+  EXPECT_THAT(ParseConfig("alphazero: {game: harvest}"), IsRefused("in a temporal section"));
+  EXPECT_THAT(ParseConfig("temporal: {game: go(size=5)}"), IsRefused("in an alphazero section"));
+  for (const char* config : {"alphazero: {game: backgammon}", "temporal: {game: backgammon}"}) {
+    EXPECT_THAT(Resolved(config), AllOf(HasSubstr("--plugin-dir"), Not(HasSubstr("did you mean"))));
+  }
+}
+
+TEST(Config, WhatOnlyANewRunIsRefusedForDoesNotStopAStoredOne) {
+  for (const auto& [preset, change, fault] : std::vector<std::array<std::string, 3>>{
+           {"smoke/coevolution", "coevolution.world.size=14", "too small to lay out"},
+           {"smoke/stag_hunt", "temporal.objectives=[stag_0 -> stag_1 -> mismatch, default]",
+            "add brackets"},
+           {"smoke/stag_hunt", "temporal={rollout_steps: 1e5, ippo: {epochs: 1000}}",
+            "would hold a learner"}}) {
+    ConfigBuilder builder(ShippedConfig(preset));
+    builder.Override(change);
+    EXPECT_THAT(AllMethods().Resolve(builder), IsRefused(fault));
+    const v1::Config stored = builder.Written().value();
+    EXPECT_OK(AllMethods().Resolve(builder, &stored));
+  }
+}
+
 }  // namespace
 }  // namespace agon

@@ -1,5 +1,8 @@
 #include "inference/cpu_network.h"
 
+#include <future>
+
+#include "dnnl.hpp"
 #include "inference/calibration.h"
 #include "inference/folding.h"
 #include "tests/support/matchers.h"
@@ -32,6 +35,37 @@ TEST(CpuNetwork, APositionsOutputIsTheSameInBatchesOfEverySize) {
       ASSERT_THAT(forward(0, count), Pointwise(FloatNear(tolerance), one_by_one)) << count;
     }
   }
+}
+
+// CTest also runs this with older instructions, whose kernels need a scratchpad.
+TEST(CpuNetwork, GivesTheSameOnAnotherThreadThanItsFirst) {
+  const Checkpoint model = BusyModel();
+  const Positions positions = RandomPositions(*model.game, 3, 1);
+  CpuNetwork network(model, Precision::kFp32);
+  const auto forward = [&] {
+    std::vector<float> outputs(positions.size() * EvaluationSize(model.game->info()));
+    network.Forward(positions.encodings, outputs);
+    return outputs;
+  };
+  const std::vector<float> first = std::async(std::launch::async, forward).get();
+  EXPECT_EQ(forward(), first);
+}
+
+// oneDNN keeps every kernel that it has compiled.
+TEST(CpuNetwork, ModelsOfOneShapeShareTheirKernels) {
+  Checkpoint model = BusyModel();
+  const Positions positions = RandomPositions(*model.game, 64, 1);
+  const auto log_of_next_model = [&] {
+    for (float& bias : model.weights["stem.norm.bias"].values) bias += 0.1F;
+    testing::internal::CaptureStdout();
+    dnnl::set_verbose(2);
+    EXPECT_TRUE(Calibrate(positions, model).value().acceptable());
+    dnnl::set_verbose(0);
+    return testing::internal::GetCapturedStdout();
+  };
+  log_of_next_model();
+  EXPECT_THAT(log_of_next_model(),
+              AllOf(testing::HasSubstr("cache_hit"), Not(testing::HasSubstr("cache_miss"))));
 }
 
 TEST(Calibration, Int8StaysCloseToFp32) {

@@ -66,5 +66,19 @@ TEST(Server, RefusesAPortThatIsInUseAndABadAddress) {
   EXPECT_THAT(Server::Start("127.0.0.1", {}), IsRefused("HOST:PORT"));
 }
 
+TEST(Peer, ReplacesAChannelThatStaysBrokenSoThatItsLookUpsNeverBackOffFar) {
+  const Peer peer("the peer", Server::Start("127.0.0.1:0", {}).value()->address());
+  const auto first = peer.channel();
+  EXPECT_TRUE(Eventually([&] { return !Ping(peer).ok() && peer.channel() != first; }));
+}
+
+TEST(Server, WithoutATokenServesItsOwnUserOnEveryLoopbackName) {
+  for (const char* address : {"127.0.0.1:0", "127.0.0.9:0", "localhost:0"}) {
+    Throwing service;
+    const auto server = Server::Start(address, {&service}).value();
+    EXPECT_THAT(Ping(Peer("the peer", server->address())), Fails(Code::kInternal, "reached"));
+  }
+}
+
 }  // namespace
 }  // namespace agon

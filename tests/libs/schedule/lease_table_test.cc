@@ -85,8 +85,9 @@ TEST_F(LeaseTableTest, AnAgentGetsOnlyWhatItCanRun) {
 TEST_F(LeaseTableTest, ATaskThatKeepsFailingIsGivenUp) {
   table_.Finish("a", Take("a", 0), "first", At(1));
   EXPECT_THAT(table_.TasksGivenUp("run", At(1)), IsEmpty());
-  table_.Finish("a", Take("a", 1), "out of range", At(2));
-  EXPECT_THAT(table_.TasksGivenUp("run", At(2)).at(0).reason, HasSubstr("2 times: out of range"));
+  EXPECT_TRUE(Idle("a", 2));
+  table_.Finish("a", Take("a", 3), "out of range", At(3));
+  EXPECT_THAT(table_.TasksGivenUp("run", At(3)).at(0).reason, HasSubstr("2 times: out of range"));
   EXPECT_TRUE(Idle("b", 3));
 }
 
@@ -166,6 +167,40 @@ TEST_F(LeaseTableTest, RunsGetEqualTimeWhateverTheirTasksLengthAndTheirAge) {
     table_.Finish("a", task, "", At(now += length));
   }
   EXPECT_NEAR(seconds["late"], 200, 16);
+}
+
+TEST_F(LeaseTableTest, SickAgentsCannotFailATaskThatAHealthyOneHasNotTried) {
+  table_.SetTasks("run", Tasks("run", 3), limits_, At(0));
+  table_.Finish("healthy", Take("healthy", 0), "", At(0));
+  const v1::TaskId busy_with = Take("healthy", 0);
+  for (int agent = 0; agent < 30; ++agent) {
+    const std::string sick = std::to_string(agent);
+    table_.Finish(sick, Take(sick, 1), "no memory", At(1));
+  }
+  EXPECT_TRUE(Idle("0", 8));
+  EXPECT_THAT(table_.TasksGivenUp("run", At(8)), IsEmpty());
+  EXPECT_EQ(table_.health().Find("0")->last_error, "no memory");
+  table_.Finish("healthy", busy_with, "", At(9));
+  EXPECT_EQ(Take("healthy", 9).index(), 2);
+}
+
+TEST_F(LeaseTableTest, ATaskThatFailsEverywhereIsGivenUpLongBeforeAllHaveTriedIt) {
+  table_.RemoveRun("run");
+  for (int agent = 0; agent < 500; ++agent) ASSERT_TRUE(Idle(std::to_string(agent), 0));
+  table_.SetTasks("run", Tasks("run", 1), limits_, At(0));
+  int tries = 0;
+  for (; table_.TasksGivenUp("run", At(0)).empty(); ++tries) {
+    table_.Finish(std::to_string(tries), Take(std::to_string(tries), 0), "a bug", At(0));
+  }
+  EXPECT_LT(tries, 25);
+}
+
+TEST_F(LeaseTableTest, AnAgentThatDiesOnATaskLeavesItToTheOthers) {
+  Take("crashing", 0);
+  EXPECT_TRUE(Idle("healthy", 0));
+  table_.Lose("crashing", At(1));
+  EXPECT_TRUE(Idle("crashing", 2));
+  EXPECT_FALSE(Idle("healthy", 2));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/random.h"
+#include "search/match.h"
 #include "tests/support/matchers.h"
 
 namespace agon {
@@ -75,16 +76,46 @@ TEST(MatchScore, ItsIntervalCoversTheTruthAbout95TimesIn100) {
   Rng rng(2);
   int covered = 0;
   for (int match = 0; match < 2000; ++match) {
-    const ScoreInterval interval = MatchScore(Draw(50, {1, 0, 3, 2, 4}, rng));
+    const ScoreInterval interval = MatchScore(Draw(50, {1, 0, 3, 2, 4}, rng), 50);
     covered += interval.low <= 0.7 && 0.7 <= interval.high ? 1 : 0;
   }
   EXPECT_NEAR(covered, 1910, 50);
 }
 
 TEST(MatchScore, ACleanSweepIsNotCertainty) {
-  const ScoreInterval interval = MatchScore({0, 0, 0, 0, 10});
+  const ScoreInterval interval = MatchScore({0, 0, 0, 0, 10}, 10);
   EXPECT_EQ(interval.score, 1);
   EXPECT_LT(interval.low, 0.8);
+}
+
+// Two players of equal strength, without luck: who wins a game is settled by its opening and seat.
+TEST(MatchTally, EqualPlayersAreToldApartNoMoreOftenThanTheErrorRateHoweverFewTheOpenings) {
+  constexpr int kMatches = 1000;
+  const SequentialTest test;
+  for (const uint64_t openings : {1, 7, 49, 343, 2401}) {
+    int wrong_verdicts = 0;
+    int wrong_intervals = 0;
+    for (int match = 0; match < kMatches; ++match) {
+      Rng rng(DeriveSeed(match, "openings"));
+      MatchTally tally;
+      bool called_stronger = false;
+      for (int pair = 0; pair < 100; ++pair) {
+        const uint64_t opening = rng.Below(openings);
+        const auto game = [&](uint64_t seat) {
+          const uint64_t fingerprint = DeriveSeed(match, "game", 2 * opening + seat);
+          return MatchGame{.result = fingerprint % 2 == 0 ? 1 : -1, .fingerprint = fingerprint};
+        };
+        tally.Add(std::array{game(0), game(1)});
+        called_stronger =
+            called_stronger || test.Judge(tally.distinct_pairs()) == Verdict::kStronger;
+      }
+      wrong_verdicts += called_stronger ? 1 : 0;
+      wrong_intervals += tally.Score().low > 0.5 || tally.Score().high < 0.5 ? 1 : 0;
+    }
+    RecordProperty("wrong_verdicts_with_" + std::to_string(openings), wrong_verdicts);
+    EXPECT_LE(wrong_verdicts, test.error_rate * kMatches) << openings << " openings";
+    EXPECT_LE(wrong_intervals, 0.08 * kMatches) << openings << " openings";
+  }
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "tests/support/matchers.h"
 #include "tests/support/programs.h"
 #include "tests/support/run_writer.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon {
 namespace {
@@ -47,7 +48,7 @@ class RecoveryTest : public testing::Test {
   }
 
   Path StoreFile(std::string_view extension) const {
-    for (const Path& path : ListDirectory(data_ / "run/store")) {
+    for (const Path& path : Entries(data_ / "run/store")) {
       if (path.extension() == extension && fs::file_size(path) > 0) return path;
     }
     return {};
@@ -125,6 +126,50 @@ TEST_F(RecoveryTest, ALogThatIsCutShortRollsTheRunBackOnlyOnRequest) {
   Reopen();
   EXPECT_THAT(run_.GameIds(), SizeIs(testing::Lt(20)));
   EXPECT_THAT(run_.Problems(), IsEmpty());
+}
+
+TEST_F(RecoveryTest, WhateverAPowerCutLeavesAfterTheLastCommitIsDropped) {
+  const Path log = StoreFile(".log");
+  const std::string committed = ReadFile(log).value();
+  for (const std::string& tail :
+       {std::string(4096, '\0'), committed.substr(0, 30) + std::string(4066, '\0'),
+        std::string(100, '\0') + committed.substr(0, 3000)}) {
+    ASSERT_OK(ReplaceFile(log, committed + tail));
+    Reopen(/*read_only=*/true);
+    EXPECT_THAT(run_.GameIds(), SizeIs(20));
+  }
+  Reopen();
+  ASSERT_OK(run_.PlayStage(5));
+  Reopen();
+  EXPECT_THAT(run_.GameIds(), SizeIs(30));
+}
+
+TEST_F(RecoveryTest, AnEmptiedWitnessDoesNotHideAnEmptiedLog) {
+  fs::resize_file(StoreFile(".log"), 0);
+  for (const std::string& text : {std::string(), std::string(60, '\0'), std::string("000000")}) {
+    ASSERT_OK(ReplaceFile(data_ / "run/store/AGON_COMMITTED", text));
+    EXPECT_THAT(Reopen().GetRun("run"),
+                Fails(Code::kDataLoss, (data_ / "run/store/AGON_COMMITTED").string()));
+  }
+}
+
+TEST_F(RecoveryTest, AReaderKeepsEveryTableThatAWriterThenDeletes) {
+  const Path path = data_ / "tables";
+  const MemoryBudget budget(32 << 20);
+  // Each closing leaves a table. Their keys do not overlap, so RocksDB does not merge them.
+  for (int table = 0; table < 40; ++table) {
+    WriteBatch batch;
+    batch.Put("key/" + KeyNumber(table), "value");
+    ASSERT_OK(Database::Open(path, table == 0 ? OpenMode::kCreate : OpenMode::kWrite, budget)
+                  .value()
+                  ->Write(batch));
+  }
+  const auto reader = Database::Open(path, OpenMode::kRead, budget).value();
+  ASSERT_GT(std::ranges::count(Entries(path), ".sst", &Path::extension), 16);
+  ASSERT_OK(Database::Open(path, OpenMode::kWrite, budget).value()->Compact());
+  int keys = 0;
+  EXPECT_OK(reader->Scan("key/", "", [&](auto, auto) { return ++keys > 0; }));
+  EXPECT_EQ(keys, 40);
 }
 
 TEST_F(RecoveryTest, AfterACleanStopTheLogHoldsNothing) {

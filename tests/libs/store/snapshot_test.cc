@@ -58,10 +58,10 @@ class SnapshotTest : public testing::Test {
   }
 
   void ExpectNothingStored() const {
-    EXPECT_THAT(ListDirectory(home_.path()), ElementsAre(home_ / "data"));
-    EXPECT_THAT(ListDirectory(home_ / "data"),
+    EXPECT_THAT(Entries(home_.path()), ElementsAre(home_ / "data"));
+    EXPECT_THAT(Entries(home_ / "data"),
                 ElementsAre(home_ / "data" / kScratchFolder, home_ / "data/run"));
-    EXPECT_THAT(ListDirectory(home_ / "data" / kScratchFolder), IsEmpty());
+    EXPECT_THAT(Entries(home_ / "data" / kScratchFolder), IsEmpty());
   }
 
   const std::string model_ = std::string(2'500'000, 'm');

@@ -1,9 +1,11 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "base/json.h"
 #include "base/random.h"
 #include "temporal_logic/objective.h"
 #include "tests/support/matchers.h"
+#include "tests/support/python.h"
 
 namespace agon {
 namespace {
@@ -148,19 +150,76 @@ TEST(Formula, BindsAndAssociatesAsDocumented) {
   }
 }
 
+TEST(Formula, WhereOtherToolsDisagreeBothReadingsAreShown) {
+  for (const auto& [text, readings] : std::map<std::string, std::string>{
+           {"a R b U c", "(a R b) U c  or  a R (b U c)"},
+           {"G (a -> b -> c)", "(a -> b) -> c  or  a -> (b -> c)"},
+           {"a -> b <-> c", "(a -> b) <-> c  or  a -> (b <-> c)"},
+           {"a <-> b <-> c", "(a <-> b) <-> c  or  (a <-> b) & (b <-> c)"}}) {
+    EXPECT_THAT(Parse(text).value().ambiguity, HasSubstr(readings));
+  }
+  for (const char* clear : {"a U b U c", "a U b R c", "(a R b) U c", "a & b | c -> d"}) {
+    EXPECT_EQ(Parse(clear).value().ambiguity, "") << clear;
+  }
+}
+
+TEST(Formula, TakesOtherToolsSpellings) {
+  for (const auto& [theirs, ours] :
+       std::map<std::string, std::string>{{"<>(a && ~b) || []c", "F (a & !b) | G c"},
+                                          {"a => b", "a -> b"},
+                                          {"a <=> True", "a <-> true"},
+                                          {"a W b", "(a U b) | G a"},
+                                          {"a M b", "b U (a & b)"},
+                                          {"X[!] a", "X a"},
+                                          {"F (last & a)", "F (WX false & a)"},
+                                          {"F[1,2] a", "X a | X X a"},
+                                          {"G[0..1] a", "a & WX a"}}) {
+    EXPECT_EQ(HashOf(theirs), HashOf(ours)) << theirs;
+  }
+  EXPECT_OK(Parse("G (a -> F[0,10] b)"));
+}
+
+TEST(Formula, AgreesWithSpotAndLtlf2dfaOrAsksForBrackets) {
+  const Words script = PythonCommand("tests/libs/temporal_logic/outside_verdicts.py");
+  if (script.empty()) GTEST_SKIP() << kNeedsPython;
+  const Ended ended = RunProgram(script + Words{"--seed=1", "--formulas=3000"});
+  ASSERT_EQ(ended.status, 0) << ended.err;
+  std::map<std::string, int> counts;
+  for (const Json& example : Json::parse(ended.out)) {
+    const std::string text = example["formula"];
+    const absl::StatusOr<Objective> objective = Parse(text);
+    ASSERT_OK(objective) << text;
+    if (!objective->ambiguity.empty()) {
+      ++counts["bracketed"];
+      continue;
+    }
+    for (const auto& [tool, verdicts] : example["verdicts"].items()) {
+      ++counts[tool];
+      for (size_t i = 0; i < verdicts.size(); ++i) {
+        ASSERT_EQ(Accepts(objective->monitor, example["traces"][i].get<Trace>()),
+                  verdicts[i].get<bool>())
+            << tool << ": " << text << " on " << example["traces"][i];
+      }
+    }
+  }
+  for (const auto& [name, count] : counts) RecordProperty(name, count);
+  EXPECT_GE(counts["spot"], 2000);
+  EXPECT_GE(counts["ltlf2dfa"], 1000);
+}
+
 TEST(Formula, AFaultGetsItsColumnAndCause) {
   for (const auto& [text, message] : std::map<std::string, std::string>{
            {"", "column 1: expected an atom"},
            {"F gaol_1", R"(column 3: unknown atom "gaol_1"; did you mean "goal_1"?)"},
-           {"a && b", "column 4: expected an atom"},
+           {"a & | b", "column 5: expected an atom"},
            {"a b", "column 3: expected an operator or the end, but found \"b\""},
            {" G (a | b", "column 10: expected an operator or \")\" for the \"(\" in column 4"},
-           {"Y a", "column 1: expected an atom"},
+           {"Y a", "column 1: unknown atom"},
            {"P = 1 [a]", "column 3: expected one of >= > <= <"},
            {"P >= 1.5 [a]", "column 6: expected a probability"},
            {"P >= nan [a]", "column 6: expected a probability"},
            {"P >= 0.5 [a", "column 12: expected \"]\""},
-           {"P >= 0.5 [F P > 0 [a]]", "column 13: expected an atom"}}) {
+           {"P >= 0.5 [F P > 0 [a]]", "column 13: unknown atom"}}) {
     EXPECT_THAT(Parse(text), IsRefused(message)) << text;
   }
 }

@@ -1,5 +1,6 @@
-# TLS on every connection but the probes'. The Secret agon-tls must hold ca.crt, tls.key, and a
-# tls.crt for the names agon-coordinator and agon-store.
+# TLS on every connection but the probes' and Prometheus's, which dial a pod's address, for which no
+# certificate holds. The Secret agon-tls must hold ca.crt, tls.key, and a tls.crt for the names
+# agon-coordinator and agon-store.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:
@@ -11,8 +12,6 @@ patches:
         name: any
       spec:
         template:
-          metadata:
-            annotations: {prometheus.io/scheme: https}
           spec:
             containers:
               - name: agon
@@ -20,6 +19,7 @@ patches:
                   - {name: AGON_TLS_CA, value: /etc/agon-tls/ca.crt}
                   - {name: AGON_TLS_CERT, value: /etc/agon-tls/tls.crt}
                   - {name: AGON_TLS_KEY, value: /etc/agon-tls/tls.key}
+                  - {name: AGON_METRICS_TLS, value: "off"}
                 volumeMounts:
                   - {name: tls, mountPath: /etc/agon-tls, readOnly: true}
             volumes:

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
+#include "board_games/registry.h"
 #include "methods/alphazero/task_kinds.h"
+#include "methods/alphazero/training_cost.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"
 
@@ -50,6 +52,8 @@ class AlphaZeroPlanTest : public testing::Test {
     if (spec.kind() == kTrain) {
       training_.push_back(Unpack<v1::TrainTask>(spec.payload()).value());
       model.set_artifact(absl::StrCat(training_.back().generation()));
+      const int64_t limit = training_.back().first_step() + most_steps_;
+      if (limit < training_.back().end_step()) model.set_early_end_step(limit);
     }
     work.insert("make " + model.artifact());
     return model.SerializeAsString();
@@ -74,6 +78,7 @@ class AlphaZeroPlanTest : public testing::Test {
   v1::RunRecord run_;
   std::string state_;
   int match_return_ = 1;
+  int64_t most_steps_ = 1000;
   bool collapsed_ = false;
   std::string precision_ = "int8";
   int64_t games_ = 0;
@@ -99,6 +104,30 @@ TEST_F(AlphaZeroPlanTest, AnExtensionBeginsWithTheFinalModelAndNeverWidensTheWin
   EXPECT_THAT(Finish(), ElementsAre("play 4 with 3", "make 4, play 5 with 3", "evaluate 4, make 5",
                                     "evaluate 5"));
   EXPECT_EQ(training_.back().first_game(), needed);
+}
+
+TEST_F(AlphaZeroPlanTest, TheWindowAndTheGamesThatMustBeKeptStopGrowing) {
+  const auto window_after = [&](const std::string& generations) {
+    Configure({"alphazero.generations=" + generations});
+    Finish();
+    EXPECT_EQ(Describe().first_needed_game, training_.back().first_game());
+    return training_.back().end_game() - training_.back().first_game();
+  };
+  const int64_t young = window_after("20");
+  const int64_t grown = window_after("200");
+  EXPECT_GT(grown, young);
+  EXPECT_EQ(window_after("1000"), grown);
+}
+
+TEST_F(AlphaZeroPlanTest, TrainingGoesOnFromWhereALearnerCutItsTaskShort) {
+  most_steps_ = 7;
+  Configure({"alphazero.generations=1"});
+  Finish();
+  std::vector<int64_t> first_steps;
+  first_steps.reserve(training_.size());
+  for (const v1::TrainTask& task : training_) first_steps.push_back(task.first_step());
+  EXPECT_EQ(training_.back().steps(), 20);
+  EXPECT_THAT(first_steps, ElementsAre(0, 7, 14));
 }
 
 TEST_F(AlphaZeroPlanTest, DrawnOrLostMatchesPromoteNobody) {
@@ -139,6 +168,14 @@ TEST_F(AlphaZeroPlanTest, ItsStateDoesNotGrowWithTheRun) {
   Configure({"alphazero.generations=1000"});
   Finish();
   EXPECT_LT(state_.size(), early + 32);
+}
+
+TEST(TrainingCost, TheLargerAStepTheFewerOfThemInATask) {
+  const auto go = LoadGame("go(size=19)").value();
+  EXPECT_EQ(MostStepsPerTask(go->info(), {20, 256, 4, 256}, 4096, /*on_gpu=*/false), 1);
+  EXPECT_THAT(MostStepsPerTask(go->info(), {20, 256, 4, 256}, 4096, /*on_gpu=*/true),
+              AllOf(testing::Gt(10), testing::Lt(100)));
+  EXPECT_EQ(MostStepsPerTask(go->info(), {1, 1, 1, 1}, 1, /*on_gpu=*/true), 10'000);
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ TEST_F(AlphaZeroTest, ADivergedModelIsNeverPublishedAndTheRunCanGoOn) {
   EXPECT_THAT(status.reason(), HasSubstr("training diverged"));
   EXPECT_TRUE(Bytes("run", "latest") == Bytes("run", "generation-0"));
 
-  ASSERT_OK(cluster_.admin().Resume("run", Words{"alphazero.training.learning_rate=null"}));
+  ASSERT_OK(cluster_.Resume("run", Words{"alphazero.training.learning_rate=null"}));
   EXPECT_EQ(cluster_.WaitForEnd("run").state(), "finished");
   Train("sound", ShippedConfig("smoke/connect_four"));
   EXPECT_TRUE(Bytes("run", "latest") == Bytes("sound", "latest"));
@@ -101,7 +101,7 @@ TEST_F(AlphaZeroTest, WhereTheChainOfTrainingTasksIsCutChangesNothing) {
 
 TEST_F(AlphaZeroTest, ALearnerNeverTrainsARestoredRunOnGamesFromBeforeTheRestore) {
   const auto extend = [&](const std::string& run_id, const std::string& change) {
-    ASSERT_OK(cluster_.admin().Resume(run_id, Words{"alphazero.generations=4", change}));
+    ASSERT_OK(cluster_.Resume(run_id, Words{"alphazero.generations=4", change}));
     ASSERT_EQ(cluster_.WaitForEnd(run_id).state(), "finished");
   };
   for (const char* run_id : {"run", "control"}) Train(run_id, ShippedConfig("smoke/tic_tac_toe"));
@@ -210,14 +210,13 @@ TEST_F(AlphaZeroTest, ARetryTrainsOnItsOwnGamesAndReplacesTheCheckpointOnce) {
   }
   EXPECT_THAT(windows, ElementsAre(32, 64, 96, 32, 64));
 
-  ASSERT_OK(cluster_.admin().Resume("plain", Words{"nashconv.mode=exact"}));
+  ASSERT_OK(cluster_.Resume("plain", Words{"nashconv.mode=exact"}));
   cluster_.WaitForEnd("plain");
   EXPECT_LE(sampled["low"], Result("plain")["nash_runs"][0]["nashconv"]);
 
   // The budget counts the games that were played, not those that the config would now give.
-  ASSERT_OK(cluster_.admin().Resume(
-      "plain",
-      Words{"alphazero={generations: 4, self_play: {games: 8}}", "nashconv_auto_resume=true"}));
+  ASSERT_OK(cluster_.Resume("plain", Words{"alphazero={generations: 4, self_play: {games: 8}}",
+                                           "nashconv_auto_resume=true"}));
   cluster_.WaitForEnd("plain");
   EXPECT_EQ(Result("plain")["auto_resume_events"][0]["original_steps"], 104);
   EXPECT_EQ(ParseCheckpoint(Bytes("plain", "latest")).value().history.total_steps, 104 + 24);

@@ -7,6 +7,7 @@
 #include "methods/coevolution/starting_points.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"
+#include "tests/support/temp_dir.h"
 
 namespace agon::coevolution {
 namespace {
@@ -44,7 +45,7 @@ class BundleTest : public testing::Test {
     if (!model.empty()) run.set_initial_model("model");
     AGON_ASSIGN_OR_RETURN(
         const TaskOutput output,
-        MakeStartingPoints(*Unpack<v1::CoevolutionStartTask>(StartTask({run, trial}).payload()),
+        MakeStartingPoints(*Unpack<v1::CoevolutionStartTask>(StartTask({run, trial}, {}).payload()),
                            [&](const std::string& name) {
                              return name == "model" ? model : bundle_.SerializeAsString();
                            }));
@@ -66,7 +67,7 @@ TEST_F(BundleTest, ReadsBackWithoutOptimisersAndIsNeverOverwritten) {
 TEST_F(BundleTest, AFailedWriteLeavesNothing) {
   bundle_.mutable_held_out(1)->set_checkpoint("junk");
   EXPECT_FALSE(WriteBundle(bundle_, parent_ / "other").ok());
-  EXPECT_THAT(ListDirectory(parent_.path()), ElementsAre(folder_));
+  EXPECT_THAT(Entries(parent_.path()), ElementsAre(folder_));
 }
 
 TEST_F(BundleTest, EveryFaultIsListedInOneMessage) {

@@ -46,7 +46,21 @@ TEST(RedQueen, FallingFitnessIsNotEscalation) {
   const Json three = Escalation(Values{9, 9, 9, 9, 9, 0, 2, 1});
   EXPECT_DOUBLE_EQ(three["value"], 0.5);
   EXPECT_DOUBLE_EQ(three["standard_error"], std::sqrt(0.75));
-  EXPECT_NEAR(three["p"], 0.563703, 1e-6);
+  // With one degree of freedom, t is Cauchy.
+  EXPECT_NEAR(three["p"], 2.0 / 3, 1e-9);
+}
+
+TEST(RedQueen, EscalationFiresOnNoiseAtItsStatedRateInRunsOfAnyLength) {
+  constexpr int kCurves = 4000;
+  Rng rng(1);
+  for (const int generations : {8, 10, 31}) {
+    int fired = 0;
+    for (int i = 0; i < kCurves; ++i) {
+      const Json metric = Escalation(Sampled(generations, [&](int) { return rng.Normal(); }));
+      fired += metric["fires"] == true ? 1 : 0;
+    }
+    EXPECT_NEAR(static_cast<double>(fired) / kCurves, 0.025, 0.008) << generations;
+  }
 }
 
 TEST(RedQueen, LagIsPositiveWhenTheSecondTrailsAndRatesCorrelateChanges) {

@@ -315,6 +315,24 @@ TEST_F(CoevolutionPlanTest, NashConvTakesTheBestDeviationAndARetryAddsWholePairs
   EXPECT_EQ(views_["checkpoints/latest.safetensors"], "both-12");
 }
 
+TEST_F(CoevolutionPlanTest, AfterARetryBestIsTheLessExploitablePair) {
+  for (const bool retry_helps : {false, true}) {
+    state_.clear();
+    champions_.clear();
+    score_ = [&](const std::string& policy, const v1::Series&) {
+      const double after_retry = retry_helps ? 0.7 : 1;
+      const double of_deviation = champions_.size() > 8 ? after_retry : 0.9;
+      return policy == "block-0" ? of_deviation : 0.5;
+    };
+    Configure("generation_pairs: 4",
+              {"calculate_conv=true", "nashconv.episodes=600", "nashconv_auto_resume=true"});
+    Train();
+    EXPECT_NE(views_["checkpoints/latest.safetensors"], "both-8");
+    EXPECT_EQ(views_["checkpoints/best.safetensors"],
+              retry_helps ? views_["checkpoints/latest.safetensors"] : "both-8");
+  }
+}
+
 TEST_F(CoevolutionPlanTest, TheStateDoesNotGrow) {
   score_ = [](const std::string& policy, const v1::Series&) { return Number(policy) / 1e4; };
   Configure("generation_pairs: 25");

@@ -126,7 +126,7 @@ TEST_F(CoevolutionTest, NeitherProbesNorAnExtensionNorOtherTrialsChangeTraining)
         SmallCampaign("generation_pairs: 2, probe: {every: 0, episodes: 25}", {"seed=43"}));
   Train("other", SmallCampaign("", {"num_runs=2"}));
   const auto resume = [&](const std::string& change) {
-    return cluster_.admin().Resume("other", Words{"coevolution." + change});
+    return cluster_.Resume("other", Words{"coevolution." + change});
   };
   EXPECT_THAT(resume("world.size=7"), IsRefused("coevolution.world.size cannot change"));
   EXPECT_THAT(resume("prey.fitness=success_rate"), IsRefused("fitness cannot change"));

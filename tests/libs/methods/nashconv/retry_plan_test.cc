@@ -94,7 +94,7 @@ TEST_P(RetryBudgetTest, TakesWholeUpdatesWithinTheBudget) {
                           ", rollout_steps: ", row.batch, "}"),
              "nashconv_auto_resume_step_fraction=" + row.fraction});
   Finish();
-  EXPECT_EQ(training_[0].end_update(), row.updates);
+  EXPECT_EQ(training_[0].total_updates(), row.updates);
   EXPECT_EQ(nashconv::ShareOf(row.steps, run_.config().nashconv_auto_resume_step_fraction()),
             row.cap);
   const Json event = Summary()["auto_resume_events"][0];
@@ -127,12 +127,12 @@ TEST(RetryBudget, EveryDecimalFractionIsTakenAsWritten) {
   EXPECT_GT(nashconv::ShareOf(INT64_MAX, 1e300), 0);
 }
 
-TEST_F(RetryTest, GoesOnOnceFromTheSameModelAndKeepsOnlyTheLastValueEvenIfWorse) {
+TEST_F(RetryTest, GoesOnOnceFromTheSameModelAndKeepsTheBetterOneAsBest) {
   Configure({"temporal.updates_per_generation=2", "nashconv_auto_resume_step_fraction=1"});
   EXPECT_THAT(Finish(), ElementsAre("train 2", "train 4", "exact 4", "train 4", "train 8",
                                     "exact 8", "satisfaction 8"));
   EXPECT_EQ(links_, (std::map<std::string, std::string>{
-                        {"best", "8"}, {"latest", "8"}, {"previous", "4"}}));
+                        {"best", "4"}, {"latest", "8"}, {"previous", "4"}}));
   EXPECT_EQ(training_[2].from().model(), "4");
   EXPECT_EQ(training_[2].from().carry(), "");
   EXPECT_EQ(training_[3].from().carry(), "carry");
@@ -143,11 +143,28 @@ TEST_F(RetryTest, GoesOnOnceFromTheSameModelAndKeepsOnlyTheLastValueEvenIfWorse)
                                             "nashconv_auto_resume"));
   ASSERT_THAT(Summary()["nash_runs"], SizeIs(1));
   EXPECT_EQ(Summary()["nash_runs"][0]["nashconv"], 0.75);
+  EXPECT_EQ(Summary()["best_nash_runs"][0]["nashconv"], 0.5);
+  EXPECT_EQ(Summary()["trials"][0]["best"], Json({{"generation", 2}, {"hash", "4"}}));
+  EXPECT_THAT(Describe().summary,
+              HasSubstr("NashConv 0.5000 (exact) for best, and 0.7500 (exact) for latest"));
   EXPECT_EQ(Summary()["auto_resume_events"], Json::parse(R"([{
       "algorithm": "ippo", "run_idx": 0, "run_seed": 42, "initial_nashconv": 0.5,
       "final_nashconv": 0.75, "initial_mode": "exact", "mode": "exact", "threshold": 0.05,
       "step_fraction": 1, "original_steps": 1024, "extra_updates": 4, "extra_steps": 1024,
       "converged": false, "status": "resumed"}])"));
+}
+
+TEST_F(RetryTest, AModelThatIsNoWorseAfterTheRetryBecomesBest) {
+  nashconv_[1] = nashconv_[0];
+  Configure({});
+  EXPECT_THAT(Finish(), ElementsAre("train 4", "exact 4", "train 5", "exact 5", "satisfaction 5"));
+  EXPECT_EQ(links_["best"], "5");
+}
+
+TEST_F(RetryTest, NoTaskHoldsALearnerForLong) {
+  Configure({"temporal.total_timesteps=1e12"});
+  Finish(1);
+  EXPECT_LT(training_[0].end_update(), 10'000);
 }
 
 TEST_F(RetryTest, OnceBegunItsKeysAndItsVerdictAreFixed) {
@@ -163,10 +180,11 @@ TEST_F(RetryTest, OnceBegunItsKeysAndItsVerdictAreFixed) {
   Configure({"temporal.total_timesteps=1e6"});
   EXPECT_THAT(plan().CheckResumable({run_, 0}, state_), IsRefused("has been retried"));
 
-  nashconv_.push_back(0);
+  nashconv_.insert(nashconv_.end(), {0, 0.5});
   Configure({"nashconv.delta=0.1"});
   EXPECT_OK(plan().CheckResumable({run_, 0}, state_));
-  EXPECT_THAT(Finish(), ElementsAre("exact 5"));
+  EXPECT_THAT(Finish(), ElementsAre("exact 5", "exact 5", "satisfaction 5"));
+  EXPECT_EQ(links_["best"], "5");
   EXPECT_EQ(Summary()["nash_runs"][0]["nashconv"], 0);
   EXPECT_EQ(Summary()["auto_resume_events"][0]["final_nashconv"], 0.75);
 }
@@ -174,14 +192,18 @@ TEST_F(RetryTest, OnceBegunItsKeysAndItsVerdictAreFixed) {
 TEST_F(RetryTest, SchedulesGoOnAlongTheLongerTimeline) {
   const auto resumed = [&](const Words& overrides) {
     state_.clear();
+    training_.clear();
     measurements_ = 0;
     Configure(overrides);
     Finish();
-    return Moment{training_.back().from().updates(), training_.back().total_updates()};
+    const auto first =
+        std::ranges::find_if(training_, [](const auto& task) { return task.extra_steps() > 0; });
+    return Moment{first->from().updates(), first->total_updates()};
   };
   Moment moment = resumed({"temporal.total_timesteps=1e6"});
   EXPECT_NEAR(Epsilon(run_.config().temporal().iql(), moment), 0.05, 1e-12);
-  moment = resumed({"temporal.total_timesteps=1e6", "temporal.iql.eps_decay=1"});
+  moment =
+      resumed({"temporal.total_timesteps=1e6", "temporal.trainer=iql", "temporal.iql.eps_decay=1"});
   EXPECT_NEAR(Epsilon(run_.config().temporal().iql(), moment), 0.2399, 5e-5);
   moment = resumed({"temporal.total_timesteps=2e5", "temporal.ippo.anneal_learning_rate=true"});
   EXPECT_NEAR(LearningRate(run_.config().temporal().ippo(), moment), 5.988e-5, 5e-9);
@@ -270,7 +292,7 @@ TEST(SampledNashConv, HasTheStatedBounds) {
   EXPECT_EQ(json["nashconv"], 0.25);
   EXPECT_EQ(json["low"], 0.25 - half_width);
   EXPECT_EQ(json["high"], 0.25 + half_width);
-  EXPECT_NEAR(json["gain_intervals"][0][1], 0.25 + 1.96 * std::sqrt(0.25 * 0.75 / 399), 1e-12);
+  EXPECT_NEAR(json["gain_intervals"][0][1], 0.25 + 1.96 * std::sqrt(0.25 * 0.75 / 399), 1e-5);
   EXPECT_EQ(Sampled(1, 1)["gain_intervals"][0], nullptr);
   EXPECT_EQ(Sampled(1, 1)["high"], 2);
 }

@@ -44,7 +44,7 @@ TEST_F(TemporalTest, AnExtendedRunEqualsOneThatWasLongerFromTheStart) {
   Train("long", SmallTemporal("total_timesteps: 768"));
   Train("extended", SmallTemporal(""));
   const auto resume = [&](const std::string& change) {
-    return cluster_.admin().Resume("extended", Words{change});
+    return cluster_.Resume("extended", Words{change});
   };
   EXPECT_THAT(resume("temporal.total_timesteps=100"), IsRefused("cannot go below the 384"));
   EXPECT_THAT(resume("temporal.horizon=6"), IsRefused("temporal.horizon cannot change"));
@@ -82,7 +82,7 @@ TEST_F(TemporalTest, SampledNashConvFindsGainsButNeverExceedsTheExactValueByMore
                          "iql: {learning_rate: 0.002, gradient_steps: 1}",
                   {"calculate_conv=true", "nashconv.episodes=4000"}));
     const Json exact = Result(id)["nash_runs"][0];
-    ASSERT_OK(cluster_.admin().Resume(id, Words{"nashconv.max_exact_states=2"}));
+    ASSERT_OK(cluster_.Resume(id, Words{"nashconv.max_exact_states=2"}));
     cluster_.WaitForEnd(id);
     const Json sampled = Result(id)["nash_runs"][0];
     EXPECT_EQ(exact["mode"], "exact");
@@ -114,7 +114,7 @@ TEST_F(TemporalTest, AnExactValueThatCannotBeHadFailsTheRunUntilTheConfigChanges
       "run",
       SmallTemporal("", {"calculate_conv=true", "nashconv={mode: exact, max_exact_states: 6}"}));
   EXPECT_THAT(status.reason(), HasSubstr("more than 6 states; raise nashconv.max_exact_states"));
-  ASSERT_OK(cluster_.admin().Resume("run", Words{"nashconv.max_exact_states=7"}));
+  ASSERT_OK(cluster_.Resume("run", Words{"nashconv.max_exact_states=7"}));
   EXPECT_EQ(cluster_.WaitForEnd("run").state(), "finished");
 }
 
