@@ -11,5 +11,7 @@ temporal:
   rollout_steps: 32
   gamma: 0.99
   updates_per_generation: 100
+  ippo:
+    epochs: 4
   iql:
     batch_sequences: 32

@@ -109,8 +109,7 @@ TEST_F(LifecycleTest, ResumeAppliesOrRefusesEachKeyByName) {
            std::pair("seed=1", "seed cannot change"),
            {"alphazero.network.blocks=2", "alphazero.network.blocks cannot change"},
            {"alphazero.generations=1", "alphazero.generations cannot go below the 3"},
-           {"alphazero.search.simulations=5",
-            "alphazero.search.simulations=5 would have no effect"},
+           {"alphazero.search.simulations=5", "alphazero.search.simulations would have no effect"},
            {"generations=9", "unknown key \"generations\""},
        }) {
     EXPECT_THAT(Agon({"resume", "run", "--set", change}), Exits(2, message));

@@ -105,7 +105,7 @@ TEST_F(ManualTest, BashCompletesCommandsFlagsPresetsAndRuns) {
   const Words commands = Complete("agon ''");
   EXPECT_EQ(Names(commands.begin(), commands.end()), Commands());
   EXPECT_EQ(Complete("agon train --ru"), Words{"--run-id"});
-  EXPECT_EQ(Complete("agon status --plug"), Words{"--plugin-dir"});
+  EXPECT_EQ(Complete("agon status --plugin-d"), Words{"--plugin-dir"});
   EXPECT_EQ(Complete("agon train tic"), Words{"tic_tac_toe"});
   ASSERT_OK(CreateDirectories(data_ / "mine"));
   ASSERT_OK(CreateDirectories(data_ / "m$(echo oops >&2)"));

@@ -59,8 +59,8 @@ TEST_F(NashConvTest, ATrainedModelGetsTheValueThatItsRunReported) {
   const Ended csv = Agon({"results", "coins", "tic_tac_toe", "--format=csv"});
   EXPECT_THAT(csv, Exits(0, "mix exact and sampled"));
   const Words lines = absl::StrSplit(csv.out, '\n', absl::SkipEmpty());
-  EXPECT_THAT(lines, ElementsAre(testing::EndsWith(",nashconv,mode"), testing::EndsWith(",sampled"),
-                                 testing::EndsWith(",exact")));
+  EXPECT_THAT(
+      lines, ElementsAre(HasSubstr(",nashconv,mode,"), HasSubstr(",sampled"), HasSubstr(",exact")));
   EXPECT_EQ(std::ranges::count(lines[2], ','), std::ranges::count(lines[0], ','));
 }
 

@@ -52,6 +52,8 @@ def random_words(rng: random.Random, depth: int, spot_only: bool) -> list[str]:
 
 
 def bracketed(formula: Any) -> str:  # noqa: ANN401
+    if isinstance(formula, ltlf.LTLfImplies | ltlf.LTLfEquivalence):
+        return bracketed(formula.to_nnf())
     operator = LTLF2DFA_OPERATORS.get(type(formula))
     if operator is None:
         return str(formula)
@@ -65,7 +67,7 @@ def bracketed(formula: Any) -> str:  # noqa: ANN401
 
 
 def judge(text: str, traces: list[list[list[str]]]) -> list[bool]:
-    automaton = spot.translate(spot.from_ltlf(text), "any", "low")
+    automaton = spot.translate(spot.from_ltlf(spot.formula(text)), "any", "low")
     verdicts = []
     for trace in traces:
         steps = [

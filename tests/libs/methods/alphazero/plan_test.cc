@@ -130,15 +130,17 @@ TEST_F(AlphaZeroPlanTest, TrainingGoesOnFromWhereALearnerCutItsTaskShort) {
   EXPECT_THAT(first_steps, ElementsAre(0, 7, 14));
 }
 
-TEST_F(AlphaZeroPlanTest, DrawnOrLostMatchesPromoteNobody) {
-  for (const int result : {0, -1}) {
-    state_.clear();
-    games_ = 0;
-    match_return_ = result;
-    Finish();
-    EXPECT_EQ(links_["best"], "0");
-    EXPECT_THAT(Describe().keep, ElementsAre("3", "2", "0"));
-  }
+TEST_F(AlphaZeroPlanTest, LostMatchesPromoteNobody) {
+  match_return_ = -1;
+  Finish();
+  EXPECT_EQ(links_["best"], "0");
+  EXPECT_THAT(Describe().keep, ElementsAre("3", "2", "0"));
+}
+
+TEST_F(AlphaZeroPlanTest, ADrawnMatchPromotesOnlyTheLastModel) {
+  match_return_ = 0;
+  Finish();
+  EXPECT_EQ(links_["best"], "3");
 }
 
 TEST_F(AlphaZeroPlanTest, TheRateHoldsAndThenFallsToZero) {

@@ -169,6 +169,7 @@ const std::map<std::string, std::string>& Changes() {
       {"training.value_lambda", "1"},
       {"training.window_games", "1"},
       {"training.window_growth", "0"},
+      {"training.window_generations", "1"},
       {"training.precision", "bf16"},
       {"training.symmetries", "false"},
       {"training.steps_per_task", "9"},

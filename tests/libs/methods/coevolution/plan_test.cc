@@ -256,7 +256,7 @@ TEST_F(CoevolutionPlanTest, ProbesUseTheDefaultWorldAndReportEachCell) {
                ? Number(policy) / 50
                : series.world().damage_radius() / 2.0 + series.world().detection_radius() / 100.0;
   };
-  Configure("generation_pairs: 3, world: {size: 9, predator_speed: 2}, probe: {every: 3}");
+  Configure("generation_pairs: 3, world: {size: 24, predator_speed: 2}, probe: {every: 3}");
   Train();
   const Words rows = Lines("probes.csv");
   ASSERT_THAT(rows, SizeIs(1 + 2 * (8 + 1)));

@@ -75,8 +75,12 @@ std::vector<Variant> Variants() {
   add("prey", {"warmup_episodes", "decay_episodes", "entropy_episodes"}, "5");
   add("ppo", {"gamma", "gae_lambda", "clip", "value_weight", "max_gradient_norm"}, "0.001");
   add("ppo", {"epochs", "chunk_steps", "rollout_steps"}, "3");
-  add("world", {"size", "max_steps", "foods", "satiety", "detection_radius", "damage"}, "5");
-  add("world", {"food_spacing", "food_distance", "predators", "predator_distance"}, "3");
+  add("world", {"max_steps", "foods", "satiety", "detection_radius", "damage"}, "5");
+  add("world", {"size"}, "7");
+  for (const std::string key :
+       {"food_spacing", "food_distance", "predators", "predator_distance"}) {
+    variants.push_back({"world." + key, "3", "world: {size: 10}"});
+  }
   add("world",
       {"foods_to_win", "satiety_per_step", "satiety_per_food", "health", "predator_speed",
        "damage_radius"},

@@ -251,7 +251,8 @@ TEST_F(RetryTest, QuickModeMeasuresOnlyTheFirstTrial) {
   Configure({"num_runs=2", "calculate_conv_quick=true"});
   EXPECT_THAT(Finish(), ElementsAre("train 4", "satisfaction 4"));
   Configure({"num_runs=2"});
-  EXPECT_THAT(Finish(), ElementsAre("exact 4", "train 5", "exact 5", "satisfaction 5"));
+  // The retry is the worse, so the satisfaction of best stands.
+  EXPECT_THAT(Finish(), ElementsAre("exact 4", "train 5", "exact 5"));
 }
 
 TEST_F(RetryTest, IsOffByDefaultAndOnlyWarnsWithoutAMeasurement) {

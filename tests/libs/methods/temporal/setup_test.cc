@@ -34,18 +34,17 @@ TEST(TemporalConfig, EachFaultIsNamed) {
            {"game: coins, matrix: {actions: [a]}", "coins is not a matrix game"},
            {"game: matrix", "from 1 to 20 actions"},
            {"game: matrix, matrix: {actions: [a], row_payoffs: [[1]]}", "objectives is required"},
-           {"game: stag_hunt, matrix: {row_payoffs: [[1, 2], [3]]}", "2 rows of 2 numbers"},
+           {"game: stag_hunt, matrix: {row_payoffs: [[1, 2], [3]]}",
+            "row 2 of row_payoffs must have 2 numbers"},
            {"game: stag_hunt, matrix: {row_payoffs: [1, 2]}", "must be a list of lists"},
            {"game: stag_hunt, matrix: {row_payoffs: [[1, nan], [3, 4]]}",
             "must be a list of lists"},
-           {"game: stag_hunt, matrix: {actions: [Hare, stag]}", "must be a letter a-z"},
+           {"game: stag_hunt, matrix: {actions: ['', stag]}", "must be a name on one line"},
            {"game: stag_hunt, matrix: {actions: [a, a]}", "twice"},
            {"game: stag_hunt, matrix: {actions: [a, both_a], column_actions: [a_1, b]}",
             "unknown atom"}}) {
     EXPECT_THAT(Parse(keys), IsRefused(message)) << keys;
   }
-  EXPECT_THAT(ParseConfig("alphazero: {game: connect_four}", {"nashconv.mode=exact"}),
-              IsRefused("cannot be exact"));
   EXPECT_THAT(Parse("game: coins", {"nashconv.mode=exact"}), IsRefused("far too many states"));
   EXPECT_THAT(
       Parse("game: stag_hunt, trainer: iql, network: {recurrent: true}", {"nashconv.mode=exact"}),

@@ -11,7 +11,7 @@ v1::Config SmallTemporal(const std::string& keys, Words overrides = {}) {
   return ParseConfig(R"(
       nashconv: {episodes: 40}
       temporal: {game: stag_hunt, horizon: 5, total_timesteps: 384, num_envs: 2, rollout_steps: 16,
-                 network: {hidden_units: 8}, satisfaction: {episodes: 20},
+                 network: {hidden_units: 8}, satisfaction: {episodes: 20}, ippo: {epochs: 4},
                  iql: {learning_starts: 100, replay_steps: 150, target_every: 5, burn_in: 3}})",
                      overrides)
       .value();
@@ -77,10 +77,11 @@ TEST_F(TemporalTest, SampledNashConvFindsGainsButNeverExceedsTheExactValueByMore
        {"horizon: 20", "game: classic_2, horizon: 12", "game: prisoners_dilemma, reward: payoff",
         "game: matching_pennies, reward: handcrafted, trainer: iql"}) {
     const std::string id = absl::StrCat(++runs);
-    Train(id, SmallTemporal(
-                  keys + ", best_response_fraction: 40, ippo: {learning_rate: 0.002, epochs: 1}, "
-                         "iql: {learning_rate: 0.002, gradient_steps: 1}",
-                  {"calculate_conv=true", "nashconv.episodes=4000"}));
+    const std::string trainer = keys.ends_with("iql")
+                                    ? "iql: {learning_rate: 0.002, gradient_steps: 1}"
+                                    : "ippo: {learning_rate: 0.002, epochs: 1}";
+    Train(id, SmallTemporal(absl::StrCat(keys, ", best_response_fraction: 40, ", trainer),
+                            {"calculate_conv=true", "nashconv.episodes=4000"}));
     const Json exact = Result(id)["nash_runs"][0];
     ASSERT_OK(cluster_.Resume(id, Words{"nashconv.max_exact_states=2"}));
     cluster_.WaitForEnd(id);
@@ -95,15 +96,16 @@ TEST_F(TemporalTest, SampledNashConvFindsGainsButNeverExceedsTheExactValueByMore
 
 TEST_F(TemporalTest, EvenTheShortestBestResponseLearns) {
   int runs = 0;
-  for (const std::string keys :
-       {"trainer: ippo", "trainer: iql", "trainer: iql, network: {recurrent: true}"}) {
+  const std::string iql =
+      "trainer: iql, iql: {learning_rate: 0.1, learning_starts: 1e6, eps_decay: 1, final_epsilon: "
+      "1}";
+  for (const std::string& keys :
+       Words{"ippo: {learning_rate: 0.1}", iql, iql + ", network: {recurrent: true}"}) {
     const std::string id = absl::StrCat(++runs);
     Train(
         id,
         SmallTemporal(
-            keys + ", game: matching_pennies, reward: payoff, gamma: 0, best_response_fraction: 0, "
-                   "ippo: {learning_rate: 0.1}, iql: {learning_rate: 0.1, learning_starts: 1e6, "
-                   "eps_decay: 1, final_epsilon: 1}",
+            keys + ", game: matching_pennies, reward: payoff, gamma: 0, best_response_fraction: 0",
             {"calculate_conv=true", "nashconv.mode=sampled"}));
     EXPECT_THAT(Result(id)["nash_runs"][0]["gains"], Contains(Not(0))) << keys;
   }
