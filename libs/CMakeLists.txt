@@ -1,6 +1,6 @@
 # Each library may use only those above it in this file.
 
-# The libraries down to agon_inference also go into shared libraries.
+# The libraries down to agon_nn also go into shared libraries.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # All that a plug-in links.
@@ -14,80 +14,87 @@ set_target_properties(agon_sdk PROPERTIES EXPORT_NAME plugin)
 add_library(Agon::plugin ALIAS agon_sdk)
 
 agon_library(agon_base
-  SOURCES base/child_process.cc base/command_line.cc base/distributions.cc base/files.cc
-    base/host.cc base/memory_limit.cc base/random.cc base/retry.cc base/sha256.cc base/stop.cc
+  SOURCES base/child_process.cc base/command_line.cc base/files.cc base/host.cc base/memory_limit.cc base/random.cc base/retry.cc base/sha256.cc base/stop.cc
     base/text.cc base/watchdog.cc
   PUBLIC absl::absl_check absl::cleanup absl::crc32c absl::status absl::statusor absl::str_format
     absl::strings absl::time agon_sdk nlohmann_json::nlohmann_json spdlog::spdlog
   PRIVATE CLI11::CLI11 OpenSSL::Crypto)
 target_include_directories(agon_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(agon_base SYSTEM PRIVATE ${AGON_BOOST_INCLUDE} ${AGON_RAPIDJSON_INCLUDE})
+target_include_directories(agon_base SYSTEM PRIVATE ${AGON_RAPIDJSON_INCLUDE})
 set_source_files_properties(base/host.cc
   PROPERTIES COMPILE_DEFINITIONS AGON_VERSION="${PROJECT_VERSION}")
+
+agon_library(agon_math
+  SOURCES math/dense.cc math/distributions.cc math/match_statistics.cc math/simd.cc math/softmax.cc
+  PUBLIC agon_base)
+target_include_directories(agon_math SYSTEM PRIVATE ${AGON_BOOST_INCLUDE})
 
 agon_library(agon_temporal_logic
   SOURCES temporal_logic/formula.cc temporal_logic/implication.cc temporal_logic/monitor.cc
     temporal_logic/objective.cc temporal_logic/progression.cc temporal_logic/scanner.cc
   PUBLIC agon_base)
 
-agon_library(agon_worlds
-  SOURCES worlds/backward_induction.cc worlds/chemistry.cc worlds/coins.cc worlds/conformance.cc
-    worlds/gift_refinements.cc worlds/grid.cc worlds/harvest.cc worlds/markov_model.cc
-    worlds/matrix_game.cc worlds/observability.cc worlds/predator_prey/arena.cc
-    worlds/predator_prey/senses.cc worlds/pursuit.cc worlds/registry.cc worlds/temporal_game.cc
-    worlds/territory.cc
-  PUBLIC absl::function_ref agon_temporal_logic
-  PRIVATE absl::flat_hash_map)
-# With these checks on, GCC cannot compile Abseil's hash maps.
-set_source_files_properties(search/evaluation_queue.cc worlds/markov_model.cc
-  PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
-
-agon_library(agon_board_games
-  SOURCES board_games/breakthrough.cc board_games/conformance.cc board_games/connect_four.cc
-    board_games/go.cc board_games/move_list.cc board_games/moves.cc board_games/othello.cc
-    board_games/registry.cc board_games/rule_options.cc board_games/sgf.cc
-    board_games/square_symmetries.cc board_games/tic_tac_toe.cc
-  PUBLIC agon_base)
+agon_library(agon_games
+  SOURCES games/conformance.cc games/move_list.cc games/moves.cc games/registry.cc
+    games/rule_options.cc
+    games/board/breakthrough.cc games/board/connect_four.cc games/board/go.cc
+    games/board/othello.cc games/board/sgf.cc games/board/square_symmetries.cc
+    games/board/tic_tac_toe.cc
+    games/predator_prey/arena.cc games/predator_prey/senses.cc
+    games/worlds/chemistry.cc games/worlds/coins.cc games/worlds/conformance.cc
+    games/worlds/gift_refinements.cc games/worlds/grid.cc games/worlds/harvest.cc
+    games/worlds/matrix_game.cc games/worlds/pursuit.cc games/worlds/registry.cc
+    games/worlds/temporal_game.cc games/worlds/territory.cc
+  PUBLIC absl::function_ref agon_math agon_temporal_logic)
 
 agon_library(agon_plugins SOURCES plugins/flags.cc plugins/loader.cc plugins/watched.cc
-  PUBLIC agon_board_games agon_worlds
+  PUBLIC agon_games
   PRIVATE ${CMAKE_DL_LIBS})
 
 agon_library(agon_search
-  SOURCES search/batched_play.cc search/evaluation_queue.cc search/evaluator.cc
-    search/gumbel.cc search/match.cc search/match_statistics.cc search/policy_values.cc
-    search/rollout_evaluator.cc search/search.cc
-  PUBLIC agon_board_games
+  SOURCES search/evaluation_queue.cc search/gumbel.cc search/rollout_evaluator.cc search/search.cc
+  PUBLIC agon_games
   PRIVATE absl::flat_hash_map)
 
-agon_library(agon_inference
-  SOURCES inference/arena_play.cc inference/brain.cc inference/brain_file.cc
-    inference/calibration.cc inference/checkpoint.cc inference/cpu_network.cc inference/dense.cc
-    inference/folding.cc inference/model_file.cc inference/network.cc inference/players.cc
-    inference/positions.cc inference/profile.cc inference/safetensors.cc inference/simd.cc
-    inference/small_network.cc
-  PUBLIC agon_search agon_worlds
+agon_library(agon_solvers
+  SOURCES solvers/backward_induction.cc solvers/markov_model.cc solvers/observability.cc
+    solvers/policy_values.cc
+  PUBLIC agon_search
+  PRIVATE absl::flat_hash_map)
+# With these checks on, GCC cannot compile Abseil's hash maps.
+set_source_files_properties(search/evaluation_queue.cc solvers/markov_model.cc
+  PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+
+agon_library(agon_nn
+  SOURCES nn/brain.cc nn/brain_file.cc nn/checkpoint.cc nn/folding.cc nn/model_file.cc
+    nn/network.cc nn/positions.cc nn/profile.cc nn/safetensors.cc nn/small_network.cc
+    nn/cpu/calibration.cc nn/cpu/cpu_network.cc
+  PUBLIC agon_search
   PRIVATE DNNL::dnnl gomp)  # oneDNN's thread count is set through its OpenMP runtime.
 
 # For other programs. It shows them <agon/trained_player.h>, and nothing else.
 add_library(agon_player SHARED player/trained_player.cc)
-target_link_libraries(agon_player PUBLIC agon_sdk PRIVATE agon_inference agon_plugins)
+target_link_libraries(agon_player PUBLIC agon_sdk PRIVATE agon_nn agon_plugins)
 target_link_options(agon_player PRIVATE LINKER:--as-needed LINKER:--no-undefined
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/player/exports.map)
 set_target_properties(agon_player PROPERTIES EXPORT_NAME player)
 add_library(Agon::player ALIAS agon_player)
 unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
+agon_library(agon_play
+  SOURCES play/arena_play.cc play/batched_play.cc play/match.cc play/players.cc
+  PUBLIC agon_nn)
+
 # Learning that needs no LibTorch.
-agon_library(agon_plain_training
-  SOURCES training/evolution/brain_trainer.cc training/evolution/imitation.cc
-    training/evolution/lifetime_ppo.cc training/evolution/sep_cma.cc training/ppo_math.cc
-  PUBLIC agon_inference)
+agon_library(agon_evolution
+  SOURCES learn/evolution/brain_trainer.cc learn/evolution/imitation.cc
+    learn/evolution/lifetime_ppo.cc learn/evolution/sep_cma.cc learn/ppo_math.cc
+  PUBLIC agon_play)
 
 # These let loops be vectorised, with fused multiply-adds where a function's target has them.
 set(AGON_VECTOR_OPTIONS -O3 -fno-trapping-math -fno-math-errno -ffp-contract=fast)
-set_source_files_properties(inference/brain.cc inference/dense.cc inference/small_network.cc
-  training/evolution/brain_trainer.cc worlds/predator_prey/senses.cc
+set_source_files_properties(games/predator_prey/senses.cc learn/evolution/brain_trainer.cc
+  math/dense.cc nn/brain.cc nn/small_network.cc
   PROPERTIES COMPILE_OPTIONS "${AGON_VECTOR_OPTIONS}")
 
 agon_library(agon_devices
@@ -96,22 +103,24 @@ agon_library(agon_devices
   PUBLIC agon_base
   PRIVATE ${CMAKE_DL_LIBS})
 
-agon_library(agon_training
-  SOURCES training/adamw.cc training/device.cc training/device_stream.cc training/device_trial.cc
-    training/feature_rows.cc training/flat_parameters.cc training/muon.cc
-    training/network_trainer.cc training/ppo_learner.cc training/q_learner.cc
-    training/sparse_rows.cc training/torch_network.cc training/torch_tensors.cc
-  PUBLIC agon_plain_training
+# All that includes LibTorch's headers.
+agon_library(agon_learn
+  SOURCES learn/adamw.cc learn/device_trial.cc learn/feature_rows.cc learn/flat_parameters.cc
+    learn/muon.cc learn/network_trainer.cc learn/ppo_learner.cc learn/q_learner.cc
+    learn/sparse_rows.cc
+    nn/torch/device.cc nn/torch/device_stream.cc nn/torch/torch_network.cc
+    nn/torch/torch_tensors.cc
+  PUBLIC agon_evolution
   PRIVATE ${CMAKE_DL_LIBS} torch)
-agon_compile_in_batches(agon_training)
+agon_compile_in_batches(agon_learn)
 
 # All that links LibTorch's CUDA half. It is loaded only for a GPU, so that the programs also start
 # with a PyTorch that has none. CUDA's runtime is whichever that PyTorch brings.
-add_library(agon_cuda MODULE training/cuda_stream.cc)
+add_library(agon_cuda MODULE nn/torch/cuda_stream.cc)
 target_include_directories(agon_cuda PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(agon_cuda PRIVATE torch_cuda)
 set_target_properties(agon_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-add_dependencies(agon_training agon_cuda)
+add_dependencies(agon_learn agon_cuda)
 
 agon_library(agon_config PCH agon_proto_pch
   SOURCES config/config_builder.cc config/render.cc config/schema.cc config/yaml_tree.cc
@@ -159,3 +168,9 @@ add_subdirectory(methods/nashconv)
 add_subdirectory(methods/alphazero)
 add_subdirectory(methods/coevolution)
 add_subdirectory(methods/temporal)
+
+agon_library(agon_client PCH agon_grpc_pch
+  SOURCES client/connection.cc client/local_cluster.cc client/local_devices.cc
+    client/model_source.cc client/presets.cc client/run_lock.cc client/submission.cc
+    client/verify.cc
+  PUBLIC agon_local_store agon_methods agon_remote_store)

@@ -37,23 +37,23 @@ function(agon_test name)
 endfunction()
 
 agon_test(agon-unit-tests
-  SOURCES libs/base/base_test.cc libs/board_games/capture_games_test.cc
-    libs/board_games/conformance_test.cc libs/board_games/encoding_test.cc
-    libs/board_games/rules_test.cc libs/config/config_test.cc libs/devices/devices_test.cc
-    libs/inference/brain_test.cc
-    libs/inference/checkpoint_test.cc libs/inference/cpu_network_test.cc
-    libs/inference/profile_test.cc libs/methods/alphazero/games_test.cc
+  SOURCES libs/base/base_test.cc libs/games/capture_games_test.cc
+    libs/games/conformance_test.cc libs/games/encoding_test.cc
+    libs/games/rules_test.cc libs/config/config_test.cc libs/devices/devices_test.cc
+    libs/nn/brain_test.cc
+    libs/nn/checkpoint_test.cc libs/nn/cpu_network_test.cc
+    libs/nn/profile_test.cc libs/methods/alphazero/games_test.cc
     libs/methods/alphazero/plan_test.cc libs/methods/coevolution/bundle_test.cc
     libs/methods/coevolution/candidate_test.cc libs/methods/coevolution/metrics_test.cc
     libs/methods/coevolution/plan_test.cc libs/methods/nashconv/retry_plan_test.cc
     libs/methods/temporal/setup_test.cc libs/report/row_sample_test.cc libs/rpc/peer_test.cc
     libs/schedule/artifact_cache_test.cc libs/schedule/lease_table_test.cc
-    libs/search/gumbel_test.cc libs/search/match_statistics_test.cc libs/search/search_test.cc
+    libs/search/gumbel_test.cc libs/math/match_statistics_test.cc libs/search/search_test.cc
     libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc
     libs/store/displacement_test.cc libs/store/salvage_test.cc
-    libs/temporal_logic/monitor_test.cc libs/training/evolution_test.cc
-    libs/worlds/exact_test.cc libs/worlds/predator_prey_test.cc libs/worlds/rules_test.cc
-    libs/worlds/conformance_test.cc services/coordinator_test.cc support/test_cluster.cc
+    libs/temporal_logic/monitor_test.cc libs/learn/evolution_test.cc
+    libs/solvers/exact_test.cc libs/games/worlds/predator_prey_test.cc libs/games/worlds/rules_test.cc
+    libs/games/worlds/conformance_test.cc services/coordinator_test.cc support/test_cluster.cc
   PRIVATE agon_agent agon_alphazero_play agon_coevolution_learner agon_coevolution_worker
     agon_coordinator agon_local_store agon_methods DNNL::dnnl)
 add_test(NAME CpuNetwork.OnAnotherThreadWithAvx
@@ -63,8 +63,8 @@ set_tests_properties(CpuNetwork.OnAnotherThreadWithAvx PROPERTIES ENVIRONMENT ON
 # Apart, since loading LibTorch would slow every other test's start.
 agon_test(agon-training-tests
   SOURCES libs/methods/alphazero/training_test.cc libs/methods/coevolution/training_test.cc
-    libs/methods/temporal/training_test.cc libs/training/network_trainer_test.cc
-    libs/training/small_learners_test.cc support/test_cluster.cc
+    libs/methods/temporal/training_test.cc libs/learn/network_trainer_test.cc
+    libs/learn/small_learners_test.cc support/test_cluster.cc
   PRIVATE agon_agent agon_coordinator agon_learner_tasks agon_local_store agon_methods
     agon_worker_tasks)
 
@@ -80,8 +80,8 @@ agon_finish_installing(bin/agon-training-tests ${in_gpu_check})
 
 # These call LibTorch themselves, and so cannot share the precompiled header.
 agon_program(agon-gradient-tests
-  SOURCES libs/training/brain_trainer_test.cc libs/training/meta_device_test.cc
-  PRIVATE agon_training GTest::gmock_main torch)
+  SOURCES libs/learn/brain_trainer_test.cc libs/learn/meta_device_test.cc
+  PRIVATE agon_learn GTest::gmock_main torch)
 agon_discover(agon-gradient-tests)
 
 agon_test(agon-e2e-tests
@@ -91,7 +91,7 @@ agon_test(agon-e2e-tests
     e2e/monitoring_test.cc e2e/nashconv_test.cc e2e/plugin_test.cc e2e/report_test.cc
     e2e/stored_runs_test.cc e2e/toolchain_test.cc e2e/device_test.cc e2e/package_test.cc
     e2e/figures_test.cc e2e/isolation_test.cc e2e/run_safety_test.cc
-  PRIVATE agon_devices agon_inference agon_rpc)
+  PRIVATE agon_devices agon_nn agon_rpc)
 add_library(agon_fake_driver SHARED support/fake_nvidia_driver.cc)
 set_target_properties(agon_fake_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake-driver)

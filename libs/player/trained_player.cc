@@ -3,8 +3,8 @@
 #include <stdexcept>
 
 #include "base/files.h"
-#include "board_games/moves.h"
-#include "inference/cpu_network.h"
+#include "games/moves.h"
+#include "nn/cpu/cpu_network.h"
 #include "plugins/loader.h"
 #include "search/search.h"
 

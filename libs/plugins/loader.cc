@@ -9,10 +9,10 @@
 #include "agon/plugin.h"
 #include "base/text.h"
 #include "base/watchdog.h"
-#include "board_games/registry.h"
-#include "board_games/rule_options.h"
+#include "games/registry.h"
+#include "games/rule_options.h"
+#include "games/worlds/registry.h"
 #include "plugins/watched.h"
-#include "worlds/registry.h"
 
 namespace agon {
 namespace {

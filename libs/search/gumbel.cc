@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "search/evaluator.h"
+#include "math/softmax.h"
 
 namespace agon {
 namespace {

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/memory_limit.h"
 #include "base/status.h"
+#include "math/softmax.h"
 
 namespace agon {
 namespace {

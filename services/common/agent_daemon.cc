@@ -9,11 +9,11 @@
 #include "base/text.h"
 #include "devices/gpu_claim.h"
 #include "devices/gpu_survey.h"
+#include "learn/device_trial.h"
+#include "nn/torch/device.h"
 #include "schedule/agent.h"
 #include "schedule/task_matching.h"
 #include "spdlog/spdlog.h"
-#include "training/device.h"
-#include "training/device_trial.h"
 
 namespace agon {
 namespace {

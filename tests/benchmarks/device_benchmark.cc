@@ -11,15 +11,16 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/stop.h"
-#include "inference/cpu_network.h"
+#include "learn/network_trainer.h"
+#include "math/softmax.h"
 #include "methods/alphazero/games.h"
 #include "methods/alphazero/networks.h"
+#include "nn/cpu/cpu_network.h"
+#include "nn/torch/device.h"
+#include "play/batched_play.h"
 #include "schedule/plan.h"
-#include "search/batched_play.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/preset.h"
-#include "training/device.h"
-#include "training/network_trainer.h"
 
 namespace agon {
 namespace {

@@ -5,14 +5,14 @@
 #include "absl/time/clock.h"
 #include "base/host.h"
 #include "base/json.h"
-#include "inference/cpu_network.h"
-#include "inference/positions.h"
+#include "learn/network_trainer.h"
 #include "methods/alphazero/games.h"
+#include "nn/cpu/cpu_network.h"
+#include "nn/positions.h"
+#include "nn/torch/device.h"
 #include "schedule/plan.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/preset.h"
-#include "training/device.h"
-#include "training/network_trainer.h"
 
 namespace agon {
 namespace {

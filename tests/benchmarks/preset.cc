@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/installation.h"
-#include "board_games/registry.h"
-#include "inference/calibration.h"
+#include "games/registry.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/methods.h"
+#include "nn/cpu/calibration.h"
 
 namespace agon {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "agon/v1/alphazero.pb.h"
-#include "inference/checkpoint.h"
+#include "nn/checkpoint.h"
 
 namespace agon {
 

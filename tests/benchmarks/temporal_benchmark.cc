@@ -4,8 +4,8 @@
 #include "methods/methods.h"
 #include "methods/temporal/schedules.h"
 #include "methods/temporal/training.h"
+#include "nn/torch/device.h"
 #include "tests/benchmarks/benchmarks.h"
-#include "training/device.h"
 
 namespace agon {
 

@@ -1,6 +1,6 @@
 // Taking models and games out of Agon, with the examples that the manual shows.
 
-#include "inference/safetensors.h"
+#include "nn/safetensors.h"
 #include "tests/e2e/cluster_fixture.h"
 #include "tests/e2e/model_fixture.h"
 #include "tests/support/python.h"

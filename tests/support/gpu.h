@@ -5,7 +5,7 @@
 
 #include "devices/nvidia_driver.h"
 #include "gtest/gtest.h"
-#include "training/device_trial.h"
+#include "learn/device_trial.h"
 
 namespace agon {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/random.h"
-#include "board_games/registry.h"
-#include "inference/checkpoint.h"
+#include "games/registry.h"
+#include "nn/checkpoint.h"
 
 namespace agon {
 

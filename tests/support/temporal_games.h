@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "worlds/registry.h"
-#include "worlds/temporal_game.h"
+#include "games/worlds/registry.h"
+#include "games/worlds/temporal_game.h"
 
 namespace agon {
 

@@ -3,7 +3,8 @@
 #include <iostream>
 
 #include "absl/strings/ascii.h"
-#include "tools/cli/connection.h"
+#include "client/connection.h"
+#include "tools/cli/cli.h"
 
 namespace agon {
 namespace {

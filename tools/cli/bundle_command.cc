@@ -3,9 +3,10 @@
 #include <iostream>
 
 #include "absl/strings/str_format.h"
+#include "client/connection.h"
 #include "methods/coevolution/bundle.h"
 #include "methods/coevolution/tables.h"
-#include "tools/cli/connection.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/output.h"
 
 namespace agon {

@@ -6,21 +6,17 @@
 #include <utility>
 
 #include "base/command_line.h"
+#include "client/client_options.h"
 #include "plugins/flags.h"
-#include "rpc/credentials.h"
 
 namespace agon {
 
-inline constexpr const char* kDefaultDataDir = "data/runs";
 inline constexpr const char* kRunHelp = "A run id, or a run directory";
 inline constexpr const char* kJsonHelp = "Print JSON";
 
 // The options that every command takes.
-struct Globals {
-  std::string data_dir = kDefaultDataDir;
-  std::string coordinator;  // Empty when working locally.
+struct Globals : ClientOptions {
   PluginFlags plugins;
-  CredentialFlags credentials;
 };
 
 struct NoArgs {};

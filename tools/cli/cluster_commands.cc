@@ -9,9 +9,10 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/random.h"
 #include "base/stop.h"
+#include "client/connection.h"
 #include "rpc/client.h"
 #include "store/local_store.h"
-#include "tools/cli/connection.h"
+#include "tools/cli/cli.h"
 
 namespace agon {
 namespace {

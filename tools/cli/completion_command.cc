@@ -6,8 +6,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "base/status.h"
+#include "client/presets.h"
 #include "tools/cli/cli.h"
-#include "tools/cli/presets.h"
 
 namespace agon {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/host.h"
 #include "base/installation.h"
 #include "devices/gpu_survey.h"
-#include "inference/cpu_network.h"
+#include "nn/cpu/cpu_network.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/output.h"
 

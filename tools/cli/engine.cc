@@ -1,8 +1,8 @@
 #include "tools/cli/engine.h"
 
 #include "base/status.h"
+#include "client/model_source.h"
 #include "methods/alphazero/search_options.h"
-#include "tools/cli/model_source.h"
 
 namespace agon {
 

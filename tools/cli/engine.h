@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "inference/cpu_network.h"
+#include "nn/cpu/cpu_network.h"
 #include "search/search.h"
 #include "tools/cli/cli.h"
 

@@ -4,9 +4,10 @@
 #include <iostream>
 
 #include "base/files.h"
-#include "inference/model_file.h"
+#include "client/model_source.h"
+#include "nn/model_file.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/file_formats.h"
-#include "tools/cli/model_source.h"
 
 namespace agon {
 namespace {

@@ -10,10 +10,11 @@
 #include "absl/strings/str_split.h"
 #include "base/host.h"
 #include "base/text.h"
-#include "board_games/go.h"
-#include "board_games/moves.h"
-#include "board_games/registry.h"
-#include "board_games/sgf.h"
+#include "games/board/go.h"
+#include "games/board/sgf.h"
+#include "games/moves.h"
+#include "games/registry.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/engine.h"
 
 namespace agon {

@@ -11,9 +11,10 @@
 #include "absl/time/clock.h"
 #include "base/installation.h"
 #include "base/stop.h"
+#include "client/local_cluster.h"
 #include "schedule/run_status.h"
 #include "spdlog/spdlog.h"
-#include "tools/cli/local_cluster.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 

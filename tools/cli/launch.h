@@ -2,8 +2,9 @@
 
 #include <string>
 
-#include "tools/cli/connection.h"
-#include "tools/cli/run_lock.h"
+#include "client/connection.h"
+#include "client/run_lock.h"
+#include "tools/cli/cli.h"
 
 namespace agon {
 

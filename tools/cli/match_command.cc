@@ -9,8 +9,9 @@
 #include "absl/strings/str_format.h"
 #include "base/host.h"
 #include "base/text.h"
-#include "board_games/registry.h"
-#include "search/match.h"
+#include "games/registry.h"
+#include "play/match.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/engine.h"
 #include "tools/cli/output.h"
 

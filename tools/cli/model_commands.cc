@@ -6,7 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "board_games/moves.h"
+#include "games/moves.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/engine.h"
 #include "tools/cli/position_lines.h"
 

@@ -8,13 +8,14 @@
 #include "absl/strings/str_format.h"
 #include "base/random.h"
 #include "base/stop.h"
+#include "client/model_source.h"
+#include "client/submission.h"
 #include "methods/methods.h"
 #include "schedule/run_status.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/launch.h"
-#include "tools/cli/model_source.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/submission.h"
 
 namespace agon {
 namespace {

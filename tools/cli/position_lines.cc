@@ -6,7 +6,7 @@
 #include "absl/strings/str_split.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "board_games/moves.h"
+#include "games/moves.h"
 
 namespace agon {
 namespace {

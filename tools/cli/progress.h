@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "tools/cli/connection.h"
+#include "client/connection.h"
 
 namespace agon {
 

@@ -5,12 +5,13 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
-#include "board_games/registry.h"
-#include "board_games/sgf.h"
+#include "client/connection.h"
+#include "client/verify.h"
+#include "games/board/sgf.h"
+#include "games/registry.h"
 #include "methods/methods.h"
-#include "tools/cli/connection.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/output.h"
-#include "tools/cli/verify.h"
 
 namespace agon {
 namespace {

@@ -3,10 +3,11 @@
 #include <array>
 #include <iostream>
 
+#include "client/connection.h"
 #include "methods/methods.h"
 #include "report/run_report.h"
 #include "store/local_store.h"
-#include "tools/cli/connection.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/file_formats.h"
 
 namespace agon {

@@ -7,9 +7,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "client/connection.h"
 #include "methods/methods.h"
 #include "schedule/run_status.h"
-#include "tools/cli/connection.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/output.h"
 
 namespace agon {

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <iostream>
 
-#include "board_games/conformance.h"
-#include "board_games/moves.h"
-#include "board_games/registry.h"
+#include "games/conformance.h"
+#include "games/moves.h"
+#include "games/registry.h"
+#include "games/worlds/conformance.h"
+#include "games/worlds/registry.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/position_lines.h"
-#include "worlds/conformance.h"
-#include "worlds/registry.h"
 
 namespace agon {
 namespace {

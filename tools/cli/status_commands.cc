@@ -5,11 +5,12 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
+#include "client/connection.h"
+#include "client/run_lock.h"
 #include "schedule/task_matching.h"
 #include "store/local_store.h"
-#include "tools/cli/connection.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/output.h"
-#include "tools/cli/run_lock.h"
 
 namespace agon {
 namespace {

@@ -7,16 +7,17 @@
 #include "base/retry.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "client/local_devices.h"
+#include "client/model_source.h"
+#include "client/submission.h"
 #include "config/render.h"
 #include "methods/methods.h"
 #include "schedule/run_admin.h"
 #include "spdlog/spdlog.h"
 #include "store/run_directory.h"
+#include "tools/cli/cli.h"
 #include "tools/cli/launch.h"
-#include "tools/cli/local_devices.h"
-#include "tools/cli/model_source.h"
 #include "tools/cli/output.h"
-#include "tools/cli/submission.h"
 
 namespace agon {
 namespace {

@@ -1,6 +1,6 @@
 agon_library(agon_alphazero_plan PCH agon_proto_pch
   SOURCES game_records.cc method.cc plan.cc stage_results.cc stage_tasks.cc training_cost.cc
-  PUBLIC agon_inference agon_nashconv)
+  PUBLIC agon_nashconv agon_play agon_solvers)
 
 agon_library(agon_alphazero_play PCH agon_proto_pch
   SOURCES exploitation.cc games.cc
@@ -8,11 +8,11 @@ agon_library(agon_alphazero_play PCH agon_proto_pch
 
 agon_library(agon_alphazero_worker PCH agon_proto_pch
   SOURCES worker_tasks.cc
-  PUBLIC agon_alphazero_play agon_training)
+  PUBLIC agon_alphazero_play agon_learn)
 
 agon_library(agon_alphazero_learner PCH agon_proto_pch
   SOURCES learner_tasks.cc replay_window.cc
-  PUBLIC agon_alphazero_plan agon_training)
+  PUBLIC agon_alphazero_plan agon_learn)
 
 target_link_libraries(agon_methods PUBLIC agon_alphazero_plan)
 target_link_libraries(agon_worker_tasks PUBLIC agon_alphazero_worker)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "board_games/moves.h"
+#include "games/moves.h"
 
 namespace agon::alphazero {
 namespace {

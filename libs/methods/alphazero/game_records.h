@@ -3,8 +3,8 @@
 #include "agon/v1/records.pb.h"
 #include "base/json.h"
 #include "base/status.h"
-#include "inference/positions.h"
-#include "search/batched_play.h"
+#include "nn/positions.h"
+#include "play/batched_play.h"
 
 namespace agon::alphazero {
 

@@ -1,10 +1,10 @@
 #include "methods/alphazero/games.h"
 
 #include "base/text.h"
-#include "inference/cpu_network.h"
 #include "methods/alphazero/game_records.h"
 #include "methods/alphazero/search_options.h"
-#include "search/match.h"
+#include "nn/cpu/cpu_network.h"
+#include "play/match.h"
 
 namespace agon::alphazero {
 namespace {

@@ -5,7 +5,7 @@
 #include <stop_token>
 
 #include "agon/v1/alphazero.pb.h"
-#include "inference/checkpoint.h"
+#include "nn/checkpoint.h"
 #include "schedule/task_handler.h"
 #include "search/evaluator.h"
 

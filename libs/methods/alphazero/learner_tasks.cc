@@ -4,18 +4,18 @@
 #include <list>
 
 #include "base/host.h"
-#include "board_games/registry.h"
-#include "inference/calibration.h"
+#include "games/registry.h"
+#include "learn/network_trainer.h"
 #include "methods/alphazero/load_model.h"
 #include "methods/alphazero/replay_window.h"
 #include "methods/alphazero/search_options.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/alphazero/training_cost.h"
 #include "methods/method_list.h"
+#include "nn/cpu/calibration.h"
+#include "nn/torch/device.h"
 #include "schedule/plan.h"
 #include "spdlog/spdlog.h"
-#include "training/device.h"
-#include "training/network_trainer.h"
 
 namespace agon::alphazero {
 namespace {

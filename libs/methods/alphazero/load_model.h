@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "inference/checkpoint.h"
+#include "nn/checkpoint.h"
 #include "schedule/task_handler.h"
 
 namespace agon::alphazero {

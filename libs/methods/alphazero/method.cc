@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_format.h"
 #include "base/text.h"
-#include "board_games/conformance.h"
-#include "board_games/registry.h"
-#include "inference/checkpoint.h"
+#include "games/conformance.h"
+#include "games/registry.h"
+#include "games/worlds/registry.h"
 #include "methods/alphazero/game_records.h"
 #include "methods/alphazero/plan.h"
 #include "methods/alphazero/task_kinds.h"
@@ -15,10 +15,10 @@
 #include "methods/method_list.h"
 #include "methods/nashconv/measurement.h"
 #include "methods/nashconv/retry_plan.h"
-#include "search/batched_play.h"
-#include "search/match.h"
-#include "search/policy_values.h"
-#include "worlds/registry.h"
+#include "nn/checkpoint.h"
+#include "play/batched_play.h"
+#include "play/match.h"
+#include "solvers/policy_values.h"
 
 namespace agon::alphazero {
 namespace {

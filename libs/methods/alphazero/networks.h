@@ -3,7 +3,7 @@
 #include <string>
 
 #include "methods/alphazero/games.h"
-#include "training/torch_network.h"
+#include "nn/torch/torch_network.h"
 
 namespace agon::alphazero {
 

@@ -6,7 +6,7 @@
 #include "methods/alphazero/stage_tasks.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/nashconv/measurement.h"
-#include "search/match.h"
+#include "play/match.h"
 #include "store/store.h"
 
 namespace agon::alphazero {

@@ -6,7 +6,7 @@
 
 #include "agon/v1/alphazero.pb.h"
 #include "base/random.h"
-#include "inference/positions.h"
+#include "nn/positions.h"
 #include "schedule/task_handler.h"
 
 namespace agon::alphazero {

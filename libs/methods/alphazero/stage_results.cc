@@ -5,7 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "methods/alphazero/stage_tasks.h"
 #include "methods/alphazero/task_kinds.h"
-#include "search/match.h"
+#include "play/match.h"
 #include "store/store.h"
 
 namespace agon::alphazero {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "agon/v1/alphazero.pb.h"
-#include "inference/network.h"
-#include "search/match_statistics.h"
+#include "math/match_statistics.h"
+#include "nn/network.h"
 
 namespace agon::alphazero {
 

@@ -5,7 +5,7 @@
 
 #include "absl/status/status.h"
 #include "agon/game.h"
-#include "inference/network.h"
+#include "nn/network.h"
 
 // What training a network takes, in memory and in time.
 namespace agon::alphazero {

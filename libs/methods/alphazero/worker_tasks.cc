@@ -1,4 +1,4 @@
-#include "board_games/registry.h"
+#include "games/registry.h"
 #include "methods/alphazero/exploitation.h"
 #include "methods/alphazero/games.h"
 #include "methods/alphazero/load_model.h"

@@ -2,11 +2,11 @@ agon_library(agon_coevolution_plan PCH agon_proto_pch
   SOURCES assessment.cc block_stages.cc bundle.cc campaign.cc deviation_stages.cc
     episode_records.cc generation.cc method.cc plan.cc red_queen.cc series.cc settings.cc stages.cc
     statistics.cc tables.cc validation.cc
-  PUBLIC agon_inference agon_nashconv)
+  PUBLIC agon_nashconv agon_play agon_solvers)
 
 agon_library(agon_coevolution_artifacts PCH agon_proto_pch
   SOURCES artifacts.cc
-  PUBLIC agon_coevolution_plan agon_plain_training)
+  PUBLIC agon_coevolution_plan agon_evolution)
 
 agon_library(agon_coevolution_worker PCH agon_proto_pch
   SOURCES candidate.cc series_play.cc worker_tasks.cc

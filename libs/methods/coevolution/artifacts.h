@@ -5,10 +5,10 @@
 
 #include <functional>
 
+#include "learn/evolution/sep_cma.h"
 #include "methods/coevolution/settings.h"
 #include "schedule/plan.h"
 #include "schedule/task_handler.h"
-#include "training/evolution/sep_cma.h"
 
 namespace agon::coevolution {
 

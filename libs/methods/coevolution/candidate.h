@@ -2,8 +2,8 @@
 
 // A candidate's life: it is sampled, inherits, learns, and is scored.
 
+#include "learn/evolution/lifetime_ppo.h"
 #include "methods/coevolution/series_play.h"
-#include "training/evolution/lifetime_ppo.h"
 
 namespace agon::coevolution {
 

@@ -3,7 +3,7 @@
 #include "agon/v1/records.pb.h"
 #include "base/json.h"
 #include "base/status.h"
-#include "inference/arena_play.h"
+#include "play/arena_play.h"
 
 namespace agon::coevolution {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/distributions.h"
 #include "base/random.h"
+#include "math/distributions.h"
 #include "methods/coevolution/settings.h"
 #include "methods/coevolution/statistics.h"
 

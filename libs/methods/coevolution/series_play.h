@@ -5,8 +5,8 @@
 #include <stop_token>
 #include <vector>
 
-#include "inference/arena_play.h"
 #include "methods/coevolution/artifacts.h"
+#include "play/arena_play.h"
 
 namespace agon::coevolution {
 

@@ -7,8 +7,8 @@
 
 #include "agon/v1/coevolution.pb.h"
 #include "config/config_builder.h"
-#include "inference/brain_file.h"
-#include "worlds/predator_prey/arena.h"
+#include "games/predator_prey/arena.h"
+#include "nn/brain_file.h"
 
 namespace agon::coevolution {
 

@@ -1,9 +1,9 @@
 #include "methods/coevolution/starting_points.h"
 
 #include "absl/strings/str_format.h"
+#include "learn/evolution/imitation.h"
 #include "methods/coevolution/bundle.h"
 #include "spdlog/spdlog.h"
-#include "training/evolution/imitation.h"
 
 namespace agon::coevolution {
 namespace {

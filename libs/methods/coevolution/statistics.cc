@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "absl/strings/str_format.h"
-#include "base/distributions.h"
+#include "math/distributions.h"
 
 namespace agon::coevolution {
 

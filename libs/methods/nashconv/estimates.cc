@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "base/distributions.h"
+#include "math/distributions.h"
 
 namespace agon::nashconv {
 namespace {

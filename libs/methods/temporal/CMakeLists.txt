@@ -1,11 +1,11 @@
 agon_library(agon_temporal_plan PCH agon_proto_pch
   SOURCES episode_records.cc measurement_stages.cc method.cc plan.cc satisfaction.cc schedules.cc
     setup.cc training_stages.cc
-  PUBLIC agon_inference agon_nashconv)
+  PUBLIC agon_nashconv agon_play agon_solvers)
 
 agon_library(agon_temporal_training PCH agon_proto_pch
   SOURCES agent_trainers.cc rollouts.cc training.cc
-  PUBLIC agon_temporal_plan agon_training)
+  PUBLIC agon_temporal_plan agon_learn)
 
 agon_library(agon_temporal_worker PCH agon_proto_pch
   SOURCES evaluation.cc worker_tasks.cc

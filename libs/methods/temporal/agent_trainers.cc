@@ -1,8 +1,8 @@
 #include "methods/temporal/agent_trainers.h"
 
 #include "base/random.h"
-#include "training/ppo_learner.h"
-#include "training/q_learner.h"
+#include "learn/ppo_learner.h"
+#include "learn/q_learner.h"
 
 namespace agon::temporal {
 namespace {

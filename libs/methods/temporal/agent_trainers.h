@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "learn/ppo_math.h"
 #include "methods/temporal/rollouts.h"
 #include "methods/temporal/schedules.h"
-#include "training/ppo_math.h"
 
 namespace agon::temporal {
 

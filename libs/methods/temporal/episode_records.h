@@ -4,8 +4,8 @@
 
 #include "agon/v1/records.pb.h"
 #include "base/json.h"
-#include "inference/players.h"
 #include "methods/temporal/setup.h"
+#include "play/players.h"
 
 namespace agon::temporal {
 

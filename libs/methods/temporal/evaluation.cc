@@ -4,8 +4,8 @@
 #include "methods/nashconv/estimates.h"
 #include "methods/temporal/episode_records.h"
 #include "methods/temporal/task_kinds.h"
-#include "worlds/backward_induction.h"
-#include "worlds/observability.h"
+#include "solvers/backward_induction.h"
+#include "solvers/observability.h"
 
 namespace agon::temporal {
 namespace {

@@ -2,16 +2,16 @@
 
 #include "base/memory_limit.h"
 #include "base/text.h"
-#include "board_games/registry.h"
+#include "games/registry.h"
+#include "games/worlds/conformance.h"
+#include "games/worlds/registry.h"
 #include "methods/method_list.h"
 #include "methods/nashconv/measurement.h"
 #include "methods/nashconv/retry_plan.h"
 #include "methods/temporal/episode_records.h"
 #include "methods/temporal/plan.h"
 #include "methods/temporal/schedules.h"
-#include "worlds/conformance.h"
-#include "worlds/markov_model.h"
-#include "worlds/registry.h"
+#include "solvers/markov_model.h"
 
 namespace agon::temporal {
 namespace {

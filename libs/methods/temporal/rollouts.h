@@ -6,7 +6,7 @@
 
 #include "agon/v1/temporal.pb.h"
 #include "base/status.h"
-#include "inference/players.h"
+#include "play/players.h"
 
 namespace agon::temporal {
 

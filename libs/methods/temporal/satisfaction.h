@@ -5,7 +5,7 @@
 #include "agon/v1/temporal.pb.h"
 #include "base/json.h"
 #include "base/status.h"
-#include "worlds/temporal_game.h"
+#include "games/worlds/temporal_game.h"
 
 namespace agon::temporal {
 

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/sha256.h"
-#include "worlds/registry.h"
+#include "games/worlds/registry.h"
 
 namespace agon::temporal {
 namespace {

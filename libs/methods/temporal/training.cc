@@ -5,8 +5,8 @@
 
 #include "base/random.h"
 #include "methods/temporal/agent_trainers.h"
+#include "nn/torch/device.h"
 #include "schedule/plan.h"
-#include "training/device.h"
 
 namespace agon::temporal {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <numeric>
 
-#include "board_games/registry.h"
+#include "games/registry.h"
+#include "math/softmax.h"
 #include "search/rollout_evaluator.h"
 #include "search/search.h"
 #include "tests/support/matchers.h"

@@ -4,11 +4,11 @@
 #include <numeric>
 #include <set>
 
-#include "board_games/moves.h"
-#include "board_games/registry.h"
-#include "search/batched_play.h"
-#include "search/policy_values.h"
+#include "games/moves.h"
+#include "games/registry.h"
+#include "play/batched_play.h"
 #include "search/rollout_evaluator.h"
+#include "solvers/policy_values.h"
 #include "tests/support/matchers.h"
 #include "tests/support/toy_games.h"
 

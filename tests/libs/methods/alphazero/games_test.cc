@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "board_games/moves.h"
+#include "games/moves.h"
 #include "methods/alphazero/game_records.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "absl/strings/str_join.h"
-#include "board_games/registry.h"
+#include "games/registry.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/alphazero/training_cost.h"
 #include "tests/support/configs.h"

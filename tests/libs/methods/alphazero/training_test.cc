@@ -1,5 +1,5 @@
-#include "board_games/moves.h"
-#include "inference/cpu_network.h"
+#include "games/moves.h"
+#include "nn/cpu/cpu_network.h"
 #include "search/search.h"
 #include "tests/support/training_fixture.h"
 

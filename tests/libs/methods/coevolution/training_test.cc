@@ -1,6 +1,6 @@
 #include <set>
 
-#include "inference/safetensors.h"
+#include "nn/safetensors.h"
 #include "tests/support/training_fixture.h"
 
 namespace agon {

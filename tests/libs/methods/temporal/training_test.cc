@@ -1,4 +1,4 @@
-#include "inference/safetensors.h"
+#include "nn/safetensors.h"
 #include "tests/support/training_fixture.h"
 
 namespace agon {

@@ -1,0 +1,87 @@
+#include "client/model_source.h"
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "base/text.h"
+#include "client/connection.h"
+#include "nn/model_file.h"
+#include "nn/safetensors.h"
+#include "schedule/plan.h"
+
+namespace agon {
+namespace {
+
+struct ModelName {
+  std::string run;
+  std::optional<int64_t> seed;
+  std::string folder;  // That of one side.
+  std::string checkpoint = "best";
+};
+
+absl::StatusOr<ModelName> ParseModelName(const std::string& model) {
+  // A directory's path may hold colons too, but a run id cannot.
+  const size_t colon = model.find(':', model.rfind('/') + 1);
+  ModelName name{.run = model.substr(0, colon)};
+  if (colon == std::string::npos) return name;
+  std::vector<std::string> parts = absl::StrSplit(model.substr(colon + 1), ':');
+  int64_t number = 0;
+  if (parts[0].starts_with("seed-") && absl::SimpleAtoi(parts[0].substr(5), &number)) {
+    name.seed = number;
+    parts.erase(parts.begin());
+  }
+  if (!parts.empty() && (parts[0] == "prey" || parts[0] == "predator")) {
+    name.folder = parts[0] + "/";
+    parts.erase(parts.begin());
+  }
+  if (parts.empty()) return name;
+  name.checkpoint = parts[0];
+  if (absl::SimpleAtoi(parts[0], &number) && number >= 0) {
+    name.checkpoint = absl::StrCat("generation-", number);
+  } else if (parts[0] != "latest" && parts[0] != "previous" && parts[0] != "best") {
+    name.checkpoint.clear();
+  }
+  if (parts.size() == 1 && !name.checkpoint.empty()) return name;
+  return absl::InvalidArgumentError(absl::StrCat("cannot read ", Quote(model), ". ", kModelHelp));
+}
+
+absl::StatusOr<ModelSource> ReadFromFile(const Path& path) {
+  ModelSource source;
+  AGON_ASSIGN_OR_RETURN(source.bytes, ReadFile(path, kMaxModelBytes));
+  // Whoever parses the model reports what is wrong with it.
+  TensorFile file = ParseTensorFile(source.bytes).value_or(TensorFile());
+  const TrainingHistory history = TrainingHistory::Read(file).value_or(TrainingHistory());
+  if (history.total_steps > 0) source.seed = history.seed;
+  return source;
+}
+
+absl::StatusOr<ModelSource> ReadFromRun(const ClientOptions& options, const ModelName& name) {
+  AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(options, name.run, Access::kRead));
+  AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, run.store().GetRun(run.id));
+  const int64_t first = snapshot.run().config().seed();
+  const int64_t last = first + snapshot.run().config().num_runs() - 1;
+  const int64_t seed = name.seed.value_or(first == last ? first : -1);
+  if (seed < first || seed > last) {
+    return absl::InvalidArgumentError(absl::StrCat("run ", run.id, " has the seeds ", first, " to ",
+                                                   last, "; name one, as in ", run.id, ":seed-",
+                                                   first));
+  }
+  const Trial trial{snapshot.run(), static_cast<int>(seed - first)};
+  AGON_ASSIGN_OR_RETURN(
+      std::string bytes,
+      run.store().ReadView(run.id, trial.CheckpointPath(name.folder + name.checkpoint)));
+  return ModelSource{.bytes = std::move(bytes), .seed = seed, .config = trial.config()};
+}
+
+}  // namespace
+
+absl::StatusOr<ModelSource> ReadModel(const ClientOptions& options, const std::string& model) {
+  std::error_code error;
+  if (std::filesystem::is_regular_file(model, error) ||
+      (model.ends_with(".safetensors") && !FindRun(options, model).ok())) {
+    return ReadFromFile(model);
+  }
+  AGON_ASSIGN_OR_RETURN(const ModelName name, ParseModelName(model));
+  return ReadFromRun(options, name);
+}
+
+}  // namespace agon

@@ -1,0 +1,64 @@
+#include "client/submission.h"
+
+#include "client/local_devices.h"
+#include "client/model_source.h"
+#include "client/presets.h"
+#include "methods/methods.h"
+
+namespace agon {
+
+absl::StatusOr<ConfigBuilder> ReadConfig(const std::string& name) {
+  AGON_ASSIGN_OR_RETURN(const Path file, FindConfig(name));
+  ConfigBuilder builder;
+  builder.ReadFile(file);
+  return builder;
+}
+
+absl::StatusOr<v1::Config> ResolveConfig(ConfigBuilder builder,
+                                         const std::vector<std::string>& overrides) {
+  for (const std::string& assignment : overrides) builder.Override(assignment);
+  return AllMethods().Resolve(std::move(builder));
+}
+
+absl::StatusOr<v1::Config> LoadConfig(const std::string& name,
+                                      const std::vector<std::string>& overrides) {
+  AGON_ASSIGN_OR_RETURN(ConfigBuilder builder, ReadConfig(name));
+  return ResolveConfig(std::move(builder), overrides);
+}
+
+absl::Status CheckFeasible(const v1::Config& config, bool local) {
+  AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
+  if (local) {
+    AGON_ASSIGN_OR_RETURN(const LocalAgents agents, PlanLocalAgents(config));
+    v1::Config settled = config;
+    settled.set_device(agents.device);
+    AGON_RETURN_IF_ERROR(method->CheckFitsHere(settled));
+  }
+  return method->CheckMeasurable(config);
+}
+
+absl::StatusOr<std::string> ReadModelFor(const ClientOptions& options, const v1::Config& config,
+                                         const std::optional<std::string>& model) {
+  if (!model) return "";
+  AGON_ASSIGN_OR_RETURN(ModelSource source, ReadModel(options, *model));
+  AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
+  AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(config, source.bytes), *model));
+  return std::move(source.bytes);
+}
+
+absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request, const std::string& model) {
+  AGON_RETURN_IF_ERROR(CheckRunId(place.run_id));
+  AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(request.config()));
+  AGON_ASSIGN_OR_RETURN(const std::string files, method->PackFiles(request.config()));
+  const auto connection = ConnectUnlocked(place);
+  request.set_run_id(place.run_id);
+  if (!model.empty()) {
+    AGON_ASSIGN_OR_RETURN(*request.mutable_initial_model(), connection->store().Upload("", model));
+  }
+  if (!files.empty()) {
+    AGON_ASSIGN_OR_RETURN(*request.mutable_packed_files(), connection->store().Upload("", files));
+  }
+  return connection->Submit(request);
+}
+
+}  // namespace agon

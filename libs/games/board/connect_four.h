@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "agon/game.h"
+#include "games/rule_options.h"
+
+namespace agon {
+
+// Options: rows (6) and columns (7). Moves are column numbers from 1. Row 0 is the bottom.
+absl::StatusOr<std::unique_ptr<Game>> MakeConnectFour(RuleOptions& options);
+
+}  // namespace agon

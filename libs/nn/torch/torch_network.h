@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "nn/checkpoint.h"
+#include "search/evaluator.h"
+
+namespace agon {
+
+// A checkpoint's forward pass through LibTorch in half precision, for a GPU. Batch norm is folded
+// in, and the last layer stays fp32. A batch is a copy from pinned memory, a CUDA graph and a copy
+// back, on a stream of this network's own, so that the batches of several threads overlap.
+// LibTorch's failures are thrown, and so is an output that is not finite.
+class TorchNetwork final : public Evaluator {
+ public:
+  // `device` is "cuda:N" or, slowly, "cpu".
+  TorchNetwork(const Checkpoint& checkpoint, const std::string& device);
+  ~TorchNetwork() override;
+
+  void Evaluate(std::span<const State* const> positions, std::span<float> outputs) override;
+  void Begin(std::span<const State* const> positions, std::span<float> outputs) override;
+  void Finish() override;
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace agon

@@ -1,0 +1,132 @@
+#include <cmath>
+#include <numeric>
+
+#include "play/players.h"
+#include "solvers/backward_induction.h"
+#include "tests/support/matchers.h"
+#include "tests/support/temporal_games.h"
+
+namespace agon {
+namespace {
+
+using ::testing::DoubleNear;
+using ::testing::Pointwise;
+
+constexpr int64_t kEnoughStates = 1'000'000;
+
+void Uniform(std::string_view /*state*/, int /*agent*/, std::span<float> probabilities) {
+  std::ranges::fill(probabilities, 1 / static_cast<float>(probabilities.size()));
+}
+
+ExactValues Solve(const TemporalGame& game, Payment payment,
+                  const MemorylessPolicy& policy = Uniform) {
+  return SolveBackwards(game, BuildMarkovModel(game, payment, kEnoughStates).value(), policy)
+      .value();
+}
+
+TEST(Exact, UniformPlayHasTheKnownValues) {
+  struct Row {
+    std::string game;
+    std::vector<double> values;
+    std::vector<double> best_responses;
+    double nashconv;
+  };
+  for (const Row& row : {Row{"stag_hunt", {.090909, .090909}, {.25, .25}, 7.0 / 22},
+                         Row{"classic_2", {.533015, .435514}, {.991261, .999985}, 1.022717},
+                         Row{"capture_2", {.251458, .748542}, {.998302, .999985}, .998287}}) {
+    const auto [values, best] = Solve(MakeTemporalGame(row.game), Payment::kObjective);
+    EXPECT_THAT(values, Pointwise(DoubleNear(1e-6), row.values)) << row.game;
+    EXPECT_THAT(best, Pointwise(DoubleNear(1e-6), row.best_responses)) << row.game;
+    EXPECT_NEAR(best[0] + best[1] - values[0] - values[1], row.nashconv, 1e-6) << row.game;
+  }
+}
+
+TEST(Exact, EachGameReachesTheKnownNumberOfStates) {
+  for (const auto& [name, states] : std::map<std::string, int>{{"stag_hunt", 7},
+                                                               {"classic_2", 1100},
+                                                               {"classic_3", 27'412},
+                                                               {"gift_refinements", 13'608},
+                                                               {"chemistry", 369'360}}) {
+    EXPECT_EQ(
+        BuildMarkovModel(MakeTemporalGame(name), Payment::kObjective, states).value().states.size(),
+        states)
+        << name;
+  }
+}
+
+TEST(Exact, AGameOverTheLimitIsRefused) {
+  const auto build = [](const char* name, int64_t limit) {
+    return BuildMarkovModel(MakeTemporalGame(name), Payment::kObjective, limit).status();
+  };
+  EXPECT_THAT(build("classic_2", 1099), Fails(Code::kResourceExhausted, "more than 1099 states"));
+  EXPECT_THAT(build("coins", kEnoughStates), Fails(Code::kResourceExhausted, "too many states"));
+}
+
+TEST(Exact, PayoffsSumOverTheHorizon) {
+  const ExactValues dilemma =
+      Solve(MakeTemporalGame("prisoners_dilemma", {}, 10), Payment::kShaped);
+  EXPECT_THAT(dilemma.values, Each(DoubleNear(22.5, 1e-9)));
+  EXPECT_THAT(dilemma.best_response_values, Each(DoubleNear(30, 1e-9)));
+  for (const char* name : {"matching_pennies", "rock_paper_scissors"}) {
+    EXPECT_THAT(Solve(MakeTemporalGame(name), Payment::kShaped).best_response_values,
+                Each(DoubleNear(0, 1e-9)));
+  }
+}
+
+TEST(Exact, TheDeviatorKnowsTheTime) {
+  // Against tit for tat, it cooperates until the last round.
+  const TemporalGame game = MakeTemporalGame("prisoners_dilemma", {}, 10);
+  const auto tit_for_tat = [&](std::string_view state, int agent, std::span<float> probabilities) {
+    Features seen;
+    game.Observe(state, agent, seen);
+    probabilities[1] = static_cast<float>(std::ranges::count(seen, Feature{agent == 0 ? 3 : 1}));
+    probabilities[0] = 1 - probabilities[1];
+  };
+  const ExactValues exact = Solve(game, Payment::kShaped, tit_for_tat);
+  EXPECT_THAT(exact.values, ElementsAre(30, 30));
+  EXPECT_THAT(exact.best_response_values, ElementsAre(32, 32));
+}
+
+TEST(Exact, PlayersMayHaveDifferentActions) {
+  const std::shared_ptr<const World> world =
+      LoadWorld(
+          "matrix",
+          PayoffTable{
+              {"up", "down"}, {"x", "y", "z"}, {{6, 0, 0}, {1, 1, 1}}, {{0, 2, 8}, {0, 2, 0}}})
+          .value();
+  const TemporalGame game(world, 1, std::vector(2, ParseObjective("true", {}).value()));
+  const ExactValues exact = Solve(game, Payment::kShaped);
+  EXPECT_THAT(exact.values, Pointwise(DoubleNear(1e-9), {1.5, 2.0}));
+  EXPECT_THAT(exact.best_response_values, Pointwise(DoubleNear(1e-9), {2.0, 4.0}));
+}
+
+TEST(Exact, AgreesWithPlayedEpisodesOfArbitraryNetworks) {
+  constexpr int kEpisodes = 3000;
+  for (const char* name : {"stag_hunt", "classic_2", "capture_3", "gift_refinements"}) {
+    const TemporalGame game = MakeTemporalGame(name, {}, 16);
+    Profile profile = Profile::Untrained(name, game, {.hidden_units = 8}, 1);
+    for (AgentModel& agent : profile.agents)
+      agent.policy = SmallNetwork::Untrained(agent.policy.shape, 1, 2);
+    Players players(game, PoliciesOf(&profile));
+    std::vector<float> memory;
+    for (const Payment payment : {Payment::kObjective, Payment::kShaped}) {
+      const ExactValues exact =
+          Solve(game, payment, [&](std::string_view state, int agent, std::span<float> out) {
+            players.Probabilities(state, agent, memory, out);
+          });
+      const int agent = payment == Payment::kShaped ? 1 : 0;
+      std::vector<double> returns(kEpisodes);
+      for (int seed = 0; seed < kEpisodes; ++seed)
+        returns[seed] = players.Play(seed).Return(agent, payment);
+      const double mean = std::reduce(returns.begin(), returns.end()) / kEpisodes;
+      const double variance =
+          std::inner_product(returns.begin(), returns.end(), returns.begin(), 0.0) / kEpisodes -
+          mean * mean;
+      EXPECT_NEAR(mean, exact.values[agent], 1e-3 + 4 * std::sqrt(variance / kEpisodes)) << name;
+      EXPECT_THAT(exact.best_response_values, Pointwise(testing::Ge(), exact.values));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace agon
