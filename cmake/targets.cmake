@@ -58,3 +58,18 @@ function(agon_pch name)
   target_link_libraries(${name} PRIVATE ${ARG_PRIVATE})
   target_precompile_headers(${name} PRIVATE ${ARG_HEADERS})
 endfunction()
+
+# agon_add_report_script(TARGET): compiles this method folder's report.js into TARGET, as
+# agon::METHOD::kReportScript in "methods/METHOD/report_script.h".
+function(agon_add_report_script target)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME method)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report.js)
+  file(READ report.js script)
+  file(CONFIGURE OUTPUT include/methods/${method}/report_script.h @ONLY CONTENT [[
+#pragma once
+namespace agon::@method@ {
+inline constexpr const char* kReportScript = R"agon_script(@script@)agon_script";
+}
+]])
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+endfunction()

@@ -35,15 +35,16 @@ agon_library(agon_temporal_logic
   PUBLIC agon_base)
 
 agon_library(agon_games
-  SOURCES games/conformance.cc games/move_list.cc games/moves.cc games/registry.cc
-    games/rule_options.cc
-    games/board/breakthrough.cc games/board/connect_four.cc games/board/go.cc
+  SOURCES games/chance.cc games/conformance.cc games/information_checker.cc games/move_list.cc
+    games/moves.cc games/registry.cc games/rule_options.cc
+    games/board/breakthrough.cc games/board/connect_four.cc games/board/go.cc games/board/hex.cc
     games/board/othello.cc games/board/sgf.cc games/board/square_symmetries.cc
     games/board/tic_tac_toe.cc
+    games/dice/pig.cc
     games/predator_prey/arena.cc games/predator_prey/senses.cc
     games/worlds/chemistry.cc games/worlds/coins.cc games/worlds/conformance.cc
     games/worlds/gift_refinements.cc games/worlds/grid.cc games/worlds/harvest.cc
-    games/worlds/matrix_game.cc games/worlds/pursuit.cc games/worlds/registry.cc
+    games/worlds/matrix_game.cc games/worlds/matrix_presets.cc games/worlds/pursuit.cc
     games/worlds/temporal_game.cc games/worlds/territory.cc
   PUBLIC absl::function_ref agon_math agon_temporal_logic)
 
@@ -52,7 +53,9 @@ agon_library(agon_plugins SOURCES plugins/flags.cc plugins/loader.cc plugins/wat
   PRIVATE ${CMAKE_DL_LIBS})
 
 agon_library(agon_search
-  SOURCES search/evaluation_queue.cc search/gumbel.cc search/rollout_evaluator.cc search/search.cc
+  SOURCES search/chance_survey.cc search/evaluation_queue.cc search/gumbel.cc
+    search/rollout_evaluator.cc search/search.cc search/search_memory.cc search/tree.cc
+    search/values.cc
   PUBLIC agon_games
   PRIVATE absl::flat_hash_map)
 

@@ -37,7 +37,7 @@ function(agon_test name)
 endfunction()
 
 agon_test(agon-unit-tests
-  SOURCES libs/base/base_test.cc libs/games/capture_games_test.cc
+  SOURCES libs/base/base_test.cc libs/games/capture_games_test.cc libs/games/chance_conformance_test.cc
     libs/games/conformance_test.cc libs/games/encoding_test.cc
     libs/games/rules_test.cc libs/config/config_test.cc libs/devices/devices_test.cc
     libs/nn/brain_test.cc
@@ -49,6 +49,7 @@ agon_test(agon-unit-tests
     libs/methods/temporal/setup_test.cc libs/report/row_sample_test.cc libs/rpc/peer_test.cc
     libs/schedule/artifact_cache_test.cc libs/schedule/lease_table_test.cc
     libs/search/gumbel_test.cc libs/math/match_statistics_test.cc libs/search/search_test.cc
+    libs/search/chance_and_players_test.cc
     libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc
     libs/store/displacement_test.cc libs/store/salvage_test.cc
     libs/temporal_logic/monitor_test.cc libs/learn/evolution_test.cc
@@ -90,7 +91,7 @@ agon_test(agon-e2e-tests
     e2e/go_test.cc e2e/kill_test.cc e2e/lifecycle_test.cc e2e/manual_test.cc e2e/models_test.cc
     e2e/monitoring_test.cc e2e/nashconv_test.cc e2e/plugin_test.cc e2e/report_test.cc
     e2e/stored_runs_test.cc e2e/toolchain_test.cc e2e/device_test.cc e2e/package_test.cc
-    e2e/figures_test.cc e2e/isolation_test.cc e2e/run_safety_test.cc
+    e2e/figures_test.cc e2e/isolation_test.cc e2e/run_safety_test.cc e2e/dice_and_players_test.cc
   PRIVATE agon_devices agon_nn agon_rpc)
 add_library(agon_fake_driver SHARED support/fake_nvidia_driver.cc)
 set_target_properties(agon_fake_driver PROPERTIES
@@ -114,6 +115,7 @@ function(agon_test_plugin name source)
 endfunction()
 agon_test_plugin(faulty plugins/faulty.cc)
 agon_test_plugin(future plugins/future.cc)
+agon_test_plugin(namesake plugins/namesake.cc)
 agon_test_plugin(secret plugins/secret.cc)
 agon_test_plugin(kalah ../examples/kalah/kalah.cc)
 agon_test_plugin(board_template ../examples/templates/board/my_game.cc)

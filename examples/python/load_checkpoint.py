@@ -37,7 +37,7 @@ class Network:
     def dense(self, layer: str, x: torch.Tensor) -> torch.Tensor:
         return functional.linear(x, self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"])
 
-    def __call__(self, planes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def __call__(self, planes: torch.Tensor, actions: int) -> tuple[torch.Tensor, torch.Tensor]:
         """From [batch, row, column, plane] to each action's logit, and the mover's value."""
         x = self.convolve("stem", planes.permute(0, 3, 1, 2)).relu()
         for block in range(self.blocks):
@@ -45,7 +45,7 @@ class Network:
             x = (x + self.convolve(f"blocks.{block}.second", inner)).relu()
         x = self.convolve("head", x).relu().permute(0, 2, 3, 1).flatten(1)
         output = self.dense("output", self.dense("hidden", x).relu())
-        return output[:, :-1], output[:, -1].tanh()
+        return output[:, :actions], output[:, actions].tanh()
 
 
 def replay(game: str, positions: list[str]) -> list[dict[str, Any]]:
@@ -65,9 +65,10 @@ def main() -> None:
     args = parser.parse_args()
     network = Network(args.checkpoint)
     for state in replay(network.game, args.positions):
-        if state["terminal"]:
-            raise AgonError("the game is over")
-        logits, values = network(torch.tensor([state["planes"]], dtype=torch.float32))
+        if state["planes"] is None:
+            raise AgonError("the game is over" if state["terminal"] else "chance moves next")
+        planes = torch.tensor([state["planes"]], dtype=torch.float32)
+        logits, values = network(planes, state["num_actions"])
         policy = logits[0, state["legal_actions"]].softmax(0).tolist()
         moves = dict(zip(state["legal_moves"], policy, strict=True))
         print(json.dumps({"value": values.item(), "policy": moves}))

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,30 +15,46 @@ namespace agon {
 
 class Rng;
 
-// An index into a game's moves, below GameInfo::num_actions. A pass is an action like any other.
+// An index into a game's moves. The players' are below GameInfo::num_actions, and chance's follow
+// them. A pass is an action like any other.
 using Action = int;
 
-// 0 moves first. Turns need not alternate.
+// Counted from 0. Turns need not alternate.
 using Player = int;
-
 inline constexpr Player kNobody = -1;
+// The mover when a die is rolled or a card is drawn.
+inline constexpr Player kChance = -2;
+
+inline constexpr int kMaxPlayers = 8;
+// The entries after the game's last player are 0.
+template <typename T>
+using PerPlayer = std::array<T, kMaxPlayers>;
 
 struct Outcome {
   Player winner = kNobody;
   // A short lower-case name with static storage, such as "four_in_a_row".
   std::string_view end_reason;
 
-  // 1, 0 or -1.
+  // 1 if the player has won, -1 if another has, and otherwise 0. That is the return in a game of
+  // two players without payoffs of its own. For any game, see State::Returns.
   int ReturnFor(Player player) const {
     if (winner == kNobody) return 0;
     return winner == player ? 1 : -1;
   }
 };
 
+// What a player's return, its payoff for a whole game, can be.
+struct Payoffs {
+  double min = 0;
+  double max = 0;
+  // Whether the players' returns always sum to 0.
+  bool zero_sum = false;
+};
+
 // A relabelling under which the rules and the starting position stay the same.
 struct Symmetry {
   std::vector<int> cells;       // Cell i becomes cells[i].
-  std::vector<Action> actions;  // Action a becomes actions[a].
+  std::vector<Action> actions;  // Action a becomes actions[a]. Chance's are included.
 };
 
 struct GameInfo {
@@ -45,22 +62,42 @@ struct GameInfo {
   std::string spec;
   // Raised whenever the rules, the actions' numbering or the encoding change.
   int rules_version = 0;
+  // The actions that players choose from.
   int num_actions = 0;
-  // A game that its rules have not ended by this many moves is drawn, with the reason "move_cap".
+  // A game that its rules have not ended by this many of the players' moves ends without a winner,
+  // for the reason "move_cap".
   int move_cap = 0;
+
+  // The shape of the network's input. A game without a board has one row and one column.
   int rows = 0;
   int columns = 0;
   int planes = 0;
-  // Planes 0 and 1 mark the mover's and the opponent's pieces, on cells that do not depend on
-  // whose turn it is. Lets the conformance suite check the encoding's point of view.
+  // With two players: planes 0 and 1 mark the mover's and the opponent's pieces, on cells that do
+  // not depend on whose turn it is. Lets the conformance suite check the encoding's point of view.
   bool piece_planes = false;
   // A list of moves may leave out a move that is the only legal one and is called "pass".
   bool implied_passes = false;
   // Without the identity.
   std::vector<Symmetry> symmetries;
 
+  // From 1 to kMaxPlayers.
+  int players = 2;
+  // Such as 6 for a die. They are numbered from num_actions up.
+  int num_chance_actions = 0;
+  // Set it if the game overrides State::Returns.
+  std::optional<Payoffs> payoffs = std::nullopt;
+  // Set it if a player cannot see all of a position, and override State::InformationState.
+  bool hidden_information = false;
+
   int encoding_size() const { return rows * columns * planes; }
+  int num_all_actions() const { return num_actions + num_chance_actions; }
 };
+
+// The game's own, or else the range of WinnerTakesAll.
+Payoffs PayoffsOf(const GameInfo& info);
+
+// The winner gets 1, and the others share a loss of 1. Without a winner, all get 0.
+PerPlayer<double> WinnerTakesAll(Player winner, int players);
 
 // A position. Implement it by deriving from CopyableState.
 class State {
@@ -78,51 +115,78 @@ class State {
     return outcome;
   }
 
+  // Chance's moves are not counted.
   int moves_played() const { return moves_played_; }
+  int players() const { return players_; }
+  bool has_chance() const { return first_chance_action_ != kNoChance; }
 
   // `action` must be legal.
   void Play(Action action) {
     Apply(action);
-    ++moves_played_;
+    if (action < first_chance_action_) ++moves_played_;
   }
 
-  // Each player's points so far; a winner never has fewer. By default, 1 for having won.
+  // Once the game has ended: what each player tries to maximise. By default, WinnerTakesAll.
+  virtual PerPlayer<double> Returns() const;
+
+  // Each player's points so far, for people and records; a winner never has fewer than another.
+  // By default, 1 for having won. A game of two players may override either function.
+  virtual PerPlayer<float> AllScores() const;
   virtual std::array<float, 2> Scores() const;
 
-  // The board, for people.
+  // The whole position, for people.
   virtual std::string ToString() const = 0;
+  // What one player sees of it now. By default, all.
+  virtual std::string Observation(Player player) const;
+  // In a game with hidden information: all that the player has seen and done, in any notation. It
+  // is equal exactly for the histories that the player cannot tell apart.
+  virtual std::string InformationState(Player player) const;
 
   // The rest are defined only while the game goes on.
 
+  // A player, or kChance.
   virtual Player mover() const = 0;
-
-  // Replaces `actions` with the legal ones, ascending. There is always at least one.
+  // Replaces `actions` with the legal ones, ascending. There is always at least one. Chance's legal
+  // actions are those that can happen.
   virtual void LegalActions(std::vector<Action>& actions) const = 0;
+
+  // When chance moves: how likely one of its legal actions is, in proportion to the others. By
+  // default, all are as likely.
+  virtual double ChanceWeight(Action action) const;
+
+  // Equal only for positions with equal encodings, up to rare collisions.
+  virtual uint64_t Hash() const = 0;
+
+  // The rest are defined only when a player moves.
 
   // A uniformly drawn legal action. The default lists them all.
   virtual Action RandomAction(Rng& rng) const;
-
   // Whether some action wins at once for the mover. The default tries each one.
   virtual bool HasWinningAction() const;
-
-  // Writes the network's input from the mover's point of view: value
+  // Writes the network's input, which is what the mover knows, from its point of view: value
   // [(row * columns + column) * planes + plane]. Every value is written.
   virtual void Encode(std::span<uint8_t> encoding) const = 0;
 
-  // Equal only for positions with equal encodings, up to chance collisions.
-  virtual uint64_t Hash() const = 0;
-
  protected:
+  explicit State(const GameInfo& info)
+      : move_cap_(info.move_cap),
+        players_(info.players),
+        first_chance_action_(info.num_chance_actions > 0 ? info.num_actions : kNoChance) {}
+  // For two players and no chance.
   explicit State(int move_cap) : move_cap_(move_cap) {}
   State(const State&) = default;
   State& operator=(const State&) = default;
 
  private:
+  static constexpr Action kNoChance = std::numeric_limits<Action>::max();
+
   virtual void Apply(Action action) = 0;
   virtual std::optional<Outcome> OutcomeByRules() const = 0;
 
   int move_cap_;
   int moves_played_ = 0;
+  int players_ = 2;
+  Action first_chance_action_ = kNoChance;
 };
 
 template <typename Derived>
@@ -137,21 +201,22 @@ class CopyableState : public State {
 
  private:
   friend Derived;
+  explicit CopyableState(const GameInfo& info) : State(info) {}
+  // For two players and no chance.
   explicit CopyableState(int move_cap) : State(move_cap) {}
 };
 
-// The rules of a two-player, zero-sum game without chance or hidden information. Immutable, so
-// threads may share one. It must outlive its states.
+// The rules of a game in which one player, or chance, moves at a time. Immutable, so threads may
+// share one. It must outlive its states.
 class Game {
  public:
   explicit Game(GameInfo info) : info_(std::move(info)) {}
   virtual ~Game() = default;
 
   const GameInfo& info() const { return info_; }
-
   virtual std::unique_ptr<State> NewState() const = 0;
-
-  // The usual notation. Names differ in more than letter case, and hold no space or comma.
+  // The usual notation, for chance's actions too. Names differ in more than letter case, and hold
+  // no space or comma.
   virtual std::string ActionName(Action action) const = 0;
 
  private:

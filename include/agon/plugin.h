@@ -17,9 +17,9 @@
 namespace agon {
 
 // Raised whenever plug-ins must be built again for these headers.
-inline constexpr int kPluginInterface = 1;
+inline constexpr int kPluginInterface = 2;
 
-// The options of a board game, as in "kalah(seeds=3)". Agon refuses those that are not read.
+// The options of a game, as in "kalah(seeds=3)". Agon refuses those that are not read.
 class GameOptions {
  public:
   virtual ~GameOptions() = default;
@@ -38,12 +38,16 @@ class Registry {
  public:
   using GameMaker = std::function<std::unique_ptr<Game>(GameOptions&)>;
   using WorldMaker = std::function<std::unique_ptr<World>()>;
+  using WorldMakerWithOptions = std::function<std::unique_ptr<World>(GameOptions&)>;
 
   virtual ~Registry() = default;
 
   virtual void AddGame(const std::string& name, GameMaker make) = 0;
   // The world's family is `name`.
-  virtual void AddWorld(const std::string& name, WorldMaker make) = 0;
+  virtual void AddWorld(const std::string& name, WorldMakerWithOptions make) = 0;
+  void AddWorld(const std::string& name, const WorldMaker& make) {
+    AddWorld(name, [make](GameOptions& /*options*/) { return make(); });
+  }
 };
 
 }  // namespace agon

@@ -14,7 +14,7 @@ class [[gnu::visibility("default")]] TrainedPlayer {
  public:
   struct Choice {
     Action action = 0;
-    // For the mover, from -1 to 1. Exact if `proven`.
+    // The return that the mover expects. Exact if `proven`.
     float value = 0;
     bool proven = false;
   };
@@ -33,7 +33,8 @@ class [[gnu::visibility("default")]] TrainedPlayer {
   // The position after a list of moves, such as "4 4 3".
   std::unique_ptr<State> Replay(std::string_view moves) const;
 
-  // `state` is a position of game(). With 0 simulations, the bare network chooses.
+  // `state` is a position of game() in which a player moves. With 0 simulations, the bare network
+  // chooses.
   Choice Think(const State& state, int simulations);
 
  private:

@@ -7,12 +7,17 @@
 
 #include "absl/strings/str_join.h"
 #include "base/random.h"
+#include "games/chance.h"
+#include "games/information_checker.h"
 #include "games/moves.h"
 
 namespace agon {
 namespace {
 
 using Encoding = std::vector<uint8_t>;
+
+// Chance that moves this often in a row is taken never to stop.
+constexpr int kMostChanceMovesInARow = 1000;
 
 bool IsPermutation(std::vector<int> values, int size) {
   std::vector<int> identity(size);
@@ -21,14 +26,28 @@ bool IsPermutation(std::vector<int> values, int size) {
   return values == identity;
 }
 
+absl::Status CheckPlayersAndPayoffs(const GameInfo& info) {
+  AGON_RETURN_IF_ERROR(Require(info.players >= 1 && info.players <= kMaxPlayers,
+                               absl::StrCat("it needs 1 to ", kMaxPlayers, " players")));
+  const Payoffs payoffs = PayoffsOf(info);
+  AGON_RETURN_IF_ERROR(Require(
+      payoffs.min < payoffs.max && std::isfinite(static_cast<float>(payoffs.max - payoffs.min)),
+      "payoffs need a finite min below a finite max"));
+  return Require(
+      !payoffs.zero_sum || info.players > 2 || (info.players == 2 && payoffs.min == -payoffs.max),
+      "zero_sum needs several players and, if there are two, a min that is -max");
+}
+
 absl::Status CheckDeclarations(const Game& game) {
   const GameInfo& info = game.info();
   AGON_RETURN_IF_ERROR(Require(std::min({info.rules_version, info.num_actions, info.move_cap,
                                          info.rows, info.columns, info.planes}) > 0,
                                "the rules' version and every size must be positive"));
-  AGON_RETURN_IF_ERROR(
-      Require(!info.piece_planes || info.planes >= 2, "piece_planes needs at least two planes"));
-  for (Action action = 0; action < info.num_actions; ++action) {
+  AGON_RETURN_IF_ERROR(CheckPlayersAndPayoffs(info));
+  AGON_RETURN_IF_ERROR(Require(info.num_chance_actions >= 0, "num_chance_actions is negative"));
+  AGON_RETURN_IF_ERROR(Require(!info.piece_planes || (info.planes >= 2 && info.players == 2),
+                               "piece_planes needs at least two planes, and two players"));
+  for (Action action = 0; action < info.num_all_actions(); ++action) {
     const std::string name = game.ActionName(action);
     AGON_RETURN_IF_ERROR(
         Require(!name.empty() && name.find_first_of(" ,\t") == std::string::npos &&
@@ -36,12 +55,19 @@ absl::Status CheckDeclarations(const Game& game) {
                 absl::StrCat("action ", action, " needs a name of its own, without separators")));
   }
   for (const Symmetry& symmetry : info.symmetries) {
-    AGON_RETURN_IF_ERROR(Require(IsPermutation(symmetry.cells, info.rows * info.columns) &&
-                                     IsPermutation(symmetry.actions, info.num_actions),
-                                 "a symmetry must permute the cells and the actions"));
+    AGON_RETURN_IF_ERROR(Require(
+        IsPermutation(symmetry.cells, info.rows * info.columns) &&
+            IsPermutation(symmetry.actions, info.num_all_actions()) &&
+            IsPermutation({symmetry.actions.begin(), symmetry.actions.begin() + info.num_actions},
+                          info.num_actions),
+        "a symmetry must permute the cells, the players' actions and chance's"));
   }
   const std::unique_ptr<State> start = game.NewState();
-  return Require(!start->outcome() && start->mover() == 0, "player 0 must have the first move");
+  AGON_RETURN_IF_ERROR(Require(
+      start->players() == info.players && start->has_chance() == (info.num_chance_actions > 0),
+      "with chance, or with other than two players, a state must give the GameInfo to "
+      "CopyableState"));
+  return Require(!start->outcome(), "the game is over before it starts");
 }
 
 // Plays random games, each beside its image under every symmetry.
@@ -54,13 +80,23 @@ class Checker {
     state_ = game_.NewState();
     images_.clear();
     for (size_t i = 0; i < info_.symmetries.size(); ++i) images_.push_back(game_.NewState());
-    while (true) {
+    information_.StartGame();
+    for (int chance_moves = 0; chance_moves < kMostChanceMovesInARow;) {
       AGON_RETURN_IF_ERROR(CheckScores());
-      if (state_->outcome()) return absl::OkStatus();
-      AGON_RETURN_IF_ERROR(CheckPosition());
+      if (state_->outcome()) return CheckReturns();
+      AGON_RETURN_IF_ERROR(CheckMoves());
+      const bool by_chance = state_->mover() == kChance;
+      chance_moves = by_chance ? chance_moves + 1 : 0;
+      if (!by_chance) AGON_RETURN_IF_ERROR(CheckPosition());
       AGON_RETURN_IF_ERROR(CheckImages());
-      AGON_RETURN_IF_ERROR(Advance(state_->RandomAction(rng)));
+      if (by_chance) AGON_RETURN_IF_ERROR(CheckChance());
+      const Action action = RandomMove(*state_, rng);
+      if (info_.hidden_information && !by_chance) {
+        AGON_RETURN_IF_ERROR(information_.Check(*state_, Legal(*state_), Encode(*state_), action));
+      }
+      AGON_RETURN_IF_ERROR(Advance(action));
     }
+    return absl::FailedPreconditionError("chance keeps moving, and no player gets a turn");
   }
 
   absl::Status CheckPointOfView() const {
@@ -74,7 +110,7 @@ class Checker {
  private:
   Encoding Encode(const State& state, uint8_t background = 0) const {
     Encoding encoding(info_.encoding_size(), background);
-    state.Encode(encoding);
+    if (state.mover() != kChance) state.Encode(encoding);
     return encoding;
   }
 
@@ -85,31 +121,78 @@ class Checker {
   }
 
   absl::Status CheckScores() const {
-    const std::array<float, 2> scores = state_->Scores();
-    AGON_RETURN_IF_ERROR(Require(std::isfinite(scores[0] + scores[1]), "a score is not finite"));
     const std::optional<Outcome> end = state_->outcome();
+    AGON_RETURN_IF_ERROR(Require(
+        !end || (!end->end_reason.empty() && end->winner >= kNobody && end->winner < info_.players),
+        "an outcome needs an end reason and a valid winner"));
+    const PerPlayer<float> all_scores = state_->AllScores();
+    const auto scores = std::span(all_scores).first(info_.players);
+    AGON_RETURN_IF_ERROR(
+        Require(std::isfinite(std::reduce(scores.begin(), scores.end())), "a score is not finite"));
     for (const auto& image : images_) {
       const std::optional<Outcome> image_end = image->outcome();
-      AGON_RETURN_IF_ERROR(Require(image->Scores() == scores &&
+      AGON_RETURN_IF_ERROR(Require(image->AllScores() == all_scores &&
                                        image_end.has_value() == end.has_value() &&
                                        (!end || !image_end || image_end->winner == end->winner),
                                    "wrong symmetry: it changes the score or the result"));
     }
     if (!end) return Require(state_->moves_played() < info_.move_cap, "the move cap is not kept");
-    AGON_RETURN_IF_ERROR(Require(!end->end_reason.empty() && end->winner >= -1 && end->winner <= 1,
-                                 "an outcome needs an end reason and a valid winner"));
-    return Require(end->winner == kNobody || scores[end->winner] >= scores[1 - end->winner],
-                   "wrong point of view: the winner has fewer points than the loser");
+    return Require(end->winner == kNobody || scores[end->winner] == std::ranges::max(scores),
+                   "wrong point of view: the winner has fewer points than a loser");
+  }
+
+  absl::Status CheckReturns() const {
+    const PerPlayer<double> all_returns = state_->Returns();
+    for (const auto& image : images_) {
+      AGON_RETURN_IF_ERROR(
+          Require(image->Returns() == all_returns, "wrong symmetry: it changes the returns"));
+    }
+    if (!info_.payoffs) {
+      return Require(all_returns == state_->State::Returns(),
+                     "a game with returns of its own must set GameInfo::payoffs");
+    }
+    const auto [min, max, zero_sum] = *info_.payoffs;
+    double sum = 0;
+    for (const double value : std::span(all_returns).first(info_.players)) {
+      AGON_RETURN_IF_ERROR(Require(value >= min && value <= max,
+                                   absl::StrCat("a return of ", value, " is outside the payoffs")));
+      sum += value;
+    }
+    return Require(!zero_sum || std::abs(sum) <= 1e-9 * (max - min),
+                   "the payoffs are zero_sum, but the returns do not sum to 0");
+  }
+
+  absl::Status CheckMoves() const {
+    const Player mover = state_->mover();
+    const bool by_chance = mover == kChance;
+    AGON_RETURN_IF_ERROR(
+        Require(by_chance ? info_.num_chance_actions > 0 : mover >= 0 && mover < info_.players,
+                "the mover must be a player or, if there are num_chance_actions, kChance"));
+    const Action first = by_chance ? info_.num_actions : 0;
+    const Action end = by_chance ? info_.num_all_actions() : info_.num_actions;
+    const std::vector<Action> legal = Legal(*state_);
+    return Require(
+        !legal.empty() && legal.front() >= first && legal.back() < end &&
+            std::ranges::adjacent_find(legal, std::greater_equal{}) == legal.end(),
+        absl::StrCat(by_chance ? "chance" : "a player",
+                     " must have legal actions, ascending, from ", first, " to ", end - 1));
+  }
+
+  absl::Status CheckChance() const {
+    for (const Action action : Legal(*state_)) {
+      const double weight = state_->ChanceWeight(action);
+      AGON_RETURN_IF_ERROR(Require(weight > 0 && std::isfinite(weight),
+                                   "each of chance's legal actions needs a positive ChanceWeight"));
+      for (size_t i = 0; i < images_.size(); ++i) {
+        AGON_RETURN_IF_ERROR(
+            Require(images_[i]->ChanceWeight(info_.symmetries[i].actions[action]) == weight,
+                    "wrong symmetry: it changes a probability"));
+      }
+    }
+    return absl::OkStatus();
   }
 
   absl::Status CheckPosition() {
-    const std::vector<Action> legal = Legal(*state_);
-    AGON_RETURN_IF_ERROR(
-        Require(!legal.empty() && legal.front() >= 0 && legal.back() < info_.num_actions &&
-                    std::ranges::adjacent_find(legal, std::greater_equal{}) == legal.end(),
-                "there must be legal actions, in range and ascending"));
-    AGON_RETURN_IF_ERROR(
-        Require(state_->mover() == 0 || state_->mover() == 1, "the mover must be 0 or 1"));
     const Encoding encoding = Encode(*state_);
     AGON_RETURN_IF_ERROR(
         Require(Encode(*state_, 0xff) == encoding, "Encode leaves values unwritten"));
@@ -146,7 +229,8 @@ class Checker {
       images_[i]->Play(info_.symmetries[i].actions[action]);
     }
     AGON_RETURN_IF_ERROR(Require(Encode(*before) == encoding, "a move changed a clone"));
-    if (info_.piece_planes && !state_->outcome()) {
+    if (info_.piece_planes && before->mover() != kChance && !state_->outcome() &&
+        state_->mover() != kChance) {
       CountPieces(encoding, state_->mover() == before->mover() ? 0 : 1);
     }
     return absl::OkStatus();
@@ -171,6 +255,7 @@ class Checker {
   std::vector<std::unique_ptr<State>> images_;
   std::vector<std::string> moves_;
   std::map<uint64_t, Encoding> by_hash_;
+  InformationChecker information_;
   int64_t kept_pieces_ = 0;
   int64_t swapped_pieces_ = 0;
 };

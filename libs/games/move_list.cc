@@ -60,7 +60,7 @@ std::string_view WithoutMoveNumber(std::string_view word) {
 class MoveListReader {
  public:
   explicit MoveListReader(const Game& game) : game_(game) {
-    for (Action action = 0; action < game.info().num_actions; ++action) {
+    for (Action action = 0; action < game.info().num_all_actions(); ++action) {
       names_.push_back({game.ActionName(action), action});
     }
     names_and_aliases_ = names_;

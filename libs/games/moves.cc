@@ -32,7 +32,7 @@ uint64_t CountPaths(std::span<PerftLevel> levels) {
 }  // namespace
 
 absl::Status PlayIfLegal(const Game& game, State& state, Action action) {
-  if (action < 0 || action >= game.info().num_actions) {
+  if (action < 0 || action >= game.info().num_all_actions()) {
     return absl::InvalidArgumentError(absl::StrCat("there is no action number ", action));
   }
   std::vector<Action> legal;
@@ -71,6 +71,12 @@ absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string
     AGON_RETURN_IF_ERROR(PlayIfLegal(game, *state, action));
   }
   return state;
+}
+
+std::string_view SeatName(Player player) {
+  constexpr PerPlayer<std::string_view> kNames = {"first", "second", "third",   "fourth",
+                                                  "fifth", "sixth",  "seventh", "eighth"};
+  return kNames[player];
 }
 
 uint64_t Perft(const State& state, int depth) {

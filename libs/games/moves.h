@@ -19,7 +19,10 @@ absl::StatusOr<Action> ParseMove(const Game& game, std::string_view name);
 // that can be read in only one way.
 absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string_view moves);
 
-// The number of legal sequences of exactly `depth` moves. A pass is a move.
+// "first" for player 0, and so on.
+std::string_view SeatName(Player player);
+
+// The number of legal sequences of exactly `depth` moves. A pass is a move, and so is chance's.
 uint64_t Perft(const State& state, int depth);
 
 }  // namespace agon

@@ -1,69 +1,153 @@
 #include "games/registry.h"
 
 #include <map>
+#include <set>
 
+#include "base/status.h"
 #include "base/text.h"
 #include "games/board/breakthrough.h"
 #include "games/board/connect_four.h"
 #include "games/board/go.h"
+#include "games/board/hex.h"
 #include "games/board/othello.h"
 #include "games/board/tic_tac_toe.h"
-#include "games/rule_options.h"
+#include "games/dice/pig.h"
+#include "games/worlds/families.h"
+#include "games/worlds/matrix_presets.h"
 
 namespace agon {
 namespace {
 
-std::map<std::string, GameMaker>& Makers() {
-  static std::map<std::string, GameMaker> makers = {
-      {"breakthrough", MakeBreakthrough}, {"connect_four", MakeConnectFour}, {"go", MakeGo},
-      {"othello", MakeOthello},           {"tic_tac_toe", MakeTicTacToe},
+struct Entry {
+  GameMaker make;
+  // See kYieldingRulesVersion. Every game that is added from now on must set it.
+  bool yields_to_plugins = false;
+};
+
+GameMaker WithTurns(absl::StatusOr<std::unique_ptr<Game>> (*make)(RuleOptions&)) {
+  return [make](RuleOptions& options) -> absl::StatusOr<AnyGame> { return make(options); };
+}
+
+GameMaker WithoutOptions(const std::function<absl::StatusOr<std::unique_ptr<World>>()>& make) {
+  return [make](RuleOptions& options) -> absl::StatusOr<AnyGame> {
+    AGON_RETURN_IF_ERROR(options.Finish().status());
+    return make();
   };
-  return makers;
+}
+
+GameMaker Pursuit(PursuitVariant variant, int agents) {
+  return WithoutOptions([=] { return MakePursuit(variant, agents); });
+}
+
+std::map<std::string, Entry> BuiltInGames() {
+  std::map<std::string, Entry> games = {
+      {"breakthrough", {WithTurns(MakeBreakthrough)}},
+      {"connect_four", {WithTurns(MakeConnectFour)}},
+      {"go", {WithTurns(MakeGo)}},
+      {"hex", {WithTurns(MakeHex), /*yields_to_plugins=*/true}},
+      {"othello", {WithTurns(MakeOthello)}},
+      {"pig", {WithTurns(MakePig), /*yields_to_plugins=*/true}},
+      {"tic_tac_toe", {WithTurns(MakeTicTacToe)}},
+      {"capture_2", {Pursuit(PursuitVariant::kCapture, 2)}},
+      {"capture_3", {Pursuit(PursuitVariant::kCapture, 3)}},
+      {"chemistry", {WithoutOptions(MakeChemistry)}},
+      {"classic_2", {Pursuit(PursuitVariant::kClassic, 2)}},
+      {"classic_3", {Pursuit(PursuitVariant::kClassic, 3)}},
+      {"coins", {WithoutOptions(MakeCoins)}},
+      {"gift_refinements", {WithoutOptions(MakeGiftRefinements)}},
+      {"harvest", {WithoutOptions(MakeHarvest)}},
+      {"territory", {WithoutOptions(MakeTerritory)}},
+  };
+  for (const std::string& name : MatrixGameNames()) {
+    games[name].make = WithoutOptions([name] { return LoadMatrixGame(name); });
+  }
+  return games;
+}
+
+std::map<std::string, Entry>& Entries() {
+  static std::map<std::string, Entry> entries = BuiltInGames();
+  return entries;
+}
+
+template <typename Kind>
+absl::StatusOr<std::unique_ptr<Kind>> LoadAs(std::string_view spec, std::string_view otherwise) {
+  AGON_ASSIGN_OR_RETURN(AnyGame game, LoadAnyGame(spec));
+  if (auto* wanted = std::get_if<std::unique_ptr<Kind>>(&game)) return std::move(*wanted);
+  return absl::InvalidArgumentError(absl::StrCat("in ", spec, ", ", otherwise));
 }
 
 }  // namespace
 
-void RegisterGame(const std::string& name, GameMaker make) {
-  Makers().emplace(name, std::move(make));
+absl::Status RegisterGame(const std::string& name, GameMaker make) {
+  if (const auto found = Entries().find(name);
+      found != Entries().end() && !found->second.yields_to_plugins) {
+    return absl::InvalidArgumentError("there is a game called " + name + " already");
+  }
+  Entries()[name] = {std::move(make)};
+  return absl::OkStatus();
 }
 
 std::vector<std::string> GameNames() {
   std::vector<std::string> names;
-  for (const auto& [name, make] : Makers()) names.push_back(name);
+  for (const auto& [name, entry] : Entries()) names.push_back(name);
   return names;
 }
 
-absl::StatusOr<std::unique_ptr<Game>> LoadGame(std::string_view spec) {
+absl::StatusOr<AnyGame> LoadAnyGame(std::string_view spec) {
   AGON_ASSIGN_OR_RETURN(RuleOptions options, RuleOptions::Parse(spec));
-  if (const auto found = Makers().find(options.game()); found != Makers().end()) {
-    return found->second(options);
+  if (const auto found = Entries().find(options.game()); found != Entries().end()) {
+    return found->second.make(options);
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("unknown game ", Quote(options.game()),
-                   DidYouMean(options.game(), GameNames(), "board games"),
-                   " A plug-in's game needs --plugin-dir"));
+  return absl::InvalidArgumentError(absl::StrCat("unknown game ", Quote(options.game()),
+                                                 DidYouMean(options.game(), GameNames(), "games"),
+                                                 " A plug-in's game needs --plugin-dir"));
+}
+
+absl::StatusOr<std::unique_ptr<Game>> LoadGame(std::string_view spec) {
+  return LoadAs<Game>(spec, "the players move at the same time, but this needs a game with turns");
+}
+
+absl::StatusOr<std::unique_ptr<World>> LoadWorld(std::string_view spec) {
+  return LoadAs<World>(spec, "the players take turns, but this needs simultaneous moves");
 }
 
 absl::StatusOr<std::unique_ptr<Game>> LoadGame(std::string_view spec, int rules_version) {
   AGON_ASSIGN_OR_RETURN(std::unique_ptr<Game> game, LoadGame(spec));
-  if (game->info().rules_version != rules_version) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("made with version ", rules_version, " of the rules of ", game->info().spec,
-                     ", but this build has version ", game->info().rules_version));
+  const int own_version = game->info().rules_version;
+  if (own_version == rules_version) return game;
+  const bool of_a_plugin =
+      own_version >= kYieldingRulesVersion && rules_version < kYieldingRulesVersion;
+  return absl::FailedPreconditionError(absl::StrCat(
+      "made with version ", rules_version, " of the rules of ", game->info().spec,
+      ", but this build has version ", own_version,
+      of_a_plugin ? ". That was a plug-in's game of the same name, which needs --plugin-dir" : ""));
+}
+
+std::optional<Traits> TraitsOf(std::string_view spec) {
+  const absl::StatusOr<AnyGame> loaded = LoadAnyGame(spec);
+  if (!loaded.ok()) return std::nullopt;
+  if (const auto* game = std::get_if<std::unique_ptr<Game>>(&*loaded)) {
+    return Traits{.hidden_information = (*game)->info().hidden_information};
   }
-  return game;
+  return Traits{.simultaneous = true};
 }
 
 std::string RulesId(const GameInfo& info) {
   return absl::StrCat(info.spec.substr(0, info.spec.find('(')), "/", info.rules_version);
 }
 
+std::string RulesId(const WorldInfo& info) {
+  return absl::StrCat(info.family, "/", info.rules_version);
+}
+
 std::vector<std::string> KnownRules() {
-  std::vector<std::string> ids;
+  std::set<std::string> ids;
   for (const std::string& name : GameNames()) {
-    if (const auto game = LoadGame(name); game.ok()) ids.push_back(RulesId((*game)->info()));
+    if (const absl::StatusOr<AnyGame> loaded = LoadAnyGame(name); loaded.ok()) {
+      ids.insert(std::visit([](const auto& game) { return RulesId(game->info()); }, *loaded));
+    }
   }
-  return ids;
+  return {ids.begin(), ids.end()};
 }
 
 }  // namespace agon

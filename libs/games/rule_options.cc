@@ -37,6 +37,12 @@ int RuleOptions::Integer(const std::string& name, int fallback, int min, int max
   return static_cast<int>(Multiple(name, fallback, min, max, 1, "a whole number"));
 }
 
+int RuleOptions::QuietInteger(const std::string& name, int fallback, int min, int max) {
+  const int value = Integer(name, fallback, min, max);
+  if (value == fallback) settings_.pop_back();
+  return value;
+}
+
 float RuleOptions::Halves(const std::string& name, float fallback, int min, int max) {
   return static_cast<float>(Multiple(name, fallback, min, max, 0.5, "a multiple of 0.5"));
 }

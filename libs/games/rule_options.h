@@ -22,6 +22,9 @@ class RuleOptions final : public GameOptions {
   float Halves(const std::string& name, float fallback, int min, int max) override;
   std::string Spec() const override;
 
+  // Integer, for an option that the spec leaves out at its default.
+  int QuietInteger(const std::string& name, int fallback, int min, int max);
+
   // The spec, or an error for a bad or unread option.
   absl::StatusOr<std::string> Finish() const;
 

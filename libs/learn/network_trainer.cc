@@ -15,6 +15,7 @@
 #include "learn/muon.h"
 #include "nn/torch/device.h"
 #include "nn/torch/device_stream.h"
+#include "search/values.h"
 
 namespace agon {
 namespace {
@@ -83,7 +84,7 @@ struct StepPlan {
       : constants(fixed),
         encodings({fixed.batch_size, game.rows, game.columns, game.planes}, at::kByte, device),
         policies({fixed.batch_size, game.num_actions}, at::kFloat, device),
-        values({fixed.batch_size}, at::kFloat, device),
+        values({fixed.batch_size, ValueCount(game)}, at::kFloat, device),
         learning_rate({}, at::kFloat, device) {}
 
   StepConstants constants;
@@ -122,8 +123,7 @@ struct NetworkTrainer::Impl {
                           kBatchNormMomentum, kBatchNormEpsilon, /*cudnn_enabled=*/true);
   }
 
-  // From bytes by position, row, column and plane, to logits and, in the last column, the value
-  // before its tanh.
+  // From bytes by position, row, column and plane, to logits and then the values before their tanh.
   at::Tensor Run(const at::Tensor& encodings, bool training) const {
     at::Tensor input = encodings.to(inner_type).permute({0, 3, 1, 2});
     at::Tensor previous_input;
@@ -144,7 +144,7 @@ struct NetworkTrainer::Impl {
     const at::Tensor policy_loss =
         logits.log_softmax(1).mul(policies.clamp_min(0)).sum().div(-step.constants.batch_size);
     const at::Tensor value_loss =
-        outputs.select(1, actions).tanh().sub(step.values.tensor()).square().mean();
+        outputs.slice(1, actions).tanh().sub(step.values.tensor()).square().mean();
     policy_loss.add(value_loss, step.constants.value_weight).backward();
     muon.Step(step.learning_rate.tensor(), step.constants.weight_decay);
     adamw.Step(step.learning_rate.tensor(), step.constants.weight_decay);
@@ -216,7 +216,7 @@ void NetworkTrainer::Forward(std::span<const uint8_t> encodings, std::span<float
   const at::Tensor bytes = at::tensor(at::ArrayRef(encodings.data(), encodings.size()))
                                .view({-1, info.rows, info.columns, info.planes});
   const at::Tensor result = impl_->Run(bytes.to(impl_->device), /*training=*/false);
-  result.select(1, -1).tanh_();
+  result.slice(1, info.num_actions).tanh_();
   std::ranges::copy(FromTorch(result).values, outputs.begin());
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <map>
 #include <string_view>
 
 namespace agon {
 
-// A match is played in pairs: one opening, once from each seat. Entry k counts the pairs in which
-// the first player scored k half-points out of four.
-using PairCounts = std::array<int64_t, 5>;
+// How many of a match's independent samples had each score, from 0 to 1. Between equal players,
+// the expected score is 0.5.
+using ScoreCounts = std::map<double, int64_t>;
 
 struct ScoreInterval {
   double score;  // A win is 1, a draw 0.5.
@@ -16,17 +16,17 @@ struct ScoreInterval {
   double high;
 };
 
-// The mean score with a 95% normal interval, as if from `distinct_pairs` pairs. One won and one
-// lost pair are added for the interval, so that a short or uniform match does not claim certainty.
-ScoreInterval MatchScore(const PairCounts& pairs, int64_t distinct_pairs);
+// The mean score with a 95% normal interval, as if from `distinct_samples` samples. Scores of 1 and
+// 0 are added for the interval, so that a short or uniform match does not claim certainty.
+ScoreInterval MatchScore(const ScoreCounts& scores, int64_t distinct_samples);
 
 // The lead in Elo rating at which a player expects this score. Infinite at 0 and 1.
 double EloOf(double score);
 
-// Decides whether the first player is the stronger. It may be asked after every pair: each wrong
+// Decides whether the first player is the stronger. It may be asked after every sample: each wrong
 // verdict still has at most the error rate, in a match of any length.
 //
-// It bets a share of its wealth on each pair, at odds that are fair or worse if the hypothesis
+// It bets a share of its wealth on each sample, at odds that are fair or worse if the hypothesis
 // holds. By Ville's inequality, the wealth then ever reaches 1/p with a chance of at most p.
 struct SequentialTest {
   enum class Verdict : uint8_t {
@@ -39,9 +39,9 @@ struct SequentialTest {
   double margin_elo = 50;
 
   // Against the hypothesis that the first player is no stronger.
-  static double PValue(const PairCounts& pairs);
+  static double PValue(const ScoreCounts& scores);
 
-  Verdict Judge(const PairCounts& pairs) const;
+  Verdict Judge(const ScoreCounts& scores) const;
 };
 
 // "undecided", "stronger" or "below_margin".

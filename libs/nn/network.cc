@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/random.h"
+#include "search/evaluator.h"
 
 namespace agon {
 
@@ -17,7 +18,7 @@ std::vector<Layer> NetworkLayers(const GameInfo& game, const NetworkShape& shape
   layers.push_back({"head", shape.channels, shape.head_channels, 1});
   layers.push_back(
       {"hidden", int64_t{shape.head_channels} * game.rows * game.columns, shape.hidden_units, 0});
-  layers.push_back({"output", shape.hidden_units, game.num_actions + 1, 0});
+  layers.push_back({"output", shape.hidden_units, static_cast<int64_t>(EvaluationSize(game)), 0});
   return layers;
 }
 

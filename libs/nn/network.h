@@ -12,7 +12,7 @@ namespace agon {
 inline constexpr float kBatchNormEpsilon = 1e-5F;
 
 // A 3x3 stem, residual blocks of two 3x3 convolutions, a 1x1 convolution, a dense layer, and a
-// dense output: one logit an action, and then the value before its tanh.
+// dense output: one logit an action, and then the values before their tanh.
 struct NetworkShape {
   int blocks = 0;
   int channels = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/random.h"
+#include "games/chance.h"
+#include "search/values.h"
 
 namespace agon {
 namespace {
@@ -17,7 +19,8 @@ std::span<T> Grow(std::vector<T>& values, size_t count, T fill) {
 
 std::span<float> Positions::Add(const GameInfo& info, const State& state) {
   state.Encode(Grow<uint8_t>(encodings, info.encoding_size(), 0));
-  values.push_back(0);
+  Grow(values, ValueCount(info), 0.0F);
+  ++count;
   const std::span<float> policy = Grow(policies, info.num_actions, kIllegal);
   std::vector<Action> legal;
   state.LegalActions(legal);
@@ -40,7 +43,10 @@ void Positions::Add(const GameInfo& info, const Positions& from, size_t index,
     policy[symmetry == nullptr ? action : symmetry->actions[action]] =
         from.policies[index * info.num_actions + action];
   }
-  values.push_back(from.values[index]);
+  const size_t value_count = ValueCount(info);
+  std::ranges::copy(std::span(from.values).subspan(index * value_count, value_count),
+                    Grow(values, value_count, 0.0F).begin());
+  ++count;
 }
 
 Positions RandomPositions(const Game& game, size_t count, uint64_t seed) {
@@ -48,8 +54,8 @@ Positions RandomPositions(const Game& game, size_t count, uint64_t seed) {
   Rng rng(seed);
   std::unique_ptr<State> state = game.NewState();
   while (positions.size() < count) {
-    positions.Add(game.info(), *state);
-    state->Play(state->RandomAction(rng));
+    if (!ChanceMoves(*state)) positions.Add(game.info(), *state);
+    state->Play(RandomMove(*state, rng));
     if (state->outcome()) state = game.NewState();
   }
   return positions;

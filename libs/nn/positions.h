@@ -14,12 +14,13 @@ struct Positions {
   std::vector<uint8_t> encodings;
   // For each position, each action's probability, or kIllegal.
   std::vector<float> policies;
-  // For the mover.
+  // For each position, ValueCount of them.
   std::vector<float> values;
+  size_t count = 0;
 
-  size_t size() const { return values.size(); }
+  size_t size() const { return count; }
 
-  // Appends `state` with a value of 0 and a probability of 0 for each legal action. Returns its
+  // Appends `state` with values of 0 and a probability of 0 for each legal action. Returns its
   // policy.
   std::span<float> Add(const GameInfo& info, const State& state);
 

@@ -7,6 +7,8 @@
 
 #include "base/memory_limit.h"
 #include "base/status.h"
+#include "games/chance.h"
+#include "search/search_memory.h"
 
 namespace agon {
 namespace {
@@ -31,6 +33,8 @@ class Table {
         played_(&played),
         state_(game.NewState()),
         rng_(setup.seed),
+        chance_rng_(setup.chance_seed),
+        search_(game),
         evaluation_(EvaluationSize(game.info())) {
     for (const Action action : setup.opening) Play(action, {});
   }
@@ -47,7 +51,12 @@ class Table {
       }
       if (const std::optional<Outcome> end = state_->outcome()) {
         played_->outcome = *end;
+        played_->returns = state_->Returns();
         return nullptr;
+      }
+      if (ChanceMoves(*state_)) {
+        Play(DrawChanceAction(*state_, chance_rng_), {});
+        continue;
       }
       searching_ = seat().queue != nullptr;
       if (searching_) {
@@ -72,13 +81,14 @@ class Table {
 
   void Play(Action action, SearchResult result) {
     state_->Play(action);
-    played_->moves.push_back({action, state_->Scores(), std::move(result)});
+    played_->moves.push_back({action, state_->AllScores(), std::move(result)});
   }
 
   const GameSetup* setup_;
   PlayedGame* played_;
   std::unique_ptr<State> state_;
   Rng rng_;
+  Rng chance_rng_;
   Search search_;
   bool searching_ = false;
   std::vector<float> evaluation_;
@@ -196,8 +206,8 @@ uint64_t PlayedGame::Fingerprint() const {
 std::vector<Action> RandomOpening(const Game& game, int length, Rng& rng) {
   std::vector<Action> opening;
   const std::unique_ptr<State> state = game.NewState();
-  while (std::ssize(opening) < length) {
-    const Action action = state->RandomAction(rng);
+  while (state->moves_played() < length) {
+    const Action action = RandomMove(*state, rng);
     state->Play(action);
     if (state->outcome()) break;
     opening.push_back(action);

@@ -23,28 +23,33 @@ struct Seat {
 };
 
 struct GameSetup {
-  std::array<Seat, 2> seats;
+  // One for each player.
+  std::vector<Seat> seats;
   // Moves played before the seats take over. They must leave the game unfinished.
   std::vector<Action> opening;
   uint64_t seed = 0;
+  // For chance's moves. Games that share it get the same dice, as far as they need the same.
+  uint64_t chance_seed = 0;
 };
 
 struct PlayedMove {
   Action action = 0;
-  std::array<float, 2> scores{};  // After the move.
-  // Without actions for opening and random moves.
+  PerPlayer<float> scores{};  // After the move.
+  // Without actions for opening moves, random ones and chance's.
   SearchResult search;
 };
 
 struct PlayedGame {
   std::vector<PlayedMove> moves;
   Outcome outcome;
+  PerPlayer<double> returns{};
 
   // Equal for games with the same moves.
   uint64_t Fingerprint() const;
 };
 
-// Up to `length` uniformly random moves that leave the game unfinished.
+// Up to `length` uniformly random moves, with chance's between them, that leave the game
+// unfinished.
 std::vector<Action> RandomOpening(const Game& game, int length, Rng& rng);
 
 // PlayGames keeps this many games in progress for each position of a batch: one batch is in flight

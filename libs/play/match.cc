@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "base/status.h"
 #include "search/rollout_evaluator.h"
+#include "search/search_memory.h"
 
 namespace agon {
 namespace {
@@ -20,15 +21,47 @@ Json EloAsJson(double score) {
   return std::isfinite(elo) ? Json(elo) : Json();
 }
 
-uint64_t FingerprintAfter(std::span<const Action> opening, const Game& game,
-                          const PlayedGame& played) {
+uint64_t MatchFingerprint(const Game& game, const GameSetup& setup, const PlayedGame& played) {
   const std::unique_ptr<State> state = game.NewState();
-  for (const Action action : opening) state->Play(action);
+  for (const Action action : setup.opening) state->Play(action);
   uint64_t hash = state->Hash();
-  for (const PlayedMove& move : std::span(played.moves).subspan(opening.size())) {
+  // Dice that fall the same way twice are new evidence.
+  if (state->has_chance()) hash ^= setup.chance_seed;
+  for (const PlayedMove& move : std::span(played.moves).subspan(setup.opening.size())) {
     hash = Mix(hash + move.action + 1);
   }
   return hash;
+}
+
+// A game for each seat and then, unless the game is zero-sum, one among copies of `other`.
+void AddRotation(const Game& game, const Seat& own, const Seat& other, int opening_moves,
+                 uint64_t seed, std::vector<GameSetup>& setups) {
+  const int players = game.info().players;
+  Rng rng(seed);
+  GameSetup setup{.opening = RandomOpening(game, opening_moves, rng),
+                  .chance_seed = DeriveSeed(seed, "chance")};
+  for (Player seat = 0; seat < players + (PayoffsOf(game.info()).zero_sum ? 0 : 1); ++seat) {
+    setup.seats.assign(players, other);
+    if (seat < players) setup.seats[seat] = own;
+    setup.seed = rng.Next();
+    setups.push_back(setup);
+  }
+}
+
+// From the games of AddRotation.
+Rotation ScoreRotation(const Game& game, std::span<const GameSetup> setups,
+                       std::span<const PlayedGame> played) {
+  const bool zero_sum = PayoffsOf(game.info()).zero_sum;
+  Rotation rotation;
+  for (Player seat = 0; seat < game.info().players; ++seat) {
+    const double own_return = played[seat].returns[seat];
+    const double advantage = own_return - (zero_sum ? 0 : played.back().returns[seat]);
+    uint64_t fingerprint = MatchFingerprint(game, setups[seat], played[seat]);
+    if (!zero_sum)
+      fingerprint = Mix(fingerprint) ^ MatchFingerprint(game, setups.back(), played.back());
+    rotation.push_back({advantage / LargestAdvantage(game.info()), fingerprint, own_return});
+  }
+  return rotation;
 }
 
 }  // namespace
@@ -48,54 +81,70 @@ Seat Contestant::TakeSeat(const GameInfo& info, uint64_t seed) {
   return {.queue = queue_.get(), .search = search_};
 }
 
-absl::StatusOr<std::vector<MatchGame>> PlayRound(const Game& game, Contestant& first,
-                                                 Contestant& second, const Round& round,
-                                                 const std::stop_token& stop) {
+double LargestAdvantage(const GameInfo& info) {
+  const Payoffs payoffs = PayoffsOf(info);
+  return payoffs.zero_sum ? std::max(payoffs.max, -payoffs.min) : payoffs.max - payoffs.min;
+}
+
+absl::StatusOr<std::vector<Rotation>> PlayRound(const Game& game, Contestant& first,
+                                                Contestant& second, const Round& round,
+                                                const std::stop_token& stop) {
+  const GameInfo& info = game.info();
   const Seat own =
-      first.TakeSeat(game.info(), DeriveSeed(round.seed, "own_rollouts", round.first_pair));
+      first.TakeSeat(info, DeriveSeed(round.seed, "own_rollouts", round.first_rotation));
   const Seat other =
-      second.TakeSeat(game.info(), DeriveSeed(round.seed, "rollouts", round.first_pair));
+      second.TakeSeat(info, DeriveSeed(round.seed, "rollouts", round.first_rotation));
   std::vector<GameSetup> setups;
-  for (int pair = 0; pair < round.pairs; ++pair) {
-    Rng rng(DeriveSeed(round.seed, "pair", round.first_pair + pair));
-    const std::vector<Action> opening = RandomOpening(game, round.opening_moves, rng);
-    setups.push_back({{own, other}, opening, rng.Next()});
-    setups.push_back({{other, own}, opening, rng.Next()});
+  for (int i = 0; i < round.rotations; ++i) {
+    AddRotation(game, own, other, round.opening_moves,
+                DeriveSeed(round.seed, "pair", round.first_rotation + i), setups);
   }
   const int64_t simulations = std::max({own.search.simulations, other.search.simulations, 1});
-  const int64_t nodes_per_row = kGamesPerBatchRow * simulations * game.info().num_actions;
+  const int64_t nodes_per_row =
+      kGamesPerBatchRow * simulations * NodesPerSimulation(info, info.num_actions);
   const auto batch_size =
       static_cast<int>(std::clamp<int64_t>(kNodes / nodes_per_row, 1, kLargestBatch));
   AGON_ASSIGN_OR_RETURN(const std::vector<PlayedGame> played,
                         PlayGames(game, setups, batch_size, stop));
-  std::vector<MatchGame> games(played.size());
-  for (int i = 0; i < std::ssize(games); ++i) {
-    games[i] = {played[i].outcome.ReturnFor(i % 2),
-                FingerprintAfter(setups[i].opening, game, played[i])};
+  std::vector<Rotation> rotations;
+  for (int i = 0; i < round.rotations; ++i) {
+    const size_t games = setups.size() / round.rotations;
+    rotations.push_back(ScoreRotation(game, std::span(setups).subspan(i * games, games),
+                                      std::span(played).subspan(i * games, games)));
   }
-  return games;
+  return rotations;
 }
 
-void MatchTally::Add(std::span<const MatchGame> games) {
-  for (size_t i = 0; i < games.size(); i += 2) {
-    const int half_points = games[i].result + games[i + 1].result + 2;
-    ++pairs_[half_points];
-    if (pairs_seen_.emplace(games[i].fingerprint, games[i + 1].fingerprint).second) {
-      ++distinct_pairs_[half_points];
+void MatchTally::Add(std::span<const Rotation> rotations) {
+  for (const Rotation& rotation : rotations) {
+    double result_sum = 0;
+    uint64_t fingerprint = 0;
+    for (const MatchGame& game : rotation) {
+      result_sum += game.result;
+      fingerprint = Mix(fingerprint + 1) ^ game.fingerprint;
+      return_sum_ += game.own_return;
+      results_.wins += game.result > 0 ? 1 : 0;
+      results_.draws += game.result == 0 ? 1 : 0;
+      results_.losses += game.result < 0 ? 1 : 0;
+      games_seen_.insert(game.fingerprint);
     }
+    const double score = (result_sum / static_cast<double>(rotation.size()) + 1) / 2;
+    ++rotations_;
+    ++scores_[score];
+    if (rotations_seen_.insert(fingerprint).second) ++distinct_scores_[score];
   }
-  for (const MatchGame& game : games) {
-    ++results_[game.result + 1];
-    games_seen_.insert(game.fingerprint);
-  }
+}
+
+double MatchTally::MeanReturn() const {
+  return return_sum_ / static_cast<double>(results_.wins + results_.draws + results_.losses);
 }
 
 Json MatchTally::ToJson() const {
-  Json json = {{"wins", results_[2]},
-               {"draws", results_[1]},
-               {"losses", results_[0]},
-               {"distinct_games", games_seen_.size()},
-               {"distinct_pairs", pairs_seen_.size()}};
+  Json json = {{"wins", results_.wins},
+               {"draws", results_.draws},
+               {"losses", results_.losses},
+               {"distinct_games", distinct_games()},
+               {"distinct_pairs", distinct_rotations()}};
   json.update(ScoreAsJson(Score()));
   return json;
 }

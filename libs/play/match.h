@@ -33,46 +33,80 @@ class Contestant {
   bool rolls_out_ = false;
 };
 
-// Some of a match's pairs. A pair's opening comes from the seed and the pair's number.
+// A match is played in rotations: one opening, with the first contestant in each seat in turn, and
+// the second in all the others. With two players, that is a pair of games.
+//
+// This is some of a match's rotations. Each one's opening and dice come from the seed and its
+// number.
 struct Round {
   uint64_t seed = 0;
-  int first_pair = 0;
-  int pairs = 0;
+  int first_rotation = 0;
+  int rotations = 0;
   int opening_moves = 0;
 };
 
+// How many rotations it takes to play this many games.
+inline int RotationsFor(const GameInfo& info, int games) {
+  return (games + info.players - 1) / info.players;
+}
+
+// The first contestant's advantage in a game is its return. If the game is not zero-sum, what the
+// second gets in the same seat, from the same opening, is subtracted. This is the most that it can
+// be.
+double LargestAdvantage(const GameInfo& info);
+
 struct MatchGame {
-  int result = 0;  // 1, 0 or -1 for the first contestant.
-  // Equal for games that open with the same position, and go on with the same moves.
+  // The advantage, as a share of the largest: 1 for a win and -1 for a loss in a duel.
+  double result = 0;
+  // Equal for games that open with the same position, and go on with the same dice and moves.
   uint64_t fingerprint = 0;
+  double own_return = 0;
 };
 
-// Both games of the first pair, and so on. Cancelled if a stop is requested.
-absl::StatusOr<std::vector<MatchGame>> PlayRound(const Game& game, Contestant& first,
-                                                 Contestant& second, const Round& round,
-                                                 const std::stop_token& stop);
+// By the first contestant's seat.
+using Rotation = std::vector<MatchGame>;
+
+// Cancelled if a stop is requested.
+absl::StatusOr<std::vector<Rotation>> PlayRound(const Game& game, Contestant& first,
+                                                Contestant& second, const Round& round,
+                                                const std::stop_token& stop);
 
 // Players without luck repeat their games whenever an opening repeats, and a repeat is no new
-// evidence. So the score counts every pair, but its interval and the test count each only once.
+// evidence. So the score counts every rotation, but its interval and the test count each only once.
 class MatchTally {
  public:
-  // Takes whole pairs, as PlayRound gives them.
-  void Add(std::span<const MatchGame> games);
+  void Add(std::span<const Rotation> rotations);
 
-  const PairCounts& pairs() const { return pairs_; }
+  // A rotation's score is its mean result, moved from [-1, 1] to [0, 1].
+  const ScoreCounts& scores() const { return scores_; }
   // For a SequentialTest.
-  const PairCounts& distinct_pairs() const { return distinct_pairs_; }
-  ScoreInterval Score() const { return MatchScore(pairs_, std::ssize(pairs_seen_)); }
+  const ScoreCounts& distinct_scores() const { return distinct_scores_; }
+  ScoreInterval Score() const { return MatchScore(scores_, distinct_rotations()); }
+
+  // The games in which the first contestant's advantage was above 0, at 0 and below it.
+  struct Results {
+    int64_t wins = 0;
+    int64_t draws = 0;
+    int64_t losses = 0;
+  };
+  const Results& results() const { return results_; }
+  double MeanReturn() const;
+
+  int64_t rotations() const { return rotations_; }
+  int64_t distinct_rotations() const { return std::ssize(rotations_seen_); }
+  int64_t distinct_games() const { return std::ssize(games_seen_); }
 
   // The games' counts, and ScoreAsJson's fields.
   Json ToJson() const;
 
  private:
-  PairCounts pairs_{};
-  PairCounts distinct_pairs_{};
-  std::array<int64_t, 3> results_{};  // Lost, drawn, won.
+  ScoreCounts scores_;
+  ScoreCounts distinct_scores_;
+  Results results_;
+  double return_sum_ = 0;
+  int64_t rotations_ = 0;
   std::set<uint64_t> games_seen_;
-  std::set<std::pair<uint64_t, uint64_t>> pairs_seen_;
+  std::set<uint64_t> rotations_seen_;
 };
 
 // The score and the lead in Elo, each with its interval. An infinite lead is null.

@@ -7,6 +7,8 @@
 #include "nn/cpu/cpu_network.h"
 #include "plugins/loader.h"
 #include "search/search.h"
+#include "search/search_memory.h"
+#include "search/searchable.h"
 
 namespace agon {
 namespace {
@@ -50,12 +52,13 @@ std::unique_ptr<State> TrainedPlayer::Replay(std::string_view moves) const {
 }
 
 TrainedPlayer::Choice TrainedPlayer::Think(const State& state, int simulations) {
-  ThrowIfError(Require(!state.outcome(), "the game is over"));
+  ThrowIfError(CheckPlayerMoves(state));
   ThrowIfError(Require(simulations >= 0, "simulations must not be negative"));
   ThrowIfError(SearchMemory(game(), simulations).status());
   impl_->search.simulations = simulations;
   const SearchResult result = SearchAlone(game(), state, impl_->network, impl_->search);
-  return {result.best, result.value, result.proven};
+  const double expected_return = ValueCodec(game().info()).ToReturn(result.value);
+  return {result.best, static_cast<float>(expected_return), result.proven};
 }
 
 }  // namespace agon

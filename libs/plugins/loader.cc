@@ -11,7 +11,6 @@
 #include "base/watchdog.h"
 #include "games/registry.h"
 #include "games/rule_options.h"
-#include "games/worlds/registry.h"
 #include "plugins/watched.h"
 
 namespace agon {
@@ -19,8 +18,8 @@ namespace {
 
 constexpr size_t kLongestName = 40;
 
-absl::StatusOr<std::unique_ptr<Game>> MakeGame(const Registry::GameMaker& make,
-                                               RuleOptions& options, const char* plugin) {
+absl::StatusOr<AnyGame> MakeGame(const Registry::GameMaker& make, RuleOptions& options,
+                                 const char* plugin) {
   const WatchedCall call(plugin);
   std::unique_ptr<Game> game = make(options);
   AGON_ASSIGN_OR_RETURN(const std::string spec, options.Finish());
@@ -29,12 +28,13 @@ absl::StatusOr<std::unique_ptr<Game>> MakeGame(const Registry::GameMaker& make,
   return Watched(std::move(game), plugin);
 }
 
-absl::StatusOr<std::unique_ptr<World>> MakeWorld(const Registry::WorldMaker& make,
-                                                 const std::string& name, const char* plugin) {
+absl::StatusOr<AnyGame> MakeWorld(const Registry::WorldMakerWithOptions& make, RuleOptions& options,
+                                  const char* plugin) {
   const WatchedCall call(plugin);
-  std::unique_ptr<World> world = make();
-  AGON_RETURN_IF_ERROR(Require(world != nullptr && world->info().family == name,
-                               "it must make a world whose family is " + name));
+  std::unique_ptr<World> world = make(options);
+  AGON_RETURN_IF_ERROR(options.Finish().status());
+  AGON_RETURN_IF_ERROR(Require(world != nullptr && world->info().family == options.game(),
+                               "it must make a world whose family is " + options.game()));
   return Watched(std::move(world), plugin);
 }
 
@@ -44,25 +44,24 @@ class PluginRegistry final : public Registry {
   explicit PluginRegistry(const char* plugin) : plugin_(plugin) {}
 
   void AddGame(const std::string& name, GameMaker make) override {
-    if (!Accept(name)) return;
-    RegisterGame(name, [make, plugin = plugin_](RuleOptions& options) {
-      return Annotate(CatchExceptions([&] { return MakeGame(make, options, plugin); }), plugin);
-    });
+    Add(name, std::bind_front(MakeGame, std::move(make)));
   }
 
-  void AddWorld(const std::string& name, WorldMaker make) override {
-    if (!Accept(name)) return;
-    RegisterWorld(name, [make, name, plugin = plugin_] {
-      return Annotate(CatchExceptions([&] { return MakeWorld(make, name, plugin); }), plugin);
-    });
+  void AddWorld(const std::string& name, WorldMakerWithOptions make) override {
+    Add(name, std::bind_front(MakeWorld, std::move(make)));
   }
 
   const absl::Status& status() const { return status_; }
 
  private:
-  bool Accept(const std::string& name) {
+  using Maker = std::function<absl::StatusOr<AnyGame>(RuleOptions&, const char* plugin)>;
+
+  void Add(const std::string& name, const Maker& make) {
     status_.Update(CheckGameName(name));
-    return status_.ok();
+    if (!status_.ok()) return;
+    status_ = RegisterGame(name, [make, plugin = plugin_](RuleOptions& options) {
+      return Annotate(CatchExceptions([&] { return make(options, plugin); }), plugin);
+    });
   }
 
   const char* plugin_;
@@ -120,9 +119,6 @@ absl::Status CheckGameName(const std::string& name) {
     return absl::InvalidArgumentError(
         absl::StrCat(Quote(name), " is not a name for a game; use 1 to ", kLongestName,
                      " of a-z 0-9 _ and start with a letter"));
-  }
-  if (std::ranges::count(GameNames(), name) + std::ranges::count(WorldNames(), name) > 0) {
-    return absl::InvalidArgumentError("there is a game called " + name + " already");
   }
   return absl::OkStatus();
 }

@@ -21,6 +21,26 @@ class WatchedState final : public State {
     State::operator=(*inner_);
   }
 
+  PerPlayer<double> Returns() const override {
+    const WatchedCall call(plugin_);
+    return inner_->Returns();
+  }
+  PerPlayer<float> AllScores() const override {
+    const WatchedCall call(plugin_);
+    return inner_->AllScores();
+  }
+  std::string Observation(Player player) const override {
+    const WatchedCall call(plugin_);
+    return inner_->Observation(player);
+  }
+  std::string InformationState(Player player) const override {
+    const WatchedCall call(plugin_);
+    return inner_->InformationState(player);
+  }
+  double ChanceWeight(Action action) const override {
+    const WatchedCall call(plugin_);
+    return inner_->ChanceWeight(action);
+  }
   std::array<float, 2> Scores() const override {
     const WatchedCall call(plugin_);
     return inner_->Scores();

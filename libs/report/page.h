@@ -2,7 +2,8 @@
 
 namespace agon {
 
-// The files of page/ as one, with AGON_REPORT_DATA in place of the runs' JSON.
+// The files of page/ as one, with AGON_REPORT_DATA in place of the runs' JSON, and
+// AGON_METHOD_SCRIPTS in place of their methods' scripts.
 extern const char* const kReportPage;
 
 }  // namespace agon

@@ -1,7 +1,9 @@
 #include "report/run_report.h"
 
 #include <algorithm>
+#include <set>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/host.h"
 #include "config/render.h"
@@ -92,25 +94,33 @@ absl::StatusOr<Json> GatherReport(Store& store, const Methods& methods, const st
   AGON_ASSIGN_OR_RETURN(report["games"], SampleGames(store, run_id, TrialAt(snapshot, 0), replay));
   if (run.state() == v1::RUN_STATE_FINISHED) {
     AGON_ASSIGN_OR_RETURN(const std::string result, store.ReadView(run_id, kResultView));
-    AddResult(result, report);
+    AddResult(methods, result, report);
   }
   return report;
 }
 
-void AddResult(const std::string& result, Json& report) {
+void AddResult(const Methods& methods, const std::string& result, Json& report) {
   Json json = Json::parse(result);
   report["state"] = StateName(v1::RUN_STATE_FINISHED);
   report["conclusions"] = json["conclusions"];
+  const ReportSection section = methods.Named(report["method"])->report_section();
   for (size_t i = 0; i < report["trials"].size(); ++i) {
-    report["trials"][i]["champion_matrix"] = json["trials"][i]["champion_matrix"];
+    for (const std::string& field : section.result_fields) {
+      report["trials"][i][field] = json["trials"][i][field];
+    }
   }
 }
 
-std::string RenderReport(const Json& reports) {
+std::string RenderReport(const Methods& methods, const Json& reports) {
   // Without a "<", no text in the data can end its element.
   const std::string data =
       absl::StrReplaceAll(Dump({{"version", Version()}, {"runs", reports}}), {{"<", "\\u003c"}});
-  return absl::StrReplaceAll(kReportPage, {{"AGON_REPORT_DATA", data}});
+  std::set<std::string_view> scripts;
+  for (const Json& report : reports) {
+    scripts.insert(methods.Named(report["method"])->report_section().script);
+  }
+  return absl::StrReplaceAll(kReportPage, {{"AGON_REPORT_DATA", data},
+                                           {"AGON_METHOD_SCRIPTS", absl::StrJoin(scripts, "\n")}});
 }
 
 }  // namespace agon

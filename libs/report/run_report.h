@@ -14,9 +14,9 @@ inline constexpr const char* kReportView = "report.html";
 absl::StatusOr<Json> GatherReport(Store& store, const Methods& methods, const std::string& run_id);
 
 // Marks what was gathered as finished, with the text of its result.json.
-void AddResult(const std::string& result, Json& report);
+void AddResult(const Methods& methods, const std::string& result, Json& report);
 
 // A page that needs no other file. `reports` is an array of what was gathered.
-std::string RenderReport(const Json& reports);
+std::string RenderReport(const Methods& methods, const Json& reports);
 
 }  // namespace agon

@@ -52,7 +52,7 @@ std::string Record(absl::Time now, int64_t step, int field, const std::string& c
 
 void AddScalars(const Json& json, std::string tag, Fields& summary) {
   if (json.is_structured()) {
-    // The two sides of a coevolution take turns in one section, but need curves of their own.
+    // Sides that take turns in one section need curves of their own.
     if (json.contains("side")) absl::StrAppend(&tag, "/", json["side"].get<std::string>());
     for (const auto& item : json.items()) AddScalars(item.value(), tag + "/" + item.key(), summary);
   } else if (json.is_number() && std::isfinite(json.get<double>())) {

@@ -1,5 +1,8 @@
 #include "schedule/method.h"
 
+#include <set>
+
+#include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "devices/device_names.h"
 
@@ -32,20 +35,46 @@ absl::StatusOr<const Method*> Methods::For(const v1::RunRecord& run) const {
                                                     ", but this build has ", rules));
 }
 
+const Method* Methods::Named(const std::string& name) const {
+  const auto found = methods_.find(name);
+  return found == methods_.end() ? nullptr : found->second;
+}
+
 std::vector<std::string> Methods::KnownRules() const {
-  std::vector<std::string> all;
+  std::set<std::string> all;
   for (const auto& [name, method] : methods_) {
-    std::ranges::move(method->KnownRules(), std::back_inserter(all));
+    std::ranges::move(method->KnownRules(), std::inserter(all, all.end()));
   }
-  return all;
+  return {all.begin(), all.end()};
+}
+
+std::optional<ConfigFault> Methods::TraitFault(const Method& method,
+                                               const v1::Config& config) const {
+  const std::optional<Traits> traits = method.TraitsOfGame(config);
+  if (!traits || method.MissingTrait(*traits).empty()) return std::nullopt;
+  std::vector<std::string> fitting;
+  for (const auto& [name, other] : methods_) {
+    if (other->MissingTrait(*traits).empty()) fitting.push_back(name);
+  }
+  const std::string advice =
+      fitting.empty() ? "no other method fits it either"
+                      : absl::StrCat("train it in the section ", absl::StrJoin(fitting, " or "));
+  return ConfigFault{MethodName(config) + ".game",
+                     absl::StrCat("cannot be used: ", MethodName(config), " needs ",
+                                  method.MissingTrait(*traits), "; ", advice)};
 }
 
 absl::StatusOr<v1::Config> Methods::Resolve(ConfigBuilder builder, const v1::Config* stored) const {
   return std::move(builder).Finish([&](const v1::Config& config) {
     const absl::StatusOr<const Method*> method = For(config);
-    std::vector<ConfigFault> faults =
-        method.ok() ? (*method)->Validate(config)
-                    : std::vector<ConfigFault>{{MethodName(config), "is not in this build"}};
+    std::vector<ConfigFault> faults;
+    if (!method.ok()) {
+      faults = {{MethodName(config), "is not in this build"}};
+    } else if (const std::optional<ConfigFault> fault = TraitFault(**method, config)) {
+      faults = {*fault};
+    } else {
+      faults = (*method)->Validate(config);
+    }
     if (faults.empty()) faults = NewFaults(**method, config, stored);
     if (!IsDeviceName(config.device())) {
       faults.push_back(

@@ -2,12 +2,14 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "agon/v1/records.pb.h"
 #include "config/config_builder.h"
+#include "games/traits.h"
 #include "schedule/plan.h"
 
 namespace agon {
@@ -15,6 +17,14 @@ namespace agon {
 // Replays a record. Gives the method's fields for `agon games`, or says what is wrong with it.
 // The boards are pictures in text, of the start and of the position after each move.
 using GameReader = std::function<absl::StatusOr<Json>(const v1::GameRecord&, bool with_boards)>;
+
+// How the report draws a method's runs.
+struct ReportSection {
+  // JavaScript, as report/page/sections.js describes. Without it, the runs get no charts.
+  std::string_view script;
+  // The fields of each trial in result.json that the script reads.
+  std::vector<std::string> result_fields;
+};
 
 // All that the coordinator and the command line know of a training method.
 class Method {
@@ -26,6 +36,17 @@ class Method {
   // What Standing counts, in the plural.
   virtual std::string_view unit() const = 0;
 
+  virtual ReportSection report_section() const { return {}; }
+
+  // Of the game that the section's `game` key names. Empty if there is none, or it does not load.
+  virtual std::optional<Traits> TraitsOfGame(const v1::Config& /*config*/) const {
+    return std::nullopt;
+  }
+
+  // What the method needs that such a game lacks. Empty if it can train on it.
+  virtual std::string_view MissingTrait(const Traits& /*game*/) const { return "its own game"; }
+
+  // Called only if the game has every trait that is needed.
   virtual std::vector<ConfigFault> Validate(const v1::Config& config) const = 0;
   // Faults in a valid config that keep a run from starting, but not a stored one from going on.
   virtual std::vector<ConfigFault> FaultsOfNewRun(const v1::Config& /*config*/) const { return {}; }
@@ -71,6 +92,8 @@ class Methods {
   explicit Methods(std::map<std::string, const Method*> methods) : methods_(std::move(methods)) {}
 
   absl::StatusOr<const Method*> For(const v1::Config& config) const;
+  // Null if there is none.
+  const Method* Named(const std::string& name) const;
 
   // Also refuses a run that was made with other rules than this build's.
   absl::StatusOr<const Method*> For(const v1::RunRecord& run) const;
@@ -83,6 +106,9 @@ class Methods {
                                      const v1::Config* stored = nullptr) const;
 
  private:
+  // Says which trait the config's game lacks, and which methods would fit.
+  std::optional<ConfigFault> TraitFault(const Method& method, const v1::Config& config) const;
+
   std::map<std::string, const Method*> methods_;
 };
 

@@ -6,11 +6,45 @@
 
 namespace agon {
 
-std::array<float, 2> State::Scores() const {
-  std::array<float, 2> scores{};
-  if (const auto end = outcome(); end && end->winner != kNobody) scores[end->winner] = 1;
+Payoffs PayoffsOf(const GameInfo& info) {
+  if (info.payoffs) return *info.payoffs;
+  if (info.players == 1) return {.min = 0, .max = 1};
+  return {.min = -1.0 / (info.players - 1), .max = 1, .zero_sum = true};
+}
+
+PerPlayer<double> WinnerTakesAll(Player winner, int players) {
+  PerPlayer<double> returns{};
+  if (winner == kNobody) return returns;
+  for (Player player = 0; player < players; ++player) {
+    returns[player] = player == winner ? 1 : -1.0 / (players - 1);
+  }
+  return returns;
+}
+
+PerPlayer<double> State::Returns() const {
+  return WinnerTakesAll(outcome().value_or(Outcome()).winner, players_);
+}
+
+PerPlayer<float> State::AllScores() const {
+  PerPlayer<float> scores{};
+  if (players_ <= 2) {
+    std::ranges::copy(Scores(), scores.begin());
+  } else if (const auto end = outcome(); end && end->winner != kNobody) {
+    scores[end->winner] = 1;
+  }
   return scores;
 }
+
+std::array<float, 2> State::Scores() const {
+  const Player winner = outcome().value_or(Outcome()).winner;
+  return {winner == 0 ? 1.0F : 0.0F, winner == 1 ? 1.0F : 0.0F};
+}
+
+std::string State::Observation(Player /*player*/) const { return ToString(); }
+
+std::string State::InformationState(Player /*player*/) const { return ""; }
+
+double State::ChanceWeight(Action /*action*/) const { return 1; }
 
 Action State::RandomAction(Rng& rng) const {
   thread_local std::vector<Action> actions;

@@ -14,10 +14,14 @@ constexpr float kLeastPrior = 1e-30F;
 // Smaller shares are dropped, which keeps the records of wide games small.
 constexpr float kLeastShare = 1e-4F;
 
-// The paper's sigma, as a factor for values in [-1, 1]. Values count for more as visits grow.
+// The paper's c_visit and c_scale. Its values span 1 and these span 2.
+constexpr int kVisitOffset = 50;
+constexpr float kValueScale = 0.15F;
+
+// The factor in the paper's equation 8: sigma(q) = (c_visit + max N) c_scale q.
 float Sigma(std::span<const GumbelRoot::Move> moves) {
-  const int most = std::ranges::max_element(moves, {}, &GumbelRoot::Move::visits)->visits;
-  return 0.15F * static_cast<float>(50 + most);
+  const int max_visits = std::ranges::max_element(moves, {}, &GumbelRoot::Move::visits)->visits;
+  return kValueScale * static_cast<float>(kVisitOffset + max_visits);
 }
 
 }  // namespace

@@ -9,11 +9,12 @@ namespace agon {
 // Knows nothing: equal logits, and the result of one random playout as the value.
 class RolloutEvaluator final : public Evaluator {
  public:
-  explicit RolloutEvaluator(uint64_t seed) : rng_(seed) {}
+  RolloutEvaluator(const GameInfo& info, uint64_t seed) : codec_(info), rng_(seed) {}
 
   void Evaluate(std::span<const State* const> positions, std::span<float> outputs) override;
 
  private:
+  ValueCodec codec_;
   Rng rng_;
 };
 

@@ -2,187 +2,115 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <cmath>
 #include <numeric>
-#include <ranges>
 #include <tuple>
 
-#include "absl/strings/str_cat.h"
-#include "base/memory_limit.h"
-#include "base/status.h"
+#include "games/chance.h"
 #include "math/softmax.h"
 
 namespace agon {
 namespace {
 
-float Sign(Player player) { return player == 0 ? 1.0F : -1.0F; }
+constexpr int kRoot = SearchTree::kRoot;
+constexpr float kLeastWeight = 1e-30F;
 
 void Normalize(std::span<float> weights) {
   const float total = std::accumulate(weights.begin(), weights.end(), 0.0F);
   for (float& weight : weights) weight /= total;
 }
 
-// The most legal actions in any position of a few random games.
-size_t WidestPosition(const Game& game) {
-  constexpr int kGames = 4;
-  Rng rng(0);
-  size_t widest = 0;
-  std::vector<Action> actions;
-  for (int i = 0; i < kGames; ++i) {
-    for (const auto state = game.NewState(); !state->outcome();) {
-      state->LegalActions(actions);
-      widest = std::max(widest, actions.size());
-      state->Play(actions[rng.Below(actions.size())]);
-    }
-  }
-  return widest;
-}
-
 }  // namespace
 
-// A simulation adds a node for each legal action. A tree that grows is briefly there twice.
-absl::StatusOr<double> SearchMemory(const Game& game, int simulations, int64_t searches) {
-  constexpr double kTooLittleToMatter = 64 << 20;
-  const auto bytes_at = [&](size_t width) {
-    return (simulations + 1.0) *
-           static_cast<double>(width * Search::BytesPerNode() * (searches + 1));
-  };
-  if (const double most = bytes_at(game.info().num_actions); most < kTooLittleToMatter) return most;
-  const size_t width = WidestPosition(game);
-  AGON_RETURN_IF_ERROR(CheckFitsInMemory(
-      bytes_at(width),
-      absl::StrCat("searching ", simulations, " simulations a move",
-                   searches > 1 ? absl::StrCat(" in ", searches, " games at once") : ""),
-      "ask for fewer"));
-  if (simulations * width < INT_MAX / 2) return bytes_at(width);
-  return absl::InvalidArgumentError(absl::StrCat(
-      "a search of ", game.info().spec, " may have at most ", INT_MAX / 2 / width, " simulations"));
-}
-
-void Search::Node::Prove(int return_for_player_0, int moves) {
-  proven = true;
-  result = static_cast<float>(return_for_player_0);
-  distance = moves;
-}
+Search::Search(const Game& game)
+    : info_(&game.info()),
+      codec_(game.info()),
+      root_(game.NewState()),
+      leaf_(game.NewState()),
+      surveyed_position_(game.NewState()) {}
 
 void Search::Start(const State& root, const SearchOptions& options, uint64_t seed) {
   options_ = options;
   rng_ = Rng(seed);
-  if (!root_) {
-    root_ = root.Clone();
-    leaf_ = root.Clone();
-  }
   root_->CopyFrom(root);
-  nodes_.assign(1, Node{});
-  if (options.simulations > 0 && root.HasWinningAction()) ProveRootWins();
+  tree_.Reset(options.best_responder);
+  survey_.Reset();
+  root_move_values_.clear();
+  if (options.simulations > 0 && WinsAtOnce(root, root.mover())) ProveRootWins();
 }
 
 const State* Search::NextLeaf() {
   // The root's first visit is its own evaluation, not a simulation.
-  while (!nodes_[0].proven && nodes_[0].visits <= options_.simulations) {
-    leaf_->CopyFrom(*root_);
-    path_.assign(1, 0);
-    while (nodes_[path_.back()].num_children > 0 && !nodes_[path_.back()].proven) {
-      path_.push_back(SelectChild(path_.back()));
-      leaf_->Play(nodes_[path_.back()].action);
-    }
-    Node& node = nodes_[path_.back()];
-    if (path_.size() > 1 && !node.proven) {
-      if (const std::optional<Outcome> end = leaf_->outcome()) {
-        node.Prove(end->ReturnFor(0), 0);
-      } else if (leaf_->mover() != options_.predictable && leaf_->HasWinningAction()) {
-        node.Prove(leaf_->mover() == 0 ? 1 : -1, 1);
-      }
-    }
-    if (!node.proven) return leaf_.get();
-    BackUp(node.result);
+  while (!tree_[kRoot].proven() && tree_[kRoot].visits <= options_.simulations) {
+    Descend();
+    const Node& node = tree_[path_.back()];
+    if (!node.proven()) return leaf_.get();
+    BackUp(tree_.ProofOf(node).values);
   }
   return nullptr;
 }
 
 void Search::Resume(std::span<const float> evaluation) {
-  const int index = path_.back();
-  AddChildren(index, *leaf_);
+  const Player mover = leaf_->mover();
+  const Values values = codec_.Read(evaluation.last(codec_.count()), mover);
+  leaf_->LegalActions(actions_);
   priors_.clear();
   for (const Action action : actions_) priors_.push_back(evaluation[action]);
   Softmax(priors_);
-  const float value =
-      std::isnan(evaluation.back()) ? 0 : std::clamp(evaluation.back(), -1.0F, 1.0F);
-  if (index == 0) {
-    const std::vector<float> plain_priors = priors_;
-    if (options_.noise_weight > 0) AddRootNoise();
-    if (options_.gumbel_candidates > 0) {
-      gumbel_.Start(plain_priors, priors_, value, options_.gumbel_candidates, options_.simulations,
-                    rng_);
-    }
-  }
-  for (size_t i = 0; i < priors_.size(); ++i) {
-    nodes_[nodes_[index].first_child + i].prior = priors_[i];
-  }
-  BackUp(nodes_[index].sign * value);
+  if (path_.back() == kRoot) PrepareRoot(values, mover);
+  tree_.AddChildren(path_.back(), mover, actions_, priors_);
+  BackUp(values);
 }
 
 SearchResult Search::Result() const {
-  const Node& root = nodes_[0];
-  const std::span<const Node> children = Children(root);
-  SearchResult result{.value = root.sign * root.mean() + 0.0F, .proven = root.proven};
-  for (const Node& child : children) result.actions.push_back(child.action);
-  if (options_.gumbel_candidates > 0 && !root.proven) {
+  const Node& root = tree_[kRoot];
+  SearchResult result;
+  if (options_.gumbel_candidates > 0 && !root.proven()) {
     GumbelRoot::Improvement improved = gumbel_.Improve(RootMoves());
     result.policy = std::move(improved.policy);
-    result.best = result.actions[improved.best];
+    result.best = tree_.Children(root)[improved.best].action;
     result.value = improved.value;
-    return result;
+  } else {
+    result = ResultByVisits();
   }
-
-  // A proven root keeps the actions that reach its result; an open one drops proven losses.
-  const auto keeps = [&](const Node& child) {
-    return root.proven ? child.proven && child.result == root.result
-                       : !child.proven || child.result != -root.sign;
-  };
-  const bool visited =
-      std::ranges::any_of(children, [&](const Node& c) { return keeps(c) && c.visits > 0; });
-  for (const Node& child : children) {
-    const float weight = visited ? static_cast<float>(child.visits) : std::max(child.prior, 1e-30F);
-    result.policy.push_back(keeps(child) ? weight : 0);
-  }
-  Normalize(result.policy);
-
-  const auto rank = [&](const Node& child) {
-    const float haste = root.proven ? -result.value * static_cast<float>(child.distance) : 0;
-    return std::tuple(keeps(child), haste, child.visits, child.prior);
-  };
-  result.best = std::ranges::max_element(children, {}, rank)->action;
+  for (const Node& child : tree_.Children(root)) result.actions.push_back(child.action);
+  if (codec_.count() > 1) result.other_values = OtherValues(result.policy);
   return result;
 }
 
-std::span<const Search::Node> Search::Children(const Node& node) const {
-  return std::span(nodes_).subspan(node.first_child, node.num_children);
-}
-
-void Search::AddChildren(int index, const State& state) {
-  state.LegalActions(actions_);
-  nodes_[index].first_child = static_cast<int>(nodes_.size());
-  nodes_[index].num_children = static_cast<int>(actions_.size());
-  nodes_[index].sign = Sign(state.mover());
-  for (const Action action : actions_) nodes_.push_back({.action = action});
+// With payoffs of its own, a game may pay more for a later win.
+bool Search::WinsAtOnce(const State& state, Player mover) const {
+  return !info_->payoffs && !tree_.DrawsMoves(mover) && state.HasWinningAction();
 }
 
 void Search::ProveRootWins() {
-  AddChildren(0, *root_);
-  for (Node& child : std::span(nodes_).subspan(1)) {
+  root_->LegalActions(actions_);
+  priors_.assign(actions_.size(), 0);
+  tree_.AddChildren(kRoot, root_->mover(), actions_, priors_);
+  for (int i = 0; i < std::ssize(actions_); ++i) {
     leaf_->CopyFrom(*root_);
-    leaf_->Play(child.action);
-    if (const std::optional<Outcome> end = leaf_->outcome()) child.Prove(end->ReturnFor(0), 0);
+    leaf_->Play(actions_[i]);
+    if (!leaf_->outcome()) continue;
+    tree_.Prove(tree_[tree_[kRoot].first_child + i], {codec_.FromReturns(leaf_->Returns())});
   }
-  ProveFromChildren(nodes_[0]);
+  tree_.ProveFromChildren(tree_[kRoot]);
+}
+
+void Search::PrepareRoot(const Values& values, Player mover) {
+  root_values_ = values;
+  if (codec_.count() > 1) root_move_values_.resize(priors_.size());
+  const std::vector<float> plain_priors = priors_;
+  if (options_.noise_weight > 0) AddRootNoise();
+  if (options_.gumbel_candidates > 0) {
+    gumbel_.Start(plain_priors, priors_, values[mover], options_.gumbel_candidates,
+                  options_.simulations, rng_);
+  }
 }
 
 void Search::AddRootNoise() {
   std::vector<float> noise(priors_.size());
   for (float& share : noise) {
-    share = std::max(static_cast<float>(rng_.Gamma(options_.noise_alpha)), 1e-30F);
+    share = std::max(static_cast<float>(rng_.Gamma(options_.noise_alpha)), kLeastWeight);
   }
   Normalize(noise);
   for (size_t i = 0; i < noise.size(); ++i) {
@@ -190,44 +118,86 @@ void Search::AddRootNoise() {
   }
 }
 
-bool Search::IsPredictable(const Node& node) const {
-  return options_.predictable != kNobody && node.sign == Sign(options_.predictable);
+// Ends at a proven node, or at a new one in which a player moves.
+void Search::Descend() {
+  if (survey_.open()) {
+    leaf_->CopyFrom(*surveyed_position_);
+    while (path_.back() != survey_.node()) path_.pop_back();
+  } else {
+    leaf_->CopyFrom(*root_);
+    path_.assign(1, kRoot);
+  }
+  while (tree_[path_.back()].num_children > 0 && !tree_[path_.back()].proven()) {
+    path_.push_back(SelectChild(path_.back()));
+    const Node& child = tree_[path_.back()];
+    leaf_->Play(child.action);
+    if (child.num_children == 0 && !child.proven()) ExamineLeaf();
+  }
 }
 
-std::vector<GumbelRoot::Move> Search::RootMoves() const {
-  const Node& root = nodes_[0];
-  std::vector<GumbelRoot::Move> moves(root.num_children);
-  std::ranges::transform(Children(root), moves.begin(), [&](const Node& child) {
-    return GumbelRoot::Move{.visits = child.visits,
-                            .value = child.visits > 0 ? root.sign * child.mean() : 0,
-                            .lost = child.proven && child.result == -root.sign};
-  });
-  return moves;
+// Does what the rules alone can for a new node: proves it, or adds chance's outcomes.
+void Search::ExamineLeaf() {
+  const int index = path_.back();
+  if (leaf_->outcome()) {
+    tree_.Prove(tree_[index], {codec_.FromReturns(leaf_->Returns())});
+    return;
+  }
+  const Player mover = leaf_->mover();
+  if (mover == kChance) {
+    AddOutcomes(index);
+  } else if (WinsAtOnce(*leaf_, mover)) {
+    tree_.Prove(tree_[index], {codec_.FromReturns(WinnerTakesAll(mover, info_->players)),
+                               /*moves_to_end=*/1});
+  }
 }
 
-// An open node always has a child that is not a proven loss.
+void Search::AddOutcomes(int index) {
+  leaf_->LegalActions(actions_);
+  const std::vector<double> probabilities = ChanceProbabilities(*leaf_, actions_);
+  priors_.assign(probabilities.begin(), probabilities.end());
+  tree_.AddChildren(index, kChance, actions_, priors_);
+  if (survey_.open() || std::ssize(actions_) > ChanceSurvey::kMostOutcomes) return;
+  survey_.Begin(index);
+  surveyed_position_->CopyFrom(*leaf_);
+}
+
 int Search::SelectChild(int index) {
-  const Node& node = nodes_[index];
-  if (index == 0 && options_.gumbel_candidates > 0)
+  const Node& node = tree_[index];
+  if (node.mover == kChance) {
+    return node.first_child +
+           (index == survey_.node() ? survey_.next_outcome() : DrawOutcome(node));
+  }
+  if (index == kRoot && options_.gumbel_candidates > 0) {
     return node.first_child + gumbel_.Next(RootMoves());
-  if (IsPredictable(node)) {
-    // Keeps the visits in proportion to the priors.
-    const auto claim = [](const Node& child) {
+  }
+  if (tree_.DrawsMoves(node.mover)) {
+    // Sainte-Laguë's quotient keeps the visits in proportion to the priors.
+    const auto quotient = [](const Node& child) {
       return child.prior / static_cast<float>(2 * child.visits + 1);
     };
-    const std::span<const Node> children = Children(node);
+    const std::span<const Node> children = tree_.Children(node);
     return node.first_child +
-           static_cast<int>(std::ranges::max_element(children, {}, claim) - children.begin());
+           static_cast<int>(std::ranges::max_element(children, {}, quotient) - children.begin());
   }
-  const float unvisited =
-      node.sign * node.mean() - (index == 0 ? 0 : options_.first_play_reduction);
+  return SelectByPuct(node, index == kRoot ? 0 : options_.first_play_reduction);
+}
+
+int Search::DrawOutcome(const Node& node) {
+  priors_.clear();
+  for (const Node& child : tree_.Children(node)) priors_.push_back(child.prior);
+  return static_cast<int>(rng_.Weighted(priors_));
+}
+
+// A node that is not proven always has a child that is not a proven loss.
+int Search::SelectByPuct(const Node& node, float first_play_reduction) const {
+  const float unvisited_value = tree_.MoverValue(node) - first_play_reduction;
   const float exploration = options_.c_puct * std::sqrt(static_cast<float>(node.visits));
   int best = node.first_child;
   float best_score = -HUGE_VALF;
   for (int i = node.first_child; i < node.first_child + node.num_children; ++i) {
-    const Node& child = nodes_[i];
-    if (child.proven && child.result == -node.sign) continue;
-    const float value = child.visits == 0 ? unvisited : node.sign * child.mean();
+    const Node& child = tree_[i];
+    if (tree_.IsProvenLoss(child, node.mover)) continue;
+    const float value = child.visits == 0 ? unvisited_value : tree_.ChooserValue(child, node.mover);
     const float score = value + exploration * child.prior / static_cast<float>(1 + child.visits);
     if (score > best_score) {
       best_score = score;
@@ -237,43 +207,96 @@ int Search::SelectChild(int index) {
   return best;
 }
 
-// A node is proven by one winning child, or by all its children being proven. A predictable
-// player's is proven only if they also agree.
-bool Search::ProveFromChildren(Node& node) const {
-  const Node* best = nullptr;
-  bool all_proven = true;
-  const auto rank = [&](const Node& child) {
-    const float gain = node.sign * child.result;
-    return std::pair(gain, -gain * static_cast<float>(child.distance));
-  };
-  for (const Node& child : Children(node)) {
-    all_proven = all_proven && child.proven;
-    if (child.proven && (best == nullptr || rank(child) > rank(*best))) best = &child;
+// Stops at a node under survey until that has seen all its outcomes.
+void Search::BackUp(Values values) {
+  bool proving = tree_[path_.back()].proven();
+  for (size_t depth = path_.size(); depth-- > 0;) {
+    if (path_[depth] == survey_.node()) {
+      const std::optional<Values> mean = survey_.Record(values, tree_);
+      if (!mean) return;
+      values = *mean;
+    }
+    Node& node = tree_[path_[depth]];
+    proving = proving && (node.proven() || tree_.ProveFromChildren(node));
+    if (proving) values = tree_.ProofOf(node).values;
+
+    ++node.visits;
+    if (node.mover >= 0) node.mover_value_sum += values[node.mover];
+    if (depth == 0) return;
+    const Node& parent = tree_[path_[depth - 1]];
+    if (parent.mover >= 0) node.chooser_value_sum += values[parent.mover];
+    if (depth == 1 && !root_move_values_.empty()) {
+      root_move_values_[path_[depth] - parent.first_child].Add(values);
+    }
+    if (node.correction != SearchTree::kNone) values = survey_.Correct(node, values);
   }
-  if (best == nullptr || (!all_proven && best->result != node.sign)) return false;
-  const auto agrees = [&](const Node& child) {
-    return child.proven && child.result == best->result;
-  };
-  if (IsPredictable(node) && !std::ranges::all_of(Children(node), agrees)) return false;
-  node.Prove(static_cast<int>(best->result), best->distance + 1);
-  return true;
 }
 
-void Search::BackUp(float value) {
-  bool proving = nodes_[path_.back()].proven;
-  for (const int index : std::views::reverse(path_)) {
-    Node& node = nodes_[index];
-    proving = proving && (node.proven || ProveFromChildren(node));
-    if (proving) value = node.result;
-    node.value_sum += value;
-    ++node.visits;
+std::vector<GumbelRoot::Move> Search::RootMoves() const {
+  const Node& root = tree_[kRoot];
+  std::vector<GumbelRoot::Move> moves(root.num_children);
+  std::ranges::transform(tree_.Children(root), moves.begin(), [&](const Node& child) {
+    return GumbelRoot::Move{.visits = child.visits,
+                            .value = child.visits > 0 ? tree_.ChooserValue(child, root.mover) : 0,
+                            .lost = tree_.IsProvenLoss(child, root.mover)};
+  });
+  return moves;
+}
+
+SearchResult Search::ResultByVisits() const {
+  const Node& root = tree_[kRoot];
+  const std::span<const Node> children = tree_.Children(root);
+  // Adding 0 turns -0 into 0.
+  SearchResult result{.value = std::clamp(tree_.MoverValue(root), kWorstValue, kBestValue) + 0.0F,
+                      .proven = root.proven()};
+
+  // A proven root keeps the moves that reach its value; another drops proven losses.
+  const auto kept = [&](const Node& child) {
+    return root.proven() ? child.proven() && tree_.ChooserValue(child, root.mover) >= result.value
+                         : !tree_.IsProvenLoss(child, root.mover);
+  };
+  const bool visited = std::ranges::any_of(
+      children, [&](const Node& child) { return kept(child) && child.visits > 0; });
+  for (const Node& child : children) {
+    const float weight =
+        visited ? static_cast<float>(child.visits) : std::max(child.prior, kLeastWeight);
+    result.policy.push_back(kept(child) ? weight : 0);
   }
+  Normalize(result.policy);
+
+  const auto rank = [&](const Node& child) {
+    const bool exact = root.proven() && child.proven();
+    return std::tuple(kept(child),
+                      exact ? tree_.ProvenRank(child, root.mover) : std::pair(0.0F, 0.0F),
+                      child.visits, child.prior);
+  };
+  result.best = std::ranges::max_element(children, {}, rank)->action;
+  return result;
+}
+
+// What the other players can expect if the mover follows `policy`.
+std::vector<float> Search::OtherValues(std::span<const float> policy) const {
+  const Node& root = tree_[kRoot];
+  const std::span<const Node> children = tree_.Children(root);
+  MeanValues mean;
+  for (size_t i = 0; i < children.size(); ++i) {
+    if (children[i].proven()) {
+      mean.Add(tree_.ProofOf(children[i]).values, policy[i]);
+    } else if (children[i].visits > 0) {
+      mean.Add(root_move_values_[i].Get(), policy[i]);
+    }
+  }
+  std::vector<float> values(codec_.count());
+  codec_.Write(mean.empty() ? root_values_ : mean.Get(), root.mover, values);
+  values.erase(values.begin());
+  for (float& value : values) value = std::clamp(value, kWorstValue, kBestValue);
+  return values;
 }
 
 SearchResult SearchAlone(const Game& game, const State& root, Evaluator& evaluator,
                          const SearchOptions& options) {
   std::vector<float> evaluation(EvaluationSize(game.info()));
-  Search search;
+  Search search(game);
   search.Start(root, options, 0);
   while (const State* leaf = search.NextLeaf()) {
     evaluator.Evaluate(std::array{leaf}, evaluation);

@@ -5,10 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "base/random.h"
+#include "search/chance_survey.h"
 #include "search/evaluator.h"
 #include "search/gumbel.h"
+#include "search/tree.h"
+#include "search/values.h"
 
 namespace agon {
 
@@ -23,9 +25,9 @@ struct SearchOptions {
   float noise_alpha = 1;
   // If positive, the root uses Gumbel search among this many of its moves.
   int gumbel_candidates = 0;
-  // An opponent that is known to draw its moves from the evaluator's priors. The search then seeks
-  // the best reply to those, and not to the opponent's best play.
-  Player predictable = kNobody;
+  // If set, every other player is known to draw its moves from the evaluator's priors. The search
+  // then seeks the best reply to those, and not to their best play.
+  Player best_responder = kNobody;
 };
 
 struct SearchResult {
@@ -36,14 +38,12 @@ struct SearchResult {
   std::vector<float> policy;
   // The quickest proven win, else the slowest loss if all lose, else the search's choice.
   Action best = 0;
-  // For the mover. Exact if `proven`.
+  // The mover's, on the scale of ValueCodec. Exact if `proven`.
   float value = 0;
   bool proven = false;
+  // Those of the players after the mover, in seat order. Empty in a duel.
+  std::vector<float> other_values;
 };
-
-// About the most memory that `searches` searches of `simulations` each take together. Refuses
-// what this process has no room for.
-absl::StatusOr<double> SearchMemory(const Game& game, int simulations, int64_t searches = 1);
 
 // PUCT tree search that also backs up proven results, and stops once the root is proven.
 //
@@ -52,51 +52,51 @@ absl::StatusOr<double> SearchMemory(const Game& game, int simulations, int64_t s
 //   while (const State* leaf = search.NextLeaf()) search.Resume(<evaluation of *leaf>);
 class Search {
  public:
-  // `root` must not be a finished game, and must belong to the same game on every call.
+  explicit Search(const Game& game);
+
+  // A player moves in `root`: it is not a finished game, nor chance's turn.
   void Start(const State& root, const SearchOptions& options, uint64_t seed);
 
-  // The position that needs evaluating, or null when the search is over.
+  // The position that needs evaluating, or null when the search is over. A simulation needs one,
+  // or one for each outcome of a chance node that it is the first to reach.
   const State* NextLeaf();
   void Resume(std::span<const float> evaluation);
 
   SearchResult Result() const;
 
-  static size_t BytesPerNode() { return sizeof(Node); }
-
  private:
-  // Values are for player 0, so that they follow the player and not the depth.
-  struct Node {
-    Action action = 0;
-    float prior = 0;
-    double value_sum = 0;
-    int visits = 0;
-    int first_child = 0;
-    int num_children = 0;
-    float sign = 1;  // 1 if player 0 moves here, else -1. Set with the children.
-    bool proven = false;
-    float result = 0;  // If proven.
-    int distance = 0;  // If proven: moves to the end along the proof.
+  using Node = SearchTree::Node;
 
-    float mean() const { return proven ? result : static_cast<float>(value_sum / visits); }
-    void Prove(int return_for_player_0, int moves);
-  };
-
-  std::span<const Node> Children(const Node& node) const;
-  void AddChildren(int index, const State& state);
+  bool WinsAtOnce(const State& state, Player mover) const;
   void ProveRootWins();
+  void PrepareRoot(const Values& values, Player mover);
   void AddRootNoise();
-  bool IsPredictable(const Node& node) const;
-  std::vector<GumbelRoot::Move> RootMoves() const;
-  int SelectChild(int index);
-  bool ProveFromChildren(Node& node) const;
-  void BackUp(float value);
 
+  void Descend();
+  void ExamineLeaf();
+  void AddOutcomes(int index);
+  int SelectChild(int index);
+  int DrawOutcome(const Node& node);
+  int SelectByPuct(const Node& node, float first_play_reduction) const;
+  void BackUp(Values values);
+
+  std::vector<GumbelRoot::Move> RootMoves() const;
+  SearchResult ResultByVisits() const;
+  std::vector<float> OtherValues(std::span<const float> policy) const;
+
+  const GameInfo* info_;
+  ValueCodec codec_;
   SearchOptions options_;
   Rng rng_{0};
+  SearchTree tree_;
   GumbelRoot gumbel_;
+  ChanceSurvey survey_;
   std::unique_ptr<State> root_;
   std::unique_ptr<State> leaf_;
-  std::vector<Node> nodes_;
+  std::unique_ptr<State> surveyed_position_;
+  // The evaluator's opinion of the root and, except in a duel, what each move's visits have found.
+  Values root_values_{};
+  std::vector<MeanValues> root_move_values_;
   std::vector<int> path_;
   std::vector<Action> actions_;
   std::vector<float> priors_;

@@ -1,8 +1,10 @@
 #include "solvers/policy_values.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "games/chance.h"
 #include "math/softmax.h"
 
 namespace agon {
@@ -27,32 +29,39 @@ void Count(const State& state, int64_t limit, int64_t& count) {
   ForEachChild(state, actions, [&](size_t, const State& child) { Count(child, limit, count); });
 }
 
-PolicyValues Walk(const Game& game, const State& state, EvaluationQueue* policy,
-                  const std::stop_token& stop) {
-  PolicyValues values;
-  if (const std::optional<Outcome> end = state.outcome()) {
-    for (const Player player : {0, 1}) values.following[player] = end->ReturnFor(player);
-    values.deviating = values.following;
-    return values;
-  }
-  if (stop.stop_requested()) return values;
-  std::vector<Action> actions;
-  state.LegalActions(actions);
+std::vector<double> MoveProbabilities(const Game& game, const State& state,
+                                      std::span<const Action> actions, EvaluationQueue* policy) {
+  if (ChanceMoves(state)) return ChanceProbabilities(state, actions);
   std::vector<float> logits(EvaluationSize(game.info()));
   if (policy != nullptr) policy->EvaluateNow(state, logits);
   std::vector<float> shares(actions.size());
   for (size_t i = 0; i < actions.size(); ++i) shares[i] = logits[actions[i]];
   Softmax(shares);
   const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+  std::vector<double> probabilities(shares.begin(), shares.end());
+  for (double& probability : probabilities) probability /= total;
+  return probabilities;
+}
+
+PolicyValues Walk(const Game& game, const State& state, EvaluationQueue* policy,
+                  const std::stop_token& stop) {
+  if (state.outcome()) return {.following = state.Returns(), .deviating = state.Returns()};
+  PolicyValues values;
+  if (stop.stop_requested()) return values;
+  std::vector<Action> actions;
+  state.LegalActions(actions);
+  const std::vector<double> probabilities = MoveProbabilities(game, state, actions, policy);
 
   const Player mover = state.mover();
-  values.deviating[mover] = -1;
+  if (mover != kChance) values.deviating[mover] = -HUGE_VAL;
   ForEachChild(state, actions, [&](size_t i, const State& child) {
     const PolicyValues later = Walk(game, child, policy, stop);
-    const double share = shares[i] / total;
-    for (const Player player : {0, 1}) values.following[player] += share * later.following[player];
-    values.deviating[1 - mover] += share * later.deviating[1 - mover];
-    values.deviating[mover] = std::max(values.deviating[mover], later.deviating[mover]);
+    for (Player player = 0; player < game.info().players; ++player) {
+      values.following[player] += probabilities[i] * later.following[player];
+      double& deviating = values.deviating[player];
+      deviating = player == mover ? std::max(deviating, later.deviating[player])
+                                  : deviating + probabilities[i] * later.deviating[player];
+    }
   });
   return values;
 }

@@ -1,8 +1,7 @@
 #pragma once
 
-// Exact values of a policy that plays both seats, by walking the whole game tree.
+// Exact values of a policy that plays every seat, by walking the whole game tree.
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <stop_token>
@@ -18,9 +17,9 @@ std::optional<int64_t> TreeSize(const Game& game, int64_t limit);
 
 // Expected returns, by player.
 struct PolicyValues {
-  std::array<double, 2> following{};
+  PerPlayer<double> following{};
   // When that player alone plays as well as it can against the policy.
-  std::array<double, 2> deviating{};
+  PerPlayer<double> deviating{};
 };
 
 // The policy is the softmax of the evaluator's logits over the legal actions, or uniform if that is

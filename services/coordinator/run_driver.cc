@@ -225,8 +225,8 @@ void RunDriver::AddReport(const std::string& result,
   const absl::Time start = SteadyNow();
   const absl::Status status = CatchExceptions([&]() -> absl::Status {
     AGON_ASSIGN_OR_RETURN(Json report, GatherReport(store_, methods_, run_id_));
-    if (!result.empty()) AddResult(result, report);
-    views.Add(ReplaceView(kReportView, RenderReport(Json::array({report}))));
+    if (!result.empty()) AddResult(methods_, result, report);
+    views.Add(ReplaceView(kReportView, RenderReport(methods_, Json::array({report}))));
     return absl::OkStatus();
   });
   if (!status.ok()) spdlog::warn("{} gets no new report: {}", run_id_, status.message());

@@ -95,11 +95,11 @@ TEST_F(PluginTest, ANewGameOfEachKindBuildsConformsAndTrains) {
 
 TEST_F(PluginTest, APluginThatCannotBeUsedIsRefusedByName) {
   EXPECT_THAT(With("future", {"runs"}),
-              Exits(2, "future.so: it was built for interface version 2"));
+              Exits(2, "future.so: it was built for interface version 3"));
   for (const char* daemon : {"agon-coordinator", "agon-learner", "agon-self-play-worker"}) {
     EXPECT_THAT(
         RunProgram({daemon, "--listen=127.0.0.1:0", "--plugin-dir", PluginFolder("future")}),
-        Exits(2, "future.so: it was built for interface version 2"));
+        Exits(2, "future.so: it was built for interface version 3"));
   }
   EXPECT_THAT(With("absent", {"runs"}), Exits(2, "no folder of plug-ins"));
   EXPECT_THAT(With("faulty", {"rules", "unmade", "check"}), Exits(1, "faulty.so: no such luck"));

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "games/worlds/registry.h"
+#include "games/registry.h"
 #include "games/worlds/temporal_game.h"
 
 namespace agon {
@@ -22,8 +22,8 @@ inline TemporalGame MakeTemporalGame(std::string_view name, std::vector<std::str
 
 // All but "matrix", which needs a table.
 inline std::vector<std::string> ShippedWorlds() {
-  std::vector<std::string> names = WorldNames();
-  std::erase(names, "matrix");
+  std::vector<std::string> names = GameNames();
+  std::erase_if(names, [](const std::string& name) { return !LoadWorld(name).ok(); });
   return names;
 }
 

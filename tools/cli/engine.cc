@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "client/model_source.h"
 #include "methods/alphazero/search_options.h"
+#include "search/search_memory.h"
 
 namespace agon {
 

@@ -34,6 +34,11 @@ class Engine {
   // `state` may follow other rule options than game(), if its board and actions are the same.
   SearchResult Think(const State& state) { return SearchAlone(*game_, state, network_, options_); }
 
+  // The return that the mover expects.
+  double ExpectedReturn(const SearchResult& result) const {
+    return ValueCodec(game_->info()).ToReturn(result.value);
+  }
+
  private:
   std::shared_ptr<const Game> game_;
   CpuNetwork network_;

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <random>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "games/chance.h"
 #include "games/moves.h"
+#include "search/searchable.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/engine.h"
 #include "tools/cli/position_lines.h"
@@ -23,20 +26,21 @@ struct AnalyzeArgs {
 struct PlayArgs {
   EngineArgs player;
   std::string seat = "first";
+  std::optional<int64_t> seed;
 };
 
 // Without the digits that widening a float would add.
-double Rounded(float value) { return std::round(value * 1e7) / 1e7; }
+double Rounded(double value) { return std::round(value * 1e7) / 1e7; }
 
 absl::StatusOr<Json> AnalyzePosition(Engine& engine, const State& state) {
-  if (state.outcome()) return absl::InvalidArgumentError("the game is over");
+  AGON_RETURN_IF_ERROR(CheckPlayerMoves(state));
   const SearchResult result = engine.Think(state);
   Json policy = Json::object();
   for (size_t i = 0; i < result.actions.size(); ++i) {
     policy[engine.game().ActionName(result.actions[i])] = Rounded(result.policy[i]);
   }
   return Json{{"move", engine.game().ActionName(result.best)},
-              {"value", Rounded(result.value)},
+              {"value", Rounded(engine.ExpectedReturn(result))},
               {"proven", result.proven},
               {"policy", policy}};
 }
@@ -91,8 +95,8 @@ class Human {
   void Hint(const State& state) {
     const SearchResult result = engine_.Think(state);
     std::cout << absl::StrFormat("Agon would play %s (your value: %+.2f%s)\n",
-                                 engine_.game().ActionName(result.best), result.value,
-                                 result.proven ? ", proven" : "");
+                                 engine_.game().ActionName(result.best),
+                                 engine_.ExpectedReturn(result), result.proven ? ", proven" : "");
   }
 
   void Undo(State& state) {
@@ -117,33 +121,66 @@ class Human {
   std::vector<std::unique_ptr<State>> earlier_;  // The positions in which the person has moved.
 };
 
+std::vector<std::string> SeatNames(int players) {
+  std::vector<std::string> names(players);
+  for (Player player = 0; player < players; ++player) names[player] = SeatName(player);
+  return names;
+}
+
+// A legal move from the first position in which a player has one.
+std::string ExampleMove(const Game& game) {
+  const std::unique_ptr<State> state = game.NewState();
+  std::vector<Action> legal = {0};
+  for (; !state->outcome(); state->Play(legal[0])) {
+    state->LegalActions(legal);
+    if (!ChanceMoves(*state)) break;
+  }
+  return game.ActionName(legal[0]);
+}
+
+std::string Verdict(const Game& game, const State& state, Player seat) {
+  const Outcome end = state.outcome().value_or(Outcome());
+  std::string verdict = end.winner == seat ? "You win" : "Agon wins";
+  if (end.winner == kNobody) verdict = game.info().players == 2 ? "A draw" : "Nobody wins";
+  absl::StrAppend(&verdict, " (", end.end_reason, ").");
+  if (game.info().payoffs)
+    absl::StrAppend(&verdict, " Your return is ", state.Returns()[seat], ".");
+  return verdict;
+}
+
 absl::Status Play(const Globals& globals, const PlayArgs& args) {
   AGON_ASSIGN_OR_RETURN(const auto engine, Engine::Load(globals, args.player));
   const Game& game = engine->game();
-  const Player seat = args.seat == "first" ? 0 : 1;
-  const std::unique_ptr<State> state = game.NewState();
-  std::vector<Action> first_moves;
-  state->LegalActions(first_moves);
+  const std::vector<std::string> seats = SeatNames(game.info().players);
+  const auto seat = static_cast<Player>(std::ranges::find(seats, args.seat) - seats.begin());
+  if (seat == game.info().players) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(game.info().spec, " has no ", args.seat, " player"));
+  }
   std::cout << "You move " << args.seat << " in " << game.info().spec
-            << ". Type a move, written like " << game.ActionName(first_moves[0])
-            << ", or hint, undo or quit.\n";
+            << ". Type a move, written like " << ExampleMove(game) << ", or hint, undo or quit.\n";
   Human human(*engine);
-  std::optional<Outcome> end;
-  for (; !end; end = state->outcome()) {
-    if (state->mover() != seat) {
+  Rng dice(args.seed.value_or(std::random_device()()));
+  const std::unique_ptr<State> state = game.NewState();
+  while (!state->outcome()) {
+    if (ChanceMoves(*state)) {
+      const Action outcome = DrawChanceAction(*state, dice);
+      std::cout << "Chance gives " << game.ActionName(outcome) << '\n';
+      state->Play(outcome);
+    } else if (state->mover() != seat) {
       const SearchResult result = engine->Think(*state);
-      std::cout << absl::StrFormat("Agon plays %s (its value: %+.2f)\n",
-                                   game.ActionName(result.best), result.value);
+      const std::string name =
+          seats.size() == 2 ? "Agon"
+                            : absl::StrCat("Agon, as the ", seats[state->mover()], " player,");
+      std::cout << absl::StrFormat("%s plays %s (its value: %+.2f)\n", name,
+                                   game.ActionName(result.best), engine->ExpectedReturn(result));
       state->Play(result.best);
     } else if (!human.Move(*state)) {
       std::cout << "\nThe game is left unfinished.\n";
       return absl::OkStatus();
     }
   }
-  const std::array<const char*, 3> verdicts = {"Agon wins", "A draw", "You win"};
-  std::cout << '\n'
-            << state->ToString() << verdicts[end->ReturnFor(seat) + 1] << " (" << end->end_reason
-            << ").\n";
+  std::cout << '\n' << state->ToString() << Verdict(game, *state, seat) << '\n';
   return absl::OkStatus();
 }
 
@@ -158,7 +195,8 @@ void AddModelCommands(Cli& cli) {
 
   auto [play, play_args] = cli.Add("play", "Play against a model in the terminal", Play);
   AddEngineOptions(play, play_args.player);
-  play.Choice("--seat", play_args.seat, {"first", "second"}, "When you move");
+  play.Choice("--seat", play_args.seat, SeatNames(kMaxPlayers), "When you move");
+  play.Number("--seed", play_args.seed, "For the dice; by default they differ in every game");
 }
 
 }  // namespace agon

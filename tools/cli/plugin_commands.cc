@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "base/installation.h"
+#include "games/registry.h"
 #include "plugins/loader.h"
 #include "tools/cli/cli.h"
 
@@ -27,6 +28,9 @@ struct BuildArgs {
 
 absl::Status NewGame(const Globals& /*globals*/, const NewGameArgs& args) {
   AGON_RETURN_IF_ERROR(CheckGameName(args.name));
+  if (std::ranges::count(GameNames(), args.name) > 0) {
+    return absl::InvalidArgumentError("there is a game called " + args.name + " already");
+  }
   if (Exists(args.name)) return absl::AlreadyExistsError(args.name + " exists already");
   const Path source = SharedFolder() / "examples/templates" / (args.world ? "world" : "board");
   if (!Exists(source)) return FileError(ENOENT, source);

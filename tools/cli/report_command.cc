@@ -35,10 +35,10 @@ absl::Status Report(const Globals& globals, const ReportArgs& args) {
     reports.push_back(std::move(report));
   }
   if (args.out == "-") {
-    std::cout << RenderReport(reports);
+    std::cout << RenderReport(AllMethods(), reports);
     return absl::OkStatus();
   }
-  AGON_RETURN_IF_ERROR(ReplaceFile(args.out, RenderReport(reports)));
+  AGON_RETURN_IF_ERROR(ReplaceFile(args.out, RenderReport(AllMethods(), reports)));
   std::cout << "wrote " << args.out << '\n';
   return absl::OkStatus();
 }

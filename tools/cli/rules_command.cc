@@ -1,11 +1,12 @@
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 
+#include "games/chance.h"
 #include "games/conformance.h"
 #include "games/moves.h"
 #include "games/registry.h"
 #include "games/worlds/conformance.h"
-#include "games/worlds/registry.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/position_lines.h"
 
@@ -35,6 +36,15 @@ Json Planes(const GameInfo& info, const State& state) {
   return rows;
 }
 
+// Whole numbers are written as integers.
+Json ReturnsAsJson(std::span<const double> returns) {
+  Json json = Json::array();
+  for (const double value : returns) {
+    json.push_back(value == std::round(value) ? Json(std::llround(value)) : Json(value));
+  }
+  return json;
+}
+
 Json DescribePosition(const Game& game, const State& state, bool with_planes) {
   const std::optional<Outcome> end = state.outcome();
   std::vector<Action> legal;
@@ -42,14 +52,23 @@ Json DescribePosition(const Game& game, const State& state, bool with_planes) {
   Json names = Json::array();
   for (const Action action : legal) names.push_back(game.ActionName(action));
   const Outcome outcome = end.value_or(Outcome());
+  const int players = game.info().players;
+  const PerPlayer<double> returns = end ? state.Returns() : PerPlayer<double>{};
+  const PerPlayer<float> scores = state.AllScores();
+  const bool player_moves = !end && !ChanceMoves(state);
+  Json mover;
+  if (!end) mover = player_moves ? Json(state.mover()) : Json("chance");
   Json json = {{"legal_moves", names},
                {"terminal", end.has_value()},
-               {"mover", end ? Json() : Json(state.mover())},
-               {"returns", {outcome.ReturnFor(0), outcome.ReturnFor(1)}},
-               {"scores", state.Scores()},
+               {"mover", mover},
+               {"returns", ReturnsAsJson(std::span(returns).first(players))},
+               {"scores", std::vector(scores.begin(), scores.begin() + players)},
                {"end_reason", end ? Json(outcome.end_reason) : Json()}};
+  if (!end && !player_moves) json["probabilities"] = ChanceProbabilities(state, legal);
   if (with_planes) {
-    json.update({{"legal_actions", legal}, {"planes", end ? Json() : Planes(game.info(), state)}});
+    json.update({{"legal_actions", legal},
+                 {"num_actions", game.info().num_actions},
+                 {"planes", player_moves ? Planes(game.info(), state) : Json()}});
   }
   return json;
 }
@@ -74,13 +93,14 @@ absl::Status Rules(const Globals& /*globals*/, const RulesArgs& args) {
   if (args.planes && args.action != "replay") {
     return absl::InvalidArgumentError("--planes is for replay");
   }
-  if (std::ranges::count(WorldNames(), args.game) > 0) return CheckWorld(args);
+  if (TraitsOf(args.game).value_or(Traits()).simultaneous) return CheckWorld(args);
   AGON_ASSIGN_OR_RETURN(const std::unique_ptr<Game> game, LoadGame(args.game));
   const GameInfo& info = game->info();
   if (args.depth) {
-    const int depth = static_cast<int>(std::min<int64_t>(*args.depth, info.move_cap + 1));
+    const int depth = static_cast<int>(std::min<int64_t>(*args.depth, INT32_MAX));
     // Past the cap every sequence has ended, and a count would take as long as it does at the cap.
-    std::cout << (depth > info.move_cap ? 0 : Perft(*game->NewState(), depth)) << '\n';
+    const bool past_cap = depth > info.move_cap && info.num_chance_actions == 0;
+    std::cout << (past_cap ? 0 : Perft(*game->NewState(), depth)) << '\n';
     return absl::OkStatus();
   }
   if (args.action == "replay") {

@@ -1,55 +1,22 @@
 #include "games/board/connect_four.h"
 
 #include "base/random.h"
+#include "games/board/connect_four_layout.h"
 
 namespace agon {
 namespace {
 
 constexpr int kPlanes = 6;
 
-// A column takes rows + 1 bits, bottom first. The spare bit keeps lines from wrapping.
-struct Layout {
-  Layout(int rows, int columns) : rows(rows), columns(columns) {
-    for (int column = 0; column < columns; ++column) {
-      bottom |= Cell(0, column);
-      board |= Column(column);
-    }
-  }
-
-  uint64_t Cell(int row, int column) const { return uint64_t{1} << (column * (rows + 1) + row); }
-  uint64_t Column(int column) const { return Cell(rows, column) - Cell(0, column); }
-
-  // The cells, taken or not, at which `stones` would have four in a row.
-  uint64_t Completions(uint64_t stones) const {
-    uint64_t cells = 0;
-    for (const int step : {1, rows, rows + 1, rows + 2}) {
-      const uint64_t two_below = (stones << step) & (stones << 2 * step);
-      const uint64_t two_above = (stones >> step) & (stones >> 2 * step);
-      cells |= two_below & ((stones << 3 * step) | (stones >> step));
-      cells |= two_above & ((stones >> 3 * step) | (stones << step));
-    }
-    return cells;
-  }
-
-  int rows;
-  int columns;
-  uint64_t bottom = 0;
-  uint64_t board = 0;
-};
-
-class ConnectFourState final : public CopyableState<ConnectFourState> {
+class TwoPlayerState final : public CopyableState<TwoPlayerState> {
  public:
-  explicit ConnectFourState(const Layout& layout)
+  explicit TwoPlayerState(const ConnectFourLayout& layout)
       : CopyableState(layout.rows * layout.columns), layout_(&layout) {}
 
   Player mover() const override { return moves_played() % 2; }
 
   void LegalActions(std::vector<Action>& actions) const override {
-    actions.clear();
-    const uint64_t playable = Playable();
-    for (int column = 0; column < layout_->columns; ++column) {
-      if ((playable & layout_->Column(column)) != 0) actions.push_back(column);
-    }
+    layout_->ListOpenColumns(own_ | other_, actions);
   }
 
   bool HasWinningAction() const override { return (layout_->Completions(own_) & Playable()) != 0; }
@@ -78,25 +45,11 @@ class ConnectFourState final : public CopyableState<ConnectFourState> {
   uint64_t Hash() const override { return Mix(own_ + (own_ | other_) + layout_->bottom); }
 
   std::string ToString() const override {
-    const uint64_t first = mover() == 0 ? own_ : other_;
-    std::string text;
-    for (int row = layout_->rows - 1; row >= 0; --row) {
-      for (int column = 0; column < layout_->columns; ++column) {
-        const uint64_t cell = layout_->Cell(row, column);
-        if (((own_ | other_) & cell) == 0) {
-          text += " .";
-        } else {
-          text += (first & cell) != 0 ? " X" : " O";
-        }
-      }
-      text += '\n';
-    }
-    for (int column = 1; column <= layout_->columns; ++column) absl::StrAppend(&text, " ", column);
-    return text + '\n';
+    return layout_->Draw(mover() == 0 ? std::array{own_, other_} : std::array{other_, own_});
   }
 
  private:
-  uint64_t Playable() const { return ((own_ | other_) + layout_->bottom) & layout_->board; }
+  uint64_t Playable() const { return layout_->Playable(own_ | other_); }
 
   void Apply(Action action) override {
     const uint64_t cell = Playable() & layout_->Column(action);
@@ -111,10 +64,65 @@ class ConnectFourState final : public CopyableState<ConnectFourState> {
     return std::nullopt;
   }
 
-  const Layout* layout_;
+  const ConnectFourLayout* layout_;
   uint64_t own_ = 0;
   uint64_t other_ = 0;
   bool won_ = false;
+};
+
+class ThreePlayerState final : public CopyableState<ThreePlayerState> {
+ public:
+  ThreePlayerState(const GameInfo& info, const ConnectFourLayout& layout)
+      : CopyableState(info), layout_(&layout) {}
+
+  Player mover() const override { return moves_played() % 3; }
+
+  void LegalActions(std::vector<Action>& actions) const override {
+    layout_->ListOpenColumns(taken_, actions);
+  }
+
+  bool HasWinningAction() const override {
+    return (layout_->Completions(stones_[mover()]) & layout_->Playable(taken_)) != 0;
+  }
+
+  // Each player's stones and threats, in the order in which they will move.
+  void Encode(std::span<uint8_t> encoding) const override {
+    std::array<uint64_t, kPlanes> planes{};
+    for (int turn = 0; turn < 3; ++turn) {
+      planes[turn] = stones_[(mover() + turn) % 3];
+      planes[3 + turn] = layout_->Completions(planes[turn]) & ~taken_;
+    }
+    auto value = encoding.begin();
+    for (int row = 0; row < layout_->rows; ++row) {
+      for (int column = 0; column < layout_->columns; ++column) {
+        const uint64_t cell = layout_->Cell(row, column);
+        for (const uint64_t plane : planes) *value++ = (plane & cell) != 0 ? 1 : 0;
+      }
+    }
+  }
+
+  uint64_t Hash() const override { return Mix(Mix(Mix(taken_ + 1) + stones_[0]) + stones_[1]); }
+
+  std::string ToString() const override { return layout_->Draw(stones_); }
+
+ private:
+  void Apply(Action action) override {
+    const uint64_t cell = layout_->Playable(taken_) & layout_->Column(action);
+    if ((layout_->Completions(stones_[mover()]) & cell) != 0) winner_ = mover();
+    stones_[mover()] |= cell;
+    taken_ |= cell;
+  }
+
+  std::optional<Outcome> OutcomeByRules() const override {
+    if (winner_ != kNobody) return Outcome{winner_, "four_in_a_row"};
+    if (taken_ == layout_->board) return Outcome{kNobody, "board_full"};
+    return std::nullopt;
+  }
+
+  const ConnectFourLayout* layout_;
+  std::array<uint64_t, 3> stones_{};
+  uint64_t taken_ = 0;
+  Player winner_ = kNobody;
 };
 
 class ConnectFour final : public Game {
@@ -122,12 +130,13 @@ class ConnectFour final : public Game {
   explicit ConnectFour(const GameInfo& info) : Game(info), layout_(info.rows, info.columns) {}
 
   std::unique_ptr<State> NewState() const override {
-    return std::make_unique<ConnectFourState>(layout_);
+    if (info().players == 3) return std::make_unique<ThreePlayerState>(info(), layout_);
+    return std::make_unique<TwoPlayerState>(layout_);
   }
   std::string ActionName(Action action) const override { return std::to_string(action + 1); }
 
  private:
-  Layout layout_;
+  ConnectFourLayout layout_;
 };
 
 Symmetry Mirror(int rows, int columns) {
@@ -144,6 +153,7 @@ Symmetry Mirror(int rows, int columns) {
 absl::StatusOr<std::unique_ptr<Game>> MakeConnectFour(RuleOptions& options) {
   const int rows = options.Integer("rows", 6, 4, 9);
   const int columns = options.Integer("columns", 7, 4, 9);
+  const int players = options.QuietInteger("players", 2, 2, 3);
   AGON_ASSIGN_OR_RETURN(std::string spec, options.Finish());
   if ((rows + 1) * columns > 64) {
     return absl::InvalidArgumentError(
@@ -156,8 +166,9 @@ absl::StatusOr<std::unique_ptr<Game>> MakeConnectFour(RuleOptions& options) {
                                                 .rows = rows,
                                                 .columns = columns,
                                                 .planes = kPlanes,
-                                                .piece_planes = true,
-                                                .symmetries = {Mirror(rows, columns)}});
+                                                .piece_planes = players == 2,
+                                                .symmetries = {Mirror(rows, columns)},
+                                                .players = players});
 }
 
 }  // namespace agon

@@ -7,7 +7,8 @@
 
 namespace agon {
 
-// Options: rows (6) and columns (7). Moves are column numbers from 1. Row 0 is the bottom.
+// Options: rows (6), columns (7) and players (2, or 3). Moves are column numbers from 1. Row 0 is
+// the bottom.
 absl::StatusOr<std::unique_ptr<Game>> MakeConnectFour(RuleOptions& options);
 
 }  // namespace agon

@@ -3,54 +3,75 @@
 #include <algorithm>
 #include <cmath>
 
+#include "games/chance.h"
 #include "games/moves.h"
+#include "search/values.h"
 
 namespace agon::alphazero {
 namespace {
 
-std::string_view OutcomeName(const Outcome& outcome) {
+std::string OutcomeName(const Outcome& outcome) {
   if (outcome.winner == kNobody) return "draw";
-  return outcome.winner == 0 ? "first_player_wins" : "second_player_wins";
+  return absl::StrCat(SeatName(outcome.winner), "_player_wins");
+}
+
+std::span<const float> ScoresAfter(const v1::GameRecord& record, int move, size_t players) {
+  return std::span(record.scores().data(), record.scores_size()).subspan(move * players, players);
+}
+
+bool HasReturns(const v1::GameRecord& record, std::span<const double> returns) {
+  return std::ranges::equal(record.returns(), returns, {}, {},
+                            [](double exact) { return static_cast<float>(exact); });
 }
 
 absl::Status Expect(bool holds, std::string_view fault) {
   return holds ? absl::OkStatus() : absl::DataLossError(fault);
 }
 
-absl::Status CheckSearch(const State& state, const v1::SearchStatistics& search) {
+absl::Status CheckSearch(const GameInfo& info, const State& state,
+                         const v1::SearchStatistics& search) {
   std::vector<Action> legal;
-  if (!state.outcome()) state.LegalActions(legal);
+  if (!state.outcome() && !ChanceMoves(state)) state.LegalActions(legal);
   double total = 0;
   for (const float share : search.policy()) total += share < 0 ? HUGE_VAL : share;
-  return Expect(search.actions_size() == search.policy_size() && std::abs(total - 1) < 1e-3 &&
-                    std::abs(search.value()) <= 1 && std::ranges::includes(legal, search.actions()),
-                absl::StrCat("the search of move ", search.move() + 1, " is malformed"));
+  const bool sound_policy = search.actions_size() == search.policy_size() &&
+                            std::abs(total - 1) < 1e-3 &&
+                            std::ranges::includes(legal, search.actions());
+  const auto is_value = [](float value) { return std::abs(value) <= 1; };
+  const bool sound_values = is_value(search.value()) &&
+                            search.other_values_size() == ValueCount(info) - 1 &&
+                            std::ranges::all_of(search.other_values(), is_value);
+  if (sound_policy && sound_values) return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrCat("the search of move ", search.move() + 1, " is malformed"));
 }
 
 // Checks the whole record, and shows `visit` each searched position.
 absl::Status Replay(const Game& game, const v1::GameRecord& record,
                     const std::function<void(const State&, const v1::SearchStatistics&)>& visit) {
-  AGON_RETURN_IF_ERROR(Expect(record.scores_size() == 2 * record.actions_size(),
-                              "it needs two scores for each move"));
+  const int players = game.info().players;
+  AGON_RETURN_IF_ERROR(Expect(record.scores_size() == players * record.actions_size(),
+                              "it needs each player's score for each move"));
   const std::unique_ptr<State> state = game.NewState();
   auto search = record.searches().begin();
   for (int move = 0; move < record.actions_size(); ++move) {
     if (search != record.searches().end() && search->move() == move) {
-      AGON_RETURN_IF_ERROR(CheckSearch(*state, *search));
+      AGON_RETURN_IF_ERROR(CheckSearch(game.info(), *state, *search));
       visit(*state, *search++);
     }
     AGON_RETURN_IF_ERROR(PlayIfLegal(game, *state, record.actions(move)));
-    AGON_RETURN_IF_ERROR(
-        Expect(state->Scores() == std::array{record.scores(2 * move), record.scores(2 * move + 1)},
-               "a score differs from the rules'"));
+    const PerPlayer<float> scores = state->AllScores();
+    AGON_RETURN_IF_ERROR(Expect(
+        std::ranges::equal(std::span(scores).first(players), ScoresAfter(record, move, players)),
+        "a score differs from the rules'"));
   }
   AGON_RETURN_IF_ERROR(Expect(search == record.searches().end(), "a search belongs to no move"));
   const std::optional<Outcome> end = state->outcome();
   if (!end) return absl::DataLossError("it stops before the end of the game");
-  return Expect(
-      record.end_reason() == end->end_reason && record.outcome() == OutcomeName(*end) &&
-          std::ranges::equal(record.returns(), std::array{end->ReturnFor(0), end->ReturnFor(1)}),
-      "its result differs from the rules'");
+  const PerPlayer<double> returns = state->Returns();
+  return Expect(record.end_reason() == end->end_reason && record.outcome() == OutcomeName(*end) &&
+                    HasReturns(record, std::span(returns).first(players)),
+                "its result differs from the rules'");
 }
 
 absl::Status NameGame(const absl::Status& status, const v1::GameRecord& record) {
@@ -59,18 +80,19 @@ absl::Status NameGame(const absl::Status& status, const v1::GameRecord& record) 
 
 }  // namespace
 
-v1::GameRecord ToRecord(const PlayedGame& played) {
+v1::GameRecord ToRecord(const GameInfo& info, const PlayedGame& played) {
   v1::GameRecord record;
   record.set_outcome(OutcomeName(played.outcome));
   record.set_end_reason(played.outcome.end_reason);
-  for (const Player player : {0, 1}) {
-    record.add_returns(static_cast<float>(played.outcome.ReturnFor(player)));
+  for (Player player = 0; player < info.players; ++player) {
+    record.add_returns(static_cast<float>(played.returns[player]));
   }
   for (const PlayedMove& move : played.moves) {
     if (!move.search.actions.empty()) {
       v1::SearchStatistics& search = *record.add_searches();
       search.set_move(record.actions_size());
       search.set_value(move.search.value);
+      for (const float value : move.search.other_values) search.add_other_values(value);
       for (size_t i = 0; i < move.search.actions.size(); ++i) {
         if (move.search.policy[i] == 0) continue;
         search.add_actions(move.search.actions[i]);
@@ -78,7 +100,7 @@ v1::GameRecord ToRecord(const PlayedGame& played) {
       }
     }
     record.add_actions(move.action);
-    record.mutable_scores()->Add(move.scores.begin(), move.scores.end());
+    record.mutable_scores()->Add(move.scores.begin(), move.scores.begin() + info.players);
   }
   return record;
 }
@@ -90,7 +112,8 @@ absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& reco
   Json scores = Json::array();
   for (int move = 0; move < record.actions_size(); ++move) {
     moves.push_back(game.ActionName(record.actions(move)));
-    scores.push_back({record.scores(2 * move), record.scores(2 * move + 1)});
+    const std::span<const float> after = ScoresAfter(record, move, game.info().players);
+    scores.push_back(std::vector(after.begin(), after.end()));
   }
   Json json = {{"moves", moves}, {"scores", scores}};
   if (!with_boards) return json;
@@ -106,18 +129,34 @@ absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& reco
 absl::StatusOr<Positions> TrainingPositions(const Game& game, const v1::GameRecord& record,
                                             double value_lambda) {
   Positions positions;
-  std::vector<double> signs;  // 1 where player 0 moves, else -1.
+  const ValueCodec codec(game.info());
+  struct Searched {
+    Player mover;
+    Values values;
+  };
+  std::vector<Searched> searches;
   const auto add = [&](const State& state, const v1::SearchStatistics& search) {
     const std::span<float> policy = positions.Add(game.info(), state);
     for (int i = 0; i < search.actions_size(); ++i) policy[search.actions(i)] = search.policy(i);
-    positions.values.back() = search.value();
-    signs.push_back(state.mover() == 0 ? 1 : -1);
+    Values from_mover_on = {search.value()};
+    std::ranges::copy(search.other_values(), from_mover_on.begin() + 1);
+    searches.push_back({state.mover(), codec.Read(from_mover_on, state.mover())});
   };
   AGON_RETURN_IF_ERROR(NameGame(Replay(game, record, add), record));
-  double target = record.returns(0);  // For player 0.
-  for (size_t i = positions.size(); i-- > 0;) {
-    target = std::lerp(signs[i] * positions.values[i], target, value_lambda);
-    positions.values[i] = static_cast<float>(signs[i] * target);
+
+  // The lambda-return: target[t] = (1 - lambda) searched[t] + lambda target[t + 1].
+  PerPlayer<double> returns{};
+  std::ranges::copy(record.returns(), returns.begin());
+  PerPlayer<double> targets{};
+  std::ranges::copy(codec.FromReturns(returns), targets.begin());
+  for (size_t i = searches.size(); i-- > 0;) {
+    Values rounded{};
+    for (Player player = 0; player < game.info().players; ++player) {
+      targets[player] =
+          std::lerp(double{searches[i].values[player]}, targets[player], value_lambda);
+      rounded[player] = static_cast<float>(targets[player]);
+    }
+    codec.Write(rounded, searches[i].mover, std::span(positions.values).subspan(i * codec.count()));
   }
   return positions;
 }

@@ -9,7 +9,7 @@
 namespace agon::alphazero {
 
 // Leaves the id, generation and model to the caller.
-v1::GameRecord ToRecord(const PlayedGame& played);
+v1::GameRecord ToRecord(const GameInfo& info, const PlayedGame& played);
 
 // The moves by name and the scores by move, once a replay has shown that the record is a legal game
 // that ends as it says.

@@ -9,7 +9,7 @@
 namespace agon::alphazero {
 namespace {
 
-constexpr int kFirstRoundPairs = 8;
+constexpr int kFirstRoundRotations = 8;
 
 }  // namespace
 
@@ -35,7 +35,10 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Chec
   for (int i = 0; i < task.games(); ++i) {
     Rng rng(DeriveSeed(task.seed(), "game", task.first_game() + i));
     const int length = static_cast<int>(rng.Below(config.max_opening_moves() + 1));
-    setups.push_back({{seat, seat}, RandomOpening(*model.game, length, rng), rng.Next()});
+    setups.push_back({.seats = std::vector(model.game->info().players, seat),
+                      .opening = RandomOpening(*model.game, length, rng),
+                      .seed = rng.Next(),
+                      .chance_seed = rng.Next()});
   }
   AGON_ASSIGN_OR_RETURN(const std::vector<PlayedGame> games,
                         PlayGames(*model.game, setups, config.parallel_games(), stop));
@@ -43,7 +46,7 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Chec
   TaskOutput output;
   v1::SelfPlayResult result;
   for (const PlayedGame& game : games) {
-    v1::GameRecord record = ToRecord(game);
+    v1::GameRecord record = ToRecord(model.game->info(), game);
     record.set_id(task.first_game() + std::ssize(output.games));
     record.set_generation(task.generation());
     record.set_model(task.model());
@@ -78,21 +81,27 @@ absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const Check
   const SequentialTest test{task.error_rate(), task.margin_elo()};
   MatchTally tally;
   v1::MatchResult result;
-  for (int done = 0; done < task.pairs();) {
+  const int first = RotationsFor(model.game->info(), task.first_game());
+  const int total = RotationsFor(model.game->info(), task.first_game() + task.games()) - first;
+  for (int done = 0; done < total;) {
     // Rounds grow, so that a long match fills the network's batches.
-    const int left = task.pairs() - done;
-    const int pairs = sequential ? std::min(left, std::max(kFirstRoundPairs, done / 2)) : left;
-    const Round round{task.seed(), task.first_pair() + done, pairs, task.opening_moves()};
-    AGON_ASSIGN_OR_RETURN(const std::vector<MatchGame> games,
+    const int left = total - done;
+    const int count = sequential ? std::min(left, std::max(kFirstRoundRotations, done / 2)) : left;
+    const Round round{task.seed(), first + done, count, task.opening_moves()};
+    AGON_ASSIGN_OR_RETURN(const std::vector<Rotation> rotations,
                           PlayRound(*model.game, own, other, round, stop));
-    for (const MatchGame& game : games) {
-      result.add_returns(game.result);
-      result.add_fingerprints(game.fingerprint);
+    for (const Rotation& rotation : rotations) {
+      v1::MatchResult::Rotation& sent = *result.add_rotations();
+      for (const MatchGame& game : rotation) {
+        sent.add_results(game.result);
+        sent.add_fingerprints(game.fingerprint);
+      }
     }
-    done += pairs;
-    tally.Add(games);
-    if (sequential && test.Judge(tally.distinct_pairs()) != SequentialTest::Verdict::kUndecided)
+    done += count;
+    tally.Add(rotations);
+    if (sequential && test.Judge(tally.distinct_scores()) != SequentialTest::Verdict::kUndecided) {
       break;
+    }
   }
   return result;
 }

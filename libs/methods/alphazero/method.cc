@@ -7,9 +7,9 @@
 #include "base/text.h"
 #include "games/conformance.h"
 #include "games/registry.h"
-#include "games/worlds/registry.h"
 #include "methods/alphazero/game_records.h"
 #include "methods/alphazero/plan.h"
+#include "methods/alphazero/report_script.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/alphazero/training_cost.h"
 #include "methods/method_list.h"
@@ -18,6 +18,7 @@
 #include "nn/checkpoint.h"
 #include "play/batched_play.h"
 #include "play/match.h"
+#include "search/search_memory.h"
 #include "solvers/policy_values.h"
 
 namespace agon::alphazero {
@@ -35,16 +36,9 @@ std::string DescribeShape(const NetworkShape& shape) {
                          shape.blocks, shape.channels, shape.head_channels, shape.hidden_units);
 }
 
-void ValidateGame(const v1::Config& whole, std::vector<ConfigFault>& faults) {
-  const v1::AlphaZeroConfig& config = whole.alphazero();
-  if (std::ranges::count(WorldNames(), config.game()) > 0) {
-    faults.push_back(
-        {"alphazero.game",
-         absl::StrCat("cannot be ", config.game(),
-                      ", whose agents move at the same time; train it in a temporal section")});
-    return;
-  }
-  const auto game = LoadGame(config.game());
+void ValidateGame(const v1::AlphaZeroConfig& config,
+                  const absl::StatusOr<std::unique_ptr<Game>>& game,
+                  std::vector<ConfigFault>& faults) {
   const absl::Status status =
       game.ok() ? CheckConformance(**game, QuickPlayouts((*game)->info())) : game.status();
   if (!status.ok()) {
@@ -58,14 +52,18 @@ void ValidateGame(const v1::Config& whole, std::vector<ConfigFault>& faults) {
   }
 }
 
-void ValidateEvaluation(const v1::EvaluationConfig& config, std::vector<ConfigFault>& faults) {
+void ValidateEvaluation(const v1::EvaluationConfig& config, int players,
+                        std::vector<ConfigFault>& faults) {
   const std::string section = "alphazero.evaluation.";
   for (const auto& [key, games] :
        {std::pair("games", config.games()), std::pair("opponent_games", config.opponent_games()),
         std::pair("games_per_task", config.games_per_task())}) {
-    if (games % 2 != 0) faults.push_back({section + key, "must be even: games come in pairs"});
+    if (players == 2 && games % 2 != 0) {
+      faults.push_back({section + key, "must be even: games come in pairs"});
+    }
   }
-  if (SequentialTest::PValue({0, 0, 0, 0, config.games() / 2}) > config.promotion_error_rate()) {
+  const ScoreCounts all_won = {{1.0, (config.games() + players - 1) / players}};
+  if (SequentialTest::PValue(all_won) > config.promotion_error_rate()) {
     faults.push_back({section + "games",
                       "is too small: at this promotion_error_rate, even winning them all would not "
                       "replace best"});
@@ -87,12 +85,23 @@ class AlphaZero final : public Method {
  public:
   const Plan& plan() const override { return plan_; }
   std::string_view unit() const override { return "generations"; }
+  ReportSection report_section() const override { return {.script = kReportScript}; }
+
+  std::optional<Traits> TraitsOfGame(const v1::Config& config) const override {
+    return TraitsOf(config.alphazero().game());
+  }
+
+  std::string_view MissingTrait(const Traits& game) const override {
+    if (game.simultaneous) return "players who take turns";
+    return game.hidden_information ? "players who see the whole position" : "";
+  }
 
   std::vector<ConfigFault> Validate(const v1::Config& whole) const override {
     const v1::AlphaZeroConfig& config = whole.alphazero();
     std::vector<ConfigFault> faults;
-    ValidateGame(whole, faults);
-    ValidateEvaluation(config.evaluation(), faults);
+    const auto game = LoadGame(config.game());
+    ValidateGame(config, game, faults);
+    ValidateEvaluation(config.evaluation(), game.ok() ? (*game)->info().players : 2, faults);
     const auto limit_tasks = [&](const char* key, int64_t games, int per_task) {
       if (games / per_task <= kMaxTasksOfAKind) return;
       faults.push_back({key, absl::StrCat("is too small: it gives a stage more than ",

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_format.h"
 #include "base/random.h"
+#include "games/registry.h"
 #include "methods/alphazero/stage_results.h"
 #include "methods/alphazero/stage_tasks.h"
 #include "methods/alphazero/task_kinds.h"
@@ -13,8 +14,6 @@ namespace agon::alphazero {
 namespace {
 
 constexpr int kEpisodesPerTask = 100;
-// From a loss to a win.
-constexpr double kReturnRange = 2;
 
 using Scores = google::protobuf::RepeatedPtrField<v1::AlphaZeroState::Score>;
 
@@ -190,9 +189,12 @@ absl::StatusOr<Transition> GenerationPlan::AdvanceMeasurement(
   v1::NashConvMeasurement& measurement = *now.mutable_nashconv();
   AGON_ASSIGN_OR_RETURN(measurement, Measurement(trial, state));
   const v1::NashConvConfig& settings = trial.config().nashconv();
-  AGON_RETURN_IF_ERROR(nashconv::TriesExact(measurement)
-                           ? nashconv::ApplyExact(settings, results[0], measurement)
-                           : nashconv::ApplySamples(settings, kReturnRange, results, measurement));
+  AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(trial.config().alphazero().game()));
+  const Payoffs payoffs = PayoffsOf(game->info());
+  AGON_RETURN_IF_ERROR(
+      nashconv::TriesExact(measurement)
+          ? nashconv::ApplyExact(settings, results[0], measurement)
+          : nashconv::ApplySamples(settings, payoffs.max - payoffs.min, results, measurement));
   return Transition{.state = now.SerializeAsString()};
 }
 

@@ -1,5 +1,6 @@
 #include "methods/alphazero/stage_results.h"
 
+#include <cmath>
 #include <set>
 
 #include "absl/strings/str_format.h"
@@ -26,6 +27,28 @@ struct SelfPlayTally {
   std::map<std::string, int64_t> end_reasons;
   std::map<std::string, int64_t> outcomes;
 };
+
+absl::StatusOr<std::vector<Rotation>> ReadRotations(const v1::MatchTask& task,
+                                                    const v1::MatchResult& result) {
+  const absl::Status misfit = absl::DataLossError("a match's result does not fit its task");
+  std::vector<Rotation> rotations;
+  int games = 0;
+  for (const v1::MatchResult::Rotation& sent : result.rotations()) {
+    if (sent.results().empty() || sent.results_size() != sent.fingerprints_size()) return misfit;
+    Rotation& rotation = rotations.emplace_back();
+    for (int i = 0; i < sent.results_size(); ++i) {
+      if (!(std::abs(sent.results(i)) <= 1)) return misfit;
+      rotation.push_back({sent.results(i), sent.fingerprints(i)});
+    }
+    games += sent.results_size();
+  }
+  // Whole rotations come within one rotation of the task's games. The match with best may end
+  // early.
+  const int players = rotations.empty() ? kMaxPlayers : result.rotations(0).results_size();
+  const int least = task.opponent() == kBestOpponent ? 1 : task.games() - players + 1;
+  if (games < least || games >= task.games() + players) return misfit;
+  return rotations;
+}
 
 class StageFolder {
  public:
@@ -149,16 +172,8 @@ class StageFolder {
   absl::Status AddMatch(const std::string& payload, const std::string& bytes) {
     AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::MatchTask>(payload));
     AGON_ASSIGN_OR_RETURN(const auto result, Unpack<v1::MatchResult>(bytes));
-    const int played = result.returns_size();
-    const int least = task.opponent() == kBestOpponent ? 2 : 2 * task.pairs();
-    if (played < least || played > 2 * task.pairs() || played % 2 != 0 ||
-        result.fingerprints_size() != played ||
-        std::ranges::any_of(result.returns(), [](int value) { return value < -1 || value > 1; })) {
-      return absl::DataLossError("a match's result does not fit its task");
-    }
-    std::vector<MatchGame> games(played);
-    for (int i = 0; i < played; ++i) games[i] = {result.returns(i), result.fingerprints(i)};
-    matches_[task.opponent()].Add(games);
+    AGON_ASSIGN_OR_RETURN(const std::vector<Rotation> rotations, ReadRotations(task, result));
+    matches_[task.opponent()].Add(rotations);
     return absl::OkStatus();
   }
 
@@ -168,12 +183,12 @@ class StageFolder {
     SequentialTest test = PromotionTest(trial_.config().alphazero().evaluation());
     const bool deciding = IsDecidingMatch(trial_, before_);
     if (deciding) test.margin_elo = 0;
-    const Verdict verdict = test.Judge(tally.distinct_pairs());
+    const Verdict verdict = test.Judge(tally.distinct_scores());
     const bool promoted =
         deciding ? verdict != Verdict::kBelowMargin : verdict == Verdict::kStronger;
     if (promoted) Promote(before_.latest());
     return {{"generation", before_.best().generation()},
-            {"p_value", SequentialTest::PValue(tally.distinct_pairs())},
+            {"p_value", SequentialTest::PValue(tally.distinct_scores())},
             {"verdict", VerdictName(verdict)},
             {"promoted", promoted}};
   }

@@ -122,11 +122,9 @@ void AddEvaluation(const Trial& trial, const State& state, Tasks& tasks) {
   task.set_seed(DeriveSeed(trial.seed(), "fixed_opponents"));
   for (const std::string& opponent : evaluation.opponents()) {
     task.set_opponent(opponent);
-    const int pairs = evaluation.opponent_games() / 2;
-    const int pairs_per_task = evaluation.games_per_task() / 2;
-    for (int first = 0; first < pairs; first += pairs_per_task) {
-      task.set_first_pair(first);
-      task.set_pairs(std::min(pairs_per_task, pairs - first));
+    for (int first = 0; first < evaluation.opponent_games(); first += evaluation.games_per_task()) {
+      task.set_first_game(first);
+      task.set_games(std::min(evaluation.games_per_task(), evaluation.opponent_games() - first));
       tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));
     }
   }
@@ -135,8 +133,8 @@ void AddEvaluation(const Trial& trial, const State& state, Tasks& tasks) {
     task.set_seed(DeriveSeed(trial.seed(), "promotion", state.latest().generation()));
     task.set_opponent_model(state.best().artifact());
     task.set_opponent(kBestOpponent);
-    task.set_first_pair(0);
-    task.set_pairs(evaluation.games() / 2);
+    task.set_first_game(0);
+    task.set_games(evaluation.games());
     task.set_error_rate(evaluation.promotion_error_rate());
     task.set_margin_elo(IsDecidingMatch(trial, state) ? 0 : evaluation.promotion_margin());
     tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));

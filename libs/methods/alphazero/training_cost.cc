@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/memory_limit.h"
+#include "search/evaluator.h"
 
 namespace agon::alphazero {
 namespace {
@@ -53,7 +54,7 @@ int64_t CountWeights(const GameInfo& game, const NetworkShape& shape) {
 }
 
 double PositionBytes(const GameInfo& game) {
-  return static_cast<double>(game.encoding_size() + sizeof(float) * (game.num_actions + 1));
+  return static_cast<double>(game.encoding_size() + sizeof(float) * EvaluationSize(game));
 }
 
 absl::Status CheckBatchFits(const GameInfo& game, const NetworkShape& shape, int batch_size,

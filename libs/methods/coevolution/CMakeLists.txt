@@ -3,6 +3,7 @@ agon_library(agon_coevolution_plan PCH agon_proto_pch
     episode_records.cc generation.cc method.cc plan.cc red_queen.cc series.cc settings.cc stages.cc
     statistics.cc tables.cc validation.cc
   PUBLIC agon_nashconv agon_play agon_solvers)
+agon_add_report_script(agon_coevolution_plan)
 
 agon_library(agon_coevolution_artifacts PCH agon_proto_pch
   SOURCES artifacts.cc

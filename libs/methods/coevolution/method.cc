@@ -3,6 +3,7 @@
 #include "methods/coevolution/bundle.h"
 #include "methods/coevolution/episode_records.h"
 #include "methods/coevolution/plan.h"
+#include "methods/coevolution/report_script.h"
 #include "methods/method_list.h"
 #include "methods/nashconv/retry_plan.h"
 
@@ -13,6 +14,9 @@ class Coevolution final : public Method {
  public:
   const Plan& plan() const override { return plan_; }
   std::string_view unit() const override { return "generations"; }
+  ReportSection report_section() const override {
+    return {.script = kReportScript, .result_fields = {"champion_matrix"}};
+  }
 
   bool GainsFromGpu() const override { return false; }
 

@@ -2,6 +2,7 @@ agon_library(agon_temporal_plan PCH agon_proto_pch
   SOURCES episode_records.cc measurement_stages.cc method.cc plan.cc satisfaction.cc schedules.cc
     setup.cc training_stages.cc
   PUBLIC agon_nashconv agon_play agon_solvers)
+agon_add_report_script(agon_temporal_plan)
 
 agon_library(agon_temporal_training PCH agon_proto_pch
   SOURCES agent_trainers.cc rollouts.cc training.cc

@@ -4,12 +4,12 @@
 #include "base/text.h"
 #include "games/registry.h"
 #include "games/worlds/conformance.h"
-#include "games/worlds/registry.h"
 #include "methods/method_list.h"
 #include "methods/nashconv/measurement.h"
 #include "methods/nashconv/retry_plan.h"
 #include "methods/temporal/episode_records.h"
 #include "methods/temporal/plan.h"
+#include "methods/temporal/report_script.h"
 #include "methods/temporal/schedules.h"
 #include "solvers/markov_model.h"
 
@@ -69,16 +69,19 @@ class Temporal final : public Method {
  public:
   const Plan& plan() const override { return plan_; }
   std::string_view unit() const override { return "steps"; }
+  ReportSection report_section() const override { return {.script = kReportScript}; }
+
+  std::optional<Traits> TraitsOfGame(const v1::Config& config) const override {
+    return TraitsOf(config.temporal().game());
+  }
+
+  std::string_view MissingTrait(const Traits& game) const override {
+    return game.simultaneous ? "" : "players who move at the same time";
+  }
 
   std::vector<ConfigFault> Validate(const v1::Config& whole) const override {
     const v1::TemporalConfig& config = whole.temporal();
     std::vector<ConfigFault> faults;
-    if (const std::string name = config.game().substr(0, config.game().find('('));
-        std::ranges::count(GameNames(), name) > 0) {
-      return {{"temporal.game",
-               absl::StrCat("cannot be ", name,
-                            ", whose players take turns; train it in an alphazero section")}};
-    }
     ValidateTrainer(config, faults);
     const std::optional<Setup> setup = MakeSetup(config, faults);
     if (!setup) return faults;
@@ -139,7 +142,7 @@ class Temporal final : public Method {
     return RulesId(world->info());
   }
 
-  std::vector<std::string> KnownRules() const override { return KnownWorldRules(); }
+  std::vector<std::string> KnownRules() const override { return agon::KnownRules(); }
 
   absl::Status CheckModel(const v1::Config& config, std::string_view bytes) const override {
     AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(config.temporal()));

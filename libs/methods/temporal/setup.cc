@@ -2,7 +2,8 @@
 
 #include "absl/strings/str_format.h"
 #include "base/sha256.h"
-#include "games/worlds/registry.h"
+#include "games/registry.h"
+#include "games/worlds/matrix_presets.h"
 
 namespace agon::temporal {
 namespace {
@@ -98,7 +99,8 @@ absl::StatusOr<std::optional<Profile>> Setup::Load(const TaskContext& context,
 std::optional<Setup> MakeSetup(const v1::TemporalConfig& config, std::vector<ConfigFault>& faults) {
   const auto world = LoadWorldFor(config);
   if (!world.ok()) {
-    faults.push_back({absl::IsNotFound(world.status()) ? "temporal.game" : "temporal.matrix",
+    const bool of_table = HasTable(config) || IsMatrixGame(config.game());
+    faults.push_back({of_table ? "temporal.matrix" : "temporal.game",
                       absl::StrCat("cannot be used: ", world.status().message())});
     return std::nullopt;
   }
@@ -141,7 +143,8 @@ v1::TemporalConfig SetupKeys(const v1::TemporalConfig& config) {
 }
 
 absl::StatusOr<std::shared_ptr<const World>> LoadWorldFor(const v1::TemporalConfig& config) {
-  return LoadWorld(config.game(), TableOf(config));
+  if (HasTable(config)) return LoadMatrixGame(config.game(), TableOf(config));
+  return LoadWorld(config.game());
 }
 
 }  // namespace agon::temporal

@@ -31,6 +31,7 @@ double KlDivergence(const std::vector<float>& p, const std::vector<float>& q) {
 absl::StatusOr<QuantizationError> Calibrate(const Positions& positions, Checkpoint& checkpoint) {
   const GameInfo& info = checkpoint.game->info();
   const size_t width = EvaluationSize(info);
+  const size_t actions = info.num_actions;
   const size_t half = positions.size() / 2;
   const auto fitted = std::span(positions.encodings).first(half * info.encoding_size());
   const auto held_out = std::span(positions.encodings).subspan(fitted.size(), fitted.size());
@@ -54,11 +55,11 @@ absl::StatusOr<QuantizationError> Calibrate(const Positions& positions, Checkpoi
   CpuNetwork(checkpoint, Precision::kInt8).Forward(held_out, actual);
   QuantizationError error;
   for (size_t i = 0; i < half; ++i) {
-    const auto mask = std::span(positions.policies).subspan((half + i) * (width - 1), width - 1);
+    const auto mask = std::span(positions.policies).subspan((half + i) * actions, actions);
     const auto fp32 = std::span(expected).subspan(i * width, width);
     const auto int8 = std::span(actual).subspan(i * width, width);
     error.policy_kl += KlDivergence(LegalPolicy(fp32, mask), LegalPolicy(int8, mask));
-    error.value_error += std::abs(fp32.back() - int8.back());
+    error.value_error += std::abs(fp32[actions] - int8[actions]);
   }
   error.policy_kl /= static_cast<double>(half);
   error.value_error /= static_cast<double>(half);

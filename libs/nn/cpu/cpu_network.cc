@@ -294,8 +294,9 @@ void CpuNetwork::Forward(std::span<const uint8_t> encodings, std::span<float> ou
                  outputs.subspan(done * out_width, piece * out_width), observer);
     done += piece;
   }
-  for (size_t at = out_width - 1; at < count * out_width; at += out_width) {
-    outputs[at] = std::tanh(outputs[at]);
+  for (size_t i = 0; i < count; ++i) {
+    const std::span<float> output = outputs.subspan(i * out_width, out_width);
+    for (float& value : output.subspan(game_->info().num_actions)) value = std::tanh(value);
   }
 }
 

@@ -69,8 +69,8 @@ at::Tensor Convolve(const Stage& stage, const at::Tensor& input, const at::Tenso
                                     /*dilation=*/ones, /*groups=*/1);
 }
 
-// Logits, and in the last column the value.
-at::Tensor RunStages(std::span<const Stage> stages, const at::Tensor& planes) {
+// A logit for each of `actions`, and then the values.
+at::Tensor RunStages(std::span<const Stage> stages, const at::Tensor& planes, int64_t actions) {
   const std::span<const Stage> convolutions = stages.first(stages.size() - 2);
   const Stage& hidden = stages[stages.size() - 2];
   const Stage& last = stages.back();
@@ -83,7 +83,7 @@ at::Tensor RunStages(std::span<const Stage> stages, const at::Tensor& planes) {
   const at::Tensor rows = ToRows(input.narrow(1, 0, convolutions.back().layer.outputs));
   const at::Tensor units = at::_addmm_activation(hidden.bias, rows, hidden.weights.t());
   at::Tensor outputs = at::linear(units.to(at::kFloat), last.weights, last.bias);
-  outputs.select(1, -1).tanh_();
+  outputs.slice(1, actions).tanh_();
   return outputs;
 }
 
@@ -124,7 +124,7 @@ struct TorchNetwork::Impl {
                                        at::device(device).dtype(at::kHalf));
     pass.run = stream->Repeatable([this, &pass, cells] {
       cells.narrow(3, 0, pass.encodings.size(3)).copy_(pass.encodings);
-      pass.outputs.copy_(RunStages(stages, cells.permute({0, 3, 1, 2})));
+      pass.outputs.copy_(RunStages(stages, cells.permute({0, 3, 1, 2}), game->info().num_actions));
     });
     return pass;
   }

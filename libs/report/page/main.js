@@ -30,6 +30,7 @@ function methodSection(method, runs) {
 }
 
 const {version, runs} = JSON.parse(document.getElementById("data").textContent);
+for (const {method} of runs) METHODS[method] ??= {title: method, charts: () => [], pieces: {}};
 const names = runs.map((run) => run.id).join(", ");
 document.title = `${names}: Agon report`;
 fill(document.querySelector("main"), {}, [

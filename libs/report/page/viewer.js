@@ -1,12 +1,5 @@
 // Steps through recorded games and episodes.
 
-// The symbols that take a player's colour, by method.
-const PIECES = {
-  alphazero: {X: 0, O: 1},
-  temporal: {0: 0, 1: 1, 2: 2, 3: 3, a: 0, b: 1, c: 2, d: 3, "*": 4},
-  coevolution: {O: 0, X: 1, "*": 2},
-};
-
 // Colours the pieces, and marks the words that differ from the board before.
 function drawBoard(board, previous, pieces) {
   const words = (text) => text.split(/(\s+)/);
@@ -37,7 +30,7 @@ function viewer(runs) {
     slider.max = last;
     slider.value = step;
     board.replaceChildren(...drawBoard(boards[step] ?? "", boards[Math.max(0, step - 1)] ?? "",
-                                       PIECES[run.method]));
+                                       METHODS[run.method].pieces));
     caption.textContent = step === 0 ? `The start of ${moves.length} moves.` :
       `Move ${step} of ${moves.length}: ${moves[step - 1]}. Scores: ${scores[step - 1].map(figure).join(", ")}.`;
     if (step === last && last < moves.length) caption.append(" For the rest, use agon games --boards.");

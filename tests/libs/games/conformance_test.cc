@@ -8,9 +8,14 @@ namespace agon {
 namespace {
 
 TEST(Conformance, EveryGamePasses) {
-  for (const std::string& rules : KnownRules()) {
-    EXPECT_OK(CheckConformance(*LoadGame(rules.substr(0, rules.find('/'))).value(), 300));
+  for (const std::string& name : GameNames()) {
+    if (const auto game = LoadGame(name); game.ok()) {
+      EXPECT_OK(CheckConformance(**game, 300));
+    } else if (name != "matrix") {
+      EXPECT_OK(LoadWorld(name));
+    }
   }
+  EXPECT_OK(CheckConformance(*LoadGame("connect_four(players=3)").value(), 300));
   EXPECT_OK(CheckConformance(*LoadGame("connect_four(rows=7,columns=8)").value(), 100));
   EXPECT_OK(CheckConformance(TakeGame(12, 9), 100));
 }

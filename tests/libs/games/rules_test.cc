@@ -175,7 +175,8 @@ TEST(RuleOptions, BadOnesAreRefusedByName) {
 
 TEST(MoveLists, ReadTheSameInAnyCaseAndWithAnySeparator) {
   Rng rng(3);
-  for (const char* spec : {"connect_four", "tic_tac_toe", "othello", "breakthrough", "go"}) {
+  for (const char* spec : {"connect_four", "tic_tac_toe", "othello", "breakthrough", "go",
+                           "hex(size=5)", "pig(target=20)", "connect_four(players=3)"}) {
     const auto game = LoadGame(spec).value();
     const std::unique_ptr<State> state = game->NewState();
     std::vector<std::string> names;

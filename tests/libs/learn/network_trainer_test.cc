@@ -145,7 +145,8 @@ TEST(TorchNetwork, AnOverflowIsAnError) {
 }
 
 TEST_F(OnAGpu, HalfPrecisionAgreesWithOneDnnInEveryGame) {
-  for (const char* game : {"connect_four", "tic_tac_toe", "othello", "breakthrough", "go"}) {
+  for (const char* game : {"connect_four", "tic_tac_toe", "othello", "breakthrough", "go", "pig",
+                           "connect_four(players=3)"}) {
     ExpectHalfPrecisionToAgree(BusyModel(game), device_, {1, 64, 100});
   }
 }
@@ -164,7 +165,7 @@ TEST_F(OnAGpu, ManySlotsShareIt) {
 }
 
 TEST(NetworkTrainer, AgreesWithOneDnn) {
-  for (const char* game : {"connect_four", "tic_tac_toe"}) {
+  for (const char* game : {"connect_four", "tic_tac_toe", "pig", "connect_four(players=3)"}) {
     const Checkpoint model = Train(BusyModel(game), 3);
     const Positions positions = RandomPositions(*model.game, 21, 1);
     std::vector<float> torch(positions.size() * EvaluationSize(model.game->info()));

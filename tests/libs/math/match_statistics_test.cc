@@ -10,9 +10,14 @@
 namespace agon {
 namespace {
 
-PairCounts Draw(int pairs, const std::array<float, 5>& chances, Rng& rng) {
-  PairCounts counts{};
-  for (int i = 0; i < pairs; ++i) ++counts[rng.Weighted(chances)];
+// The chances are those of 0 to 4 half-points in a pair of games.
+double DrawScore(const std::array<float, 5>& chances, Rng& rng) {
+  return static_cast<double>(rng.Weighted(chances)) / 4;
+}
+
+ScoreCounts Draw(int pairs, const std::array<float, 5>& chances, Rng& rng) {
+  ScoreCounts counts;
+  for (int i = 0; i < pairs; ++i) ++counts[DrawScore(chances, rng)];
   return counts;
 }
 
@@ -28,9 +33,9 @@ Ends PlayUntilDecided(const std::array<float, 5>& chances, const SequentialTest&
   Rng rng(1);
   Ends ends;
   for (int match = 0; match < 400; ++match) {
-    PairCounts counts{};
+    ScoreCounts counts;
     for (int pair = 0; pair < 1000 && test.Judge(counts) == Verdict::kUndecided; ++pair) {
-      ++counts[rng.Weighted(chances)];
+      ++counts[DrawScore(chances, rng)];
       ++ends.pairs;
     }
     ++ends.verdicts[test.Judge(counts)];
@@ -59,10 +64,10 @@ TEST(SequentialTest, AClearLeadOrDeficitIsFoundSoon) {
 
 TEST(SequentialTest, ASweepNeedsSevenPairsAndDrawsAreNoLead) {
   const SequentialTest test;
-  EXPECT_EQ(test.Judge({0, 0, 0, 0, 6}), Verdict::kUndecided);
-  EXPECT_EQ(test.Judge({0, 0, 0, 0, 7}), Verdict::kStronger);
-  EXPECT_EQ(test.Judge({0, 0, 0, 0, 500'000}), Verdict::kStronger);
-  EXPECT_EQ(test.Judge({0, 0, 1000, 0, 0}), Verdict::kBelowMargin);
+  EXPECT_EQ(test.Judge({{1.0, 6}}), Verdict::kUndecided);
+  EXPECT_EQ(test.Judge({{1.0, 7}}), Verdict::kStronger);
+  EXPECT_EQ(test.Judge({{1.0, 500'000}}), Verdict::kStronger);
+  EXPECT_EQ(test.Judge({{0.5, 1000}}), Verdict::kBelowMargin);
 }
 
 TEST(Elo, FollowsTheLogisticCurve) {
@@ -83,7 +88,7 @@ TEST(MatchScore, ItsIntervalCoversTheTruthAbout95TimesIn100) {
 }
 
 TEST(MatchScore, ACleanSweepIsNotCertainty) {
-  const ScoreInterval interval = MatchScore({0, 0, 0, 0, 10}, 10);
+  const ScoreInterval interval = MatchScore({{1.0, 10}}, 10);
   EXPECT_EQ(interval.score, 1);
   EXPECT_LT(interval.low, 0.8);
 }
@@ -103,11 +108,11 @@ TEST(MatchTally, EqualPlayersAreToldApartNoMoreOftenThanTheErrorRateHoweverFewTh
         const uint64_t opening = rng.Below(openings);
         const auto game = [&](uint64_t seat) {
           const uint64_t fingerprint = DeriveSeed(match, "game", 2 * opening + seat);
-          return MatchGame{.result = fingerprint % 2 == 0 ? 1 : -1, .fingerprint = fingerprint};
+          return MatchGame{.result = fingerprint % 2 == 0 ? 1.0 : -1.0, .fingerprint = fingerprint};
         };
-        tally.Add(std::array{game(0), game(1)});
+        tally.Add(std::array{Rotation{game(0), game(1)}});
         called_stronger =
-            called_stronger || test.Judge(tally.distinct_pairs()) == Verdict::kStronger;
+            called_stronger || test.Judge(tally.distinct_scores()) == Verdict::kStronger;
       }
       wrong_verdicts += called_stronger ? 1 : 0;
       wrong_intervals += tally.Score().low > 0.5 || tally.Score().high < 0.5 ? 1 : 0;

@@ -97,7 +97,7 @@ TEST(GumbelRoot, AnUnvisitedMoveIsWorthAMixtureOfTheKnownValues) {
 
 TEST(GumbelSearch, PlaysPerfectlyWhenPlayersMoveTwice) {
   const TakeGame game(8, 6);
-  RolloutEvaluator evaluator(1);
+  RolloutEvaluator evaluator(game.info(), 1);
   Rng rng(4);
   for (int playout = 0; playout < 10; ++playout) {
     for (auto state = game.NewState(); !state->outcome(); state->Play(state->RandomAction(rng))) {

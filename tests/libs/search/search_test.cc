@@ -233,8 +233,9 @@ TEST(BatchedPlay, RolloutsBeatARandomPlayerFromEitherSeat) {
 TEST(BatchedPlay, StopsWhenAsked) {
   const std::stop_source stop;
   stop.request_stop();
-  EXPECT_THAT(PlayGames(TakeGame(5, 5), std::array{GameSetup()}, 1, stop.get_token()),
-              Fails(Code::kCancelled, ""));
+  EXPECT_THAT(
+      PlayGames(TakeGame(5, 5), std::array{GameSetup{{Seat(), Seat()}}}, 1, stop.get_token()),
+      Fails(Code::kCancelled, ""));
 }
 
 TEST(PolicyValues, AgainstPerfectPlayNobodyGainsEvenWithExtraTurns) {
@@ -256,8 +257,8 @@ TEST(PolicyValues, AgainstPerfectPlayNobodyGainsEvenWithExtraTurns) {
     const int result = Solve(*game.NewState());
     const auto expected =
         ElementsAre(testing::DoubleNear(result, 1e-9), testing::DoubleNear(-result, 1e-9));
-    EXPECT_THAT(values.following, expected);
-    EXPECT_THAT(values.deviating, expected);
+    EXPECT_THAT(std::span(values.following).first(2), expected);
+    EXPECT_THAT(std::span(values.deviating).first(2), expected);
   }
   const auto game = LoadGame("tic_tac_toe").value();
   EXPECT_EQ(TreeSize(*game, 294'778), 549'946 - 255'168);
@@ -268,12 +269,12 @@ TEST(Search, ExploitsAPredictableOpponentAsWellAsTheExactBestResponse) {
   const auto game = LoadGame("tic_tac_toe").value();
   FakeEvaluator uniform(
       [](const State&, std::span<float> outputs) { std::ranges::fill(outputs, 0.0F); });
-  const auto value = [&](Player predictable) {
+  const auto value = [&](Player best_responder) {
     return SearchAlone(*game, *game->NewState(), uniform,
-                       {.simulations = 100'000, .predictable = predictable})
+                       {.simulations = 100'000, .best_responder = best_responder})
         .value;
   };
-  EXPECT_NEAR(value(1), SolvePolicy(*game, nullptr).value().deviating[0], 0.05);
+  EXPECT_NEAR(value(0), SolvePolicy(*game, nullptr).value().deviating[0], 0.05);
   EXPECT_NEAR(value(kNobody), 0, 0.05);
 }
 

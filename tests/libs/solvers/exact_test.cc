@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "games/worlds/matrix_presets.h"
 #include "play/players.h"
 #include "solvers/backward_induction.h"
 #include "tests/support/matchers.h"
@@ -89,7 +90,7 @@ TEST(Exact, TheDeviatorKnowsTheTime) {
 
 TEST(Exact, PlayersMayHaveDifferentActions) {
   const std::shared_ptr<const World> world =
-      LoadWorld(
+      LoadMatrixGame(
           "matrix",
           PayoffTable{
               {"up", "down"}, {"x", "y", "z"}, {{6, 0, 0}, {1, 1, 1}}, {{0, 2, 8}, {0, 2, 0}}})

@@ -3,8 +3,9 @@
 #include <cmath>
 #include <functional>
 
-#include "games/worlds/registry.h"
+#include "games/registry.h"
 #include "tests/support/matchers.h"
+#include "tests/support/temporal_games.h"
 
 namespace agon {
 namespace {
@@ -49,10 +50,9 @@ class Toy final : public WorldOf<uint8_t> {
 };
 
 TEST(WorldConformance, EveryBuiltInWorldPasses) {
-  for (const std::string& name : WorldNames()) {
-    if (name != "matrix") {
-      EXPECT_OK(CheckConformance(*LoadWorld(name).value(), 3000));
-    }
+  ASSERT_THAT(ShippedWorlds(), testing::Contains("harvest"));
+  for (const std::string& name : ShippedWorlds()) {
+    EXPECT_OK(CheckConformance(*LoadWorld(name).value(), 3000));
   }
 }
 

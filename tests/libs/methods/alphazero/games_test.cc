@@ -18,10 +18,11 @@ v1::GameRecord ExtraTurnRecord(const Game& game) {
   const std::unique_ptr<State> state = game.NewState();
   for (const auto& [action, value] : {std::pair(1, 0.0F), {2, 0.5F}, {2, 0.0F}}) {
     state->Play(action);
-    played.moves.push_back({action, state->Scores(), {{action}, {1}, action, value}});
+    played.moves.push_back({action, state->AllScores(), {{action}, {1}, action, value}});
   }
   played.outcome = state->outcome().value_or(Outcome());
-  return ToRecord(played);
+  played.returns = state->Returns();
+  return ToRecord(game.info(), played);
 }
 
 TEST(GameRecords, ValueTargetsFollowThePlayer) {
@@ -58,8 +59,8 @@ TEST(GameRecords, OneThatDisagreesWithTheRulesIsRefused) {
 
 TEST(GameRecords, AGameAtItsMoveCapSaysSoAndIsWorthZeroToBoth) {
   const TakeGame game(50, 6);
-  const v1::GameRecord record =
-      ToRecord(PlayGames(game, std::array{GameSetup()}, 1, {}).value()[0]);
+  const v1::GameRecord record = ToRecord(
+      game.info(), PlayGames(game, std::array{GameSetup{{Seat(), Seat()}}}, 1, {}).value()[0]);
   EXPECT_EQ(record.end_reason(), "move_cap");
   EXPECT_THAT(record.returns(), ElementsAre(0, 0));
   EXPECT_OK(DescribeRecord(game, record));
@@ -111,25 +112,29 @@ TEST(SelfPlay, ParallelGamesSetsTheLargestBatch) {
 TEST(Match, VariesItsOpeningsAndSplitsEveryPairBetweenEqualModels) {
   const Checkpoint model = BusyModel();
   v1::MatchTask task;
-  task.set_pairs(30);
+  task.set_games(60);
   task.set_opening_moves(4);
   *task.mutable_search() = ShippedConfig("smoke/connect_four").alphazero().search();
   const v1::MatchResult result = PlayMatch(task, model, &model, {}).value();
-  EXPECT_GE(std::set(result.fingerprints().begin(), result.fingerprints().end()).size(), 28);
-  for (int i = 0; i < 60; i += 2) EXPECT_EQ(result.returns(i), -result.returns(i + 1));
+  std::set<uint64_t> fingerprints;
+  for (const v1::MatchResult::Rotation& pair : result.rotations()) {
+    fingerprints.insert(pair.fingerprints().begin(), pair.fingerprints().end());
+    EXPECT_EQ(pair.results(0), -pair.results(1));
+  }
+  EXPECT_GE(fingerprints.size(), 28);
 }
 
 TEST(Match, ASequentialOneStopsOnceItIsDecided) {
   const Checkpoint model = BusyModel();
   v1::MatchTask task;
-  task.set_pairs(200);
+  task.set_games(400);
   task.set_opening_moves(4);
   task.set_opponent("random");
   task.set_error_rate(0.05);
   task.set_margin_elo(100);
   *task.mutable_search() = ShippedConfig("smoke/connect_four").alphazero().search();
-  EXPECT_LE(PlayMatch(task, model, nullptr, {}).value().returns_size(), 48);
-  EXPECT_LE(PlayMatch(task, model, &model, {}).value().returns_size(), 80);
+  EXPECT_LE(PlayMatch(task, model, nullptr, {}).value().rotations_size(), 24);
+  EXPECT_LE(PlayMatch(task, model, &model, {}).value().rotations_size(), 40);
 }
 
 }  // namespace

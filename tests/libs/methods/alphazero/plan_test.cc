@@ -40,9 +40,12 @@ class AlphaZeroPlanTest : public testing::Test {
       const auto task = Unpack<v1::MatchTask>(spec.payload()).value();
       work.insert("evaluate " + task.model());
       v1::MatchResult result;
-      for (int i = 0; i < 2 * task.pairs(); ++i) {
-        result.add_returns(match_return_);
-        result.add_fingerprints(i);
+      for (int first = 0; first < task.games(); first += 2) {
+        v1::MatchResult::Rotation& pair = *result.add_rotations();
+        for (const int game : {first, first + 1}) {
+          pair.add_results(match_return_);
+          pair.add_fingerprints(game);
+        }
       }
       return result.SerializeAsString();
     }
