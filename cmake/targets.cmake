@@ -69,7 +69,7 @@ function(agon_add_report_script target)
 #pragma once
 namespace agon::@method@ {
 inline constexpr const char* kReportScript = R"agon_script(@script@)agon_script";
-}
+}  // namespace agon::@method@
 ]])
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 endfunction()

@@ -1,4 +1,4 @@
-# Connect Four for three players, in about five minutes on two cores.
+# Connect Four for three players, in about ten minutes on two cores.
 seed: 42
 
 alphazero:

@@ -1,4 +1,4 @@
-# Hex on a 7x7 board in about four minutes on two cores.
+# Hex on a 7x7 board, with Othello's settings.
 seed: 42
 
 alphazero:

@@ -4,18 +4,22 @@ seed: 42
 alphazero:
   game: pig(target=50)
   generations: 60
-  network: {blocks: 1, channels: 64, head_channels: 64, hidden_units: 64}
+  network: {blocks: 1, channels: 32, head_channels: 64, hidden_units: 64}
   search:
-    simulations: 16
+    simulations: 32
+    # Rolling and stopping differ in value by a few hundredths, which must outweigh the prior.
+    c_puct: 0.05
+    first_play_reduction: 0
   self_play:
-    games: 2000
-    games_per_task: 1000
-    gumbel_candidates: 2
-    max_opening_moves: 30
+    games: 1000
+    games_per_task: 500
+    max_opening_moves: 16
+    noise_weight: 0.5
   training:
-    batch_size: 512
+    batch_size: 256
     samples_per_position: 2
     # The dice make a game's result a noisy target, so the search's values count for more.
     value_lambda: 0.3
-    window_games: 4000
-  evaluation: {every: 20, games: 2000, opponent_games: 200, simulations: 16, opening_moves: 0}
+    window_games: 2000
+    window_growth: 0.03
+  evaluation: {every: 20, games: 2000, opponent_games: 200, simulations: 16, opening_moves: 1}

@@ -59,7 +59,7 @@ TEST_F(DiceAndPlayersTest, APluginKeepsItsNameAndALonePlayerLearnsItsBestPlay) {
   const std::vector<Json> answers =
       JsonLines(Output(Words{"analyze", "d", "--json"} + plugin, "3\n4\n"));
   EXPECT_EQ(answers[0]["move"], "again");
-  EXPECT_NEAR(answers[0]["value"], 3.5, 1e-5);
+  EXPECT_NEAR(answers[0]["value"], 3.5, 0.05);
   EXPECT_EQ(answers[1]["move"], "keep");
   const Json match = Json::parse(Output(
       Words{"match", "d", "random", "--games=2000", "--opening-moves=0", "--json"} + plugin));

@@ -15,7 +15,7 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
   const std::map<std::string, std::string> budgets = {
       {"alphazero",
        "{generations: 2, network: {blocks: 1}, search: {initial_simulations: 8, simulations: 8}, "
-       "self_play: {games: 8}, evaluation: {games: 16, opponent_games: 2, simulations: 8}}"},
+       "self_play: {games: 8}, evaluation: {games: 24, opponent_games: 2, simulations: 8}}"},
       {"coevolution",
        "{k_per_block: 1, generation_pairs: 1, best_response_generations: 1, "
        "prey: {population: 2, learn_episodes: 1, episodes: 1}, probe: {episodes: 1}}"},

@@ -103,7 +103,7 @@ class HexState final : public CopyableState<HexState> {
  private:
   struct Cell {
     bool taken = false;
-    uint8_t owner = 0;
+    int8_t owner = 0;
     // The owner's sides that its chain touches.
     Sides reached = 0;
 
@@ -129,7 +129,7 @@ class HexState final : public CopyableState<HexState> {
   }
 
   void Apply(Action cell) override {
-    cells_[cell] = {.taken = true, .owner = static_cast<uint8_t>(mover())};
+    cells_[cell] = {.taken = true, .owner = static_cast<int8_t>(mover())};
     MarkChain(cell, SidesReachedFrom(cell));
     won_ = cells_[cell].reached == kBothSides;
     hash_ ^= Mix(2 * cell + mover() + 1);

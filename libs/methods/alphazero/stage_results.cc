@@ -30,7 +30,7 @@ struct SelfPlayTally {
 
 absl::StatusOr<std::vector<Rotation>> ReadRotations(const v1::MatchTask& task,
                                                     const v1::MatchResult& result) {
-  const absl::Status misfit = absl::DataLossError("a match's result does not fit its task");
+  absl::Status misfit = absl::DataLossError("a match's result does not fit its task");
   std::vector<Rotation> rotations;
   int games = 0;
   for (const v1::MatchResult::Rotation& sent : result.rotations()) {

@@ -77,7 +77,7 @@ TEST(ChanceSearch, ALongSearchProvesEveryPlayersExactValue) {
     const PerPlayer<double> exact = ExpectiMax(*start);
     RolloutEvaluator rollouts(game.info(), 1);
     const SearchResult result =
-        SearchAlone(game, *start, rollouts, {.simulations = 200'000, .c_puct = 10});
+        SearchAlone(game, *start, rollouts, {.simulations = 200'000, .c_puct = 100});
     const ValueCodec codec(game.info());
     ASSERT_TRUE(result.proven);
     EXPECT_NEAR(codec.ToReturn(result.value), exact[mover], 1e-4);
