@@ -6,6 +6,7 @@ nashconv_auto_resume: true
 
 temporal:
   game: stag_hunt
+  trainer: ippo
   total_timesteps: 100_000
   num_envs: 8
   rollout_steps: 32

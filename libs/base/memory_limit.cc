@@ -1,5 +1,7 @@
 #include "base/memory_limit.h"
 
+#include <malloc.h>
+
 #include <condition_variable>
 #include <mutex>
 
@@ -33,10 +35,12 @@ Reservations& AllReservations() {
 
 absl::Status CheckFitsInMemory(double bytes, std::string_view what, std::string_view remedy) {
   if (bytes <= MemoryForWork()) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrFormat("%s needs about %.1f GiB of memory, but %s has %.1f GiB for it; %s", what,
-                      bytes / kGibibyte, HostName(), MemoryForWork() / kGibibyte, remedy));
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "%s needs about %.1f GiB of memory, but the machine %s has %.1f GiB for it; %s", what,
+      bytes / kGibibyte, HostName(), MemoryForWork() / kGibibyte, remedy));
 }
+
+void ReleaseFreeMemory() { malloc_trim(0); }
 
 MemoryReservation::MemoryReservation(double bytes, const std::stop_token& stop) : bytes_(bytes) {
   Reservations& all = AllReservations();

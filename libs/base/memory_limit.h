@@ -14,6 +14,10 @@ namespace agon {
 // The message is "`what` needs about ...; `remedy`".
 absl::Status CheckFitsInMemory(double bytes, std::string_view what, std::string_view remedy);
 
+// Hands the heap's free pages back to the system. Otherwise a process stays as large as it ever
+// was.
+void ReleaseFreeMemory();
+
 // A share of this process's memory, held until it is destroyed.
 class MemoryReservation {
  public:

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/text.h"
@@ -147,6 +148,8 @@ void ConfigBuilder::ReadKey(const YamlNode& value, Message& message, const Field
     ReadSection(value, *message.GetReflection()->MutableMessage(&message, &field), key, locate);
   } else if (const absl::Status status = SetValue(message, field, value); !status.ok()) {
     Fault(key, status.message());
+    // The method would find false faults in a table or list that is left empty.
+    incomplete_ = incomplete_ || field.is_repeated();
   } else if (KeyOf(field).path() && value.text.empty()) {
     Fault(key, "must be a path, not empty");
   } else if (KeyOf(field).path()) {
@@ -163,9 +166,11 @@ const Field* ConfigBuilder::FindField(const Message& message, std::string_view n
   if (const Field* field = message.GetDescriptor()->FindFieldByName(name)) return field;
   std::vector<std::string> names;
   for (const Field* field : FieldsOf(*message.GetDescriptor())) names.emplace_back(field->name());
+  const std::string advice = absl::StrContains(name, '.')
+                                 ? "; in a file, nest each part under the one before"
+                                 : DidYouMean(name, names, "keys");
   faults_.push_back(absl::StrCat(place, ": unknown key ", Quote(name),
-                                 section.empty() ? "" : " in ", section,
-                                 DidYouMean(name, names, "keys")));
+                                 section.empty() ? "" : " in ", section, advice));
   return nullptr;
 }
 
@@ -183,7 +188,8 @@ bool ConfigBuilder::RefuseRival(const Message& message, const Field& field,
 }
 
 // `field` is a section that only one choice uses. Under another choice, its keys would be dropped.
-// A file may still describe several choices, as a resolved one does, and --set may pick another.
+// A file that states its choice may still describe several, as a resolved one does, and --set may
+// pick another.
 void ConfigBuilder::RefuseIdleSection(const Message& parent, const Field& field,
                                       const std::string& section) {
   const std::pair<std::string, std::string> condition = absl::StrSplit(KeyOf(field).only_if(), '=');
@@ -192,7 +198,8 @@ void ConfigBuilder::RefuseIdleSection(const Message& parent, const Field& field,
       ValueToYaml(parent, *parent.GetDescriptor()->FindFieldByName(condition.first));
   if (chosen == condition.second) return;
   const bool file_may_have_it =
-      overridden_.contains(choice_key) || places_.contains(JoinKey(section, chosen));
+      overridden_.contains(choice_key) ||
+      (places_.contains(choice_key) && places_.contains(JoinKey(section, chosen)));
   const Message& idle = parent.GetReflection()->GetMessage(parent, &field);
   for (const Field* inner : FieldsOf(*idle.GetDescriptor())) {
     const std::string key = JoinKey(JoinKey(section, field.name()), inner->name());

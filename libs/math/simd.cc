@@ -21,6 +21,8 @@ int VectorLanes() {
   return std::min(kWidest, most_lanes);
 }
 
+bool CpuHasBf16() { return __builtin_cpu_supports("avx512bf16"); }
+
 void LimitVectorLanes(int most) { most_lanes = most; }
 
 FlushDenormals::FlushDenormals() : saved_(_mm_getcsr()) {

@@ -20,6 +20,9 @@ namespace agon {
 // Floats in a vector: 16 with AVX-512, 8 with AVX2, and otherwise 4.
 int VectorLanes();
 
+// Whether the CPU has bfloat16 arithmetic.
+bool CpuHasBf16();
+
 // For tests of the narrower code. Affects this thread only.
 void LimitVectorLanes(int most);
 

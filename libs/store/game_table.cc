@@ -105,14 +105,14 @@ absl::Status GameTable::ReclaimBefore(int trial, int64_t end,
                                       const std::function<absl::Status(WriteBatch&)>& write) const {
   AGON_RETURN_IF_ERROR(db_.DropTables(GamePrefix(trial), GamePrefix(trial) + KeyNumber(end)));
   WriteBatch batch;
-  AGON_RETURN_IF_ERROR(db_.Scan(IndexPrefix(trial), "",
-                                [&](std::string_view key, auto /*value*/) -> absl::StatusOr<bool> {
-                                  if (TrailingNumber(key) < end) batch.Delete(key);
-                                  if (batch.Count() < kKeysPerPruneWrite) return true;
-                                  AGON_RETURN_IF_ERROR(write(batch));
-                                  batch.Clear();
-                                  return true;
-                                }));
+  const auto unindex = [&](std::string_view key, auto /*value*/) -> absl::StatusOr<bool> {
+    if (TrailingNumber(key) < end) batch.Delete(key);
+    if (batch.Count() < kKeysPerPruneWrite) return true;
+    AGON_RETURN_IF_ERROR(write(batch));
+    batch.Clear();
+    return true;
+  };
+  AGON_RETURN_IF_ERROR(db_.Scan(IndexPrefix(trial), "", unindex));
   return write(batch);
 }
 

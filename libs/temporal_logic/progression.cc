@@ -173,9 +173,9 @@ Debt Progression::Simplify(Debt debt) {
   if (debt.size() < 2) return debt;
   Debt kept;
   if (!Spend(debt.size() * debt.size())) return kept;
-  const auto implies = [&](const Clause& clause, const Clause& other) {
-    return std::ranges::all_of(other, [&](int wanted) {
-      return std::ranges::any_of(clause, [&](int held) { return Implies(held, wanted); });
+  const auto implies = [&](const Clause& premise, const Clause& conclusion) {
+    return std::ranges::all_of(conclusion, [&](int wanted) {
+      return std::ranges::any_of(premise, [&](int held) { return Implies(held, wanted); });
     });
   };
   std::ranges::sort(debt);

@@ -41,6 +41,8 @@ int main(int argc, char** argv) {
   plugins.AddTo(daemon.flags());
   // With an arena for each of gRPC's threads, freed memory would pile up.
   mallopt(M_ARENA_MAX, 2);
+  // Left alone, this threshold rises to twice the largest report that has been made.
+  mallopt(M_TRIM_THRESHOLD, 128 << 10);
   return daemon.Main(argc, argv, [&] {
     AGON_ASSIGN_OR_RETURN(const std::jthread watchdog,
                           plugins.Load([&](const absl::Status& cause) { daemon.Restart(cause); }));

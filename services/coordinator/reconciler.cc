@@ -1,5 +1,6 @@
 #include "services/coordinator/reconciler.h"
 
+#include "base/memory_limit.h"
 #include "base/stop.h"
 #include "spdlog/spdlog.h"
 
@@ -39,6 +40,7 @@ void Reconciler::Run(const std::stop_token& stop) {
     }
     if (SteadyNow() >= next_sweep && !stop.stop_requested()) {
       Sweep();
+      ReleaseFreeMemory();
       next_sweep = SteadyNow() + kSweepInterval;
     }
   }

@@ -1,6 +1,7 @@
 #include "services/coordinator/run_driver.h"
 
 #include <algorithm>
+#include <future>
 
 #include "absl/time/clock.h"
 #include "base/retry.h"
@@ -223,12 +224,15 @@ absl::StatusOr<v1::GetResultsResponse> RunDriver::ResultsOf(const v1::TrialRecor
 void RunDriver::AddReport(const std::string& result,
                           google::protobuf::RepeatedPtrField<v1::ViewStep>& views) {
   const absl::Time start = SteadyNow();
-  const absl::Status status = CatchExceptions([&]() -> absl::Status {
+  const auto make = [&]() -> absl::Status {
     AGON_ASSIGN_OR_RETURN(Json report, GatherReport(store_, methods_, run_id_));
     if (!result.empty()) AddResult(methods_, result, report);
     views.Add(ReplaceView(kReportView, RenderReport(methods_, Json::array({report}))));
     return absl::OkStatus();
-  });
+  };
+  // A thread keeps some freed blocks until it ends, and each would pin a page of the report's heap.
+  const absl::Status status =
+      std::async(std::launch::async, [&] { return CatchExceptions(make); }).get();
   if (!status.ok()) spdlog::warn("{} gets no new report: {}", run_id_, status.message());
   next_report_ = start + std::max(kReportInterval, kReportPatience * (SteadyNow() - start));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/memory_limit.h"
 #include "base/stop.h"
 #include "schedule/run_status.h"
 #include "services/common/daemon.h"
@@ -55,7 +56,10 @@ int main(int argc, char** argv) {
     const auto service = agon::MakeStoreService(store);
     return daemon.Serve({service.get()}, [&] {
       const std::jthread upkeep([&](const std::stop_token& stop) {
-        while (agon::SleepFor(absl::Seconds(1), stop)) store.Maintain(agon::SteadyNow());
+        while (agon::SleepFor(absl::Seconds(1), stop)) {
+          store.Maintain(agon::SteadyNow());
+          agon::ReleaseFreeMemory();
+        }
         store.Maintain(agon::SteadyNow());
       });
       return daemon.WaitForStop([&] { return SampleStore(store, data_dir); });

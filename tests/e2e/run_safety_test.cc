@@ -53,7 +53,7 @@ TEST_F(RunSafetyTest, ADaemonWithoutATokenServesOnlyItsOwnUser) {
   if (!CanChangeUser()) GTEST_SKIP() << "acting as other users needs root and setpriv";
   constexpr int kOwner = 60001;
   constexpr int kStranger = 60002;
-  Program launcher(Command(TrainForever("run")));
+  const Program launcher(Command(TrainForever("run")));
   ASSERT_TRUE(WaitForStages("run", 1));
   const Words remote = {"agon", "--coordinator", ReadFile(data_ / "run/launcher.lock").value()};
   for (const Words& words : {Words{"cancel", "run"},
@@ -81,6 +81,22 @@ TEST_F(RunSafetyTest, AFolderThatCannotBeListedIsAnErrorAndNotEmpty) {
     EXPECT_NE(ended.status, 0);
     EXPECT_THAT(ended.err, HasSubstr(folder));
   }
+}
+
+TEST_F(RunSafetyTest, ARunThatMayNotBeReadIsNotCalledFailed) {
+  Output(Train("run"));
+  Words runs = Command({"runs"});
+  if (CanChangeUser()) {
+    runs[0] = Path(AGON_PROGRAM_DIR) / runs[0];
+    runs = Words{"/usr/bin/setpriv", "--bounding-set=-dac_override,-dac_read_search"} + runs;
+  } else if (geteuid() == 0) {
+    GTEST_SKIP() << "without setpriv, root can read everything";
+  }
+  permissions(data_ / "run", std::filesystem::perms::none);
+  const Ended ended = RunProgram(runs);
+  permissions(data_ / "run", std::filesystem::perms::owner_all);
+  EXPECT_THAT(ended, Exits(1, "Permission denied"));
+  EXPECT_THAT(ended.out, HasSubstr("unreadable"));
 }
 
 TEST_F(RunSafetyTest, ARunWithDamagedGamesIsSalvagedAndTrainsOn) {

@@ -3,6 +3,8 @@
 
 #include <agon/plugin.h>
 
+#include <utility>
+
 namespace {
 
 class Guess final : public agon::WorldOf<uint8_t> {
@@ -28,7 +30,7 @@ class Guess final : public agon::WorldOf<uint8_t> {
   agon::Effects Advance(uint8_t& coin, std::span<const int> actions,
                         agon::Chance& /*chance*/) const override {
     agon::Effects effects;
-    for (const int agent : {0, 1}) effects.Set(agent, actions[agent] == coin);
+    for (const int agent : {0, 1}) effects.Set(agent, std::cmp_equal(actions[agent], coin));
     return effects;
   }
 

@@ -68,17 +68,18 @@ absl::StatusOr<std::vector<std::string>> CopyToDirectory(const OpenedRun& run, E
   if (absl::IsAlreadyExists(losses.status())) {
     return absl::AlreadyExistsError(args.directory + " exists, and is not an empty folder");
   }
-  if (absl::IsDataLoss(losses.status()) && exporter == &Store::ExportRun) {
-    return absl::DataLossError(
-        absl::StrCat(losses.status().message(), "; agon salvage copies all that is sound"));
-  }
   if (losses.ok()) AGON_RETURN_IF_ERROR(ReplaceFile(directory / kOriginFile, run.id));
   return losses;
 }
 
 absl::Status Pull(const Globals& globals, const PullArgs& args) {
   AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, args.run, Access::kRead));
-  AGON_RETURN_IF_ERROR(CopyToDirectory(run, &Store::ExportRun, args).status());
+  const absl::Status status = CopyToDirectory(run, &Store::ExportRun, args).status();
+  if (absl::IsDataLoss(status)) {
+    return absl::DataLossError(
+        absl::StrCat(status.message(), "; agon salvage copies all that is sound"));
+  }
+  AGON_RETURN_IF_ERROR(status);
   std::cout << "pulled run " << run.id << " to " << args.directory << '\n';
   return absl::OkStatus();
 }

@@ -1,6 +1,7 @@
 // nashconv. A measurement is a run that does not train, so that workers share the work.
 
 #include <cerrno>
+#include <cmath>
 #include <cstdlib>
 #include <iostream>
 
@@ -67,7 +68,10 @@ absl::StatusOr<Json> MeasureOnCluster(const Globals& globals, v1::SubmitRunReque
 
 void PrintMeasurement(const Json& measured) {
   const auto number = [](const Json& value) {
-    return absl::StrFormat("%.6f", value.get<double>());
+    const double exact = value.get<double>();
+    // Six decimals would show a tiny payoff as 0. Below 1e-13, it is taken for a rounding error.
+    const bool tiny = std::abs(exact) > 1e-13 && std::abs(exact) < 1e-4;
+    return tiny ? absl::StrFormat("%.2e", exact) : absl::StrFormat("%.6f", exact);
   };
   std::vector<std::vector<std::string>> rows = {{"AGENT", "VALUE", "BEST RESPONSE", "GAIN"}};
   for (size_t i = 0; i < measured["gains"].size(); ++i) {

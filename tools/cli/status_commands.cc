@@ -43,12 +43,16 @@ absl::Status Runs(const Globals& globals, const ListArgs& args) {
   AGON_ASSIGN_OR_RETURN(const std::vector<std::string> ids, RunIds(globals));
   Json json = Json::array();
   std::vector<std::vector<std::string>> rows = {{"RUN", "METHOD", "STATE", "PROGRESS"}};
+  absl::Status refusal;
   for (const std::string& id : ids) {
     const absl::StatusOr<v1::RunStatus> found = StatusOf(globals, id);
     v1::RunStatus status = found.value_or(v1::RunStatus());
     if (!found.ok()) {
+      // Nothing is known of a run that may not be read, not even that it has failed.
+      const bool denied = absl::IsPermissionDenied(found.status());
+      if (denied) refusal.Update(found.status());
       status.set_run_id(id);
-      status.set_state("failed");
+      status.set_state(denied ? "unreadable" : "failed");
       status.set_reason(ToUtf8(found.status().message()));
     }
     json.push_back(ToJson(status));
@@ -56,7 +60,7 @@ absl::Status Runs(const Globals& globals, const ListArgs& args) {
                     found.ok() ? DescribeProgress(status) : status.reason()});
   }
   args.json ? PrintJson(json) : PrintTable(rows);
-  return absl::OkStatus();
+  return refusal;
 }
 
 void PrintStatus(const v1::RunStatus& status) {

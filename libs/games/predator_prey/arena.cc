@@ -229,6 +229,14 @@ void Arena::ListLiving() {
   }
 }
 
+std::optional<uint64_t> SeedOfValidStart(const Rules& rules, int prey, uint64_t seed) {
+  constexpr int kMostStarts = 200;
+  for (int start = 0; start < kMostStarts; ++start, seed = Mix(seed + 1)) {
+    if (Arena(rules, {}, prey, seed).misplaced() == 0) return seed;
+  }
+  return std::nullopt;
+}
+
 std::optional<int> Pursue(Cell predator, std::span<const Cell> prey, int radius) {
   const auto nearest =
       std::ranges::min_element(prey, {}, [&](Cell cell) { return Manhattan(predator, cell); });

@@ -171,6 +171,10 @@ class Arena {
   std::vector<Turn> turns_;
 };
 
+// The first seed, from `seed` on in a fixed sequence, whose start keeps every distance in the
+// rules. Empty if the world is so tight that none is found.
+std::optional<uint64_t> SeedOfValidStart(const Rules& rules, int prey, uint64_t seed);
+
 // The heuristic predator's move towards the nearest prey, if that is within `radius`.
 std::optional<int> Pursue(Cell predator, std::span<const Cell> prey, int radius);
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "games/conformance.h"
 #include "games/registry.h"
+#include "math/simd.h"
 #include "methods/alphazero/game_records.h"
 #include "methods/alphazero/plan.h"
 #include "methods/alphazero/report_script.h"
@@ -128,9 +129,9 @@ class AlphaZero final : public Method {
   absl::Status CheckFitsHere(const v1::Config& whole) const override {
     const v1::AlphaZeroConfig& config = whole.alphazero();
     AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.game()));
-    // Where the learner has a choice, this assumes the smaller need. The learner checks again.
-    Activations activations =
-        config.training().precision() == "fp32" ? Activations::kFp32 : Activations::kBf16;
+    const std::string& precision = config.training().precision();
+    const bool bf16 = precision == "auto" ? CpuHasBf16() : precision == "bf16";
+    Activations activations = bf16 ? Activations::kBf16 : Activations::kFp32;
     if (whole.device() != "cpu") activations = Activations::kOnGpu;
     AGON_RETURN_IF_ERROR(CheckBatchFits(game->info(), ShapeOf(config.network()),
                                         config.training().batch_size(), activations));

@@ -112,7 +112,10 @@ absl::StatusOr<v1::Tally> PlaySeries(const Fetch& fetch, const v1::Series& serie
     for (std::unique_ptr<Mind>& mind : minds[Other(side)]) {
       mind = opponents.at(slots.empty() ? 0 : slots.at(next_slot++))();
     }
-    const uint64_t seed = DeriveSeed(series.seed(), "episode", episode);
+    const uint64_t first_seed = DeriveSeed(series.seed(), "episode", episode);
+    // Only a stored run can have a world without valid starts.
+    const uint64_t seed =
+        predator_prey::SeedOfValidStart(rules, series.prey(), first_seed).value_or(first_seed);
     predator_prey::Arena arena(rules, options.rewards, series.prey(), seed);
     std::optional<Recorder> recorder;
     if (options.records != nullptr) {

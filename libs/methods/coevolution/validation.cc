@@ -103,6 +103,17 @@ void CheckUnusedSections(const Config& config, Faults& faults) {
   }
 }
 
+// A start that breaks a distance is drawn again, so it is enough that many keep them all.
+bool CanBeLaidOut(const predator_prey::Rules& rules, int prey) {
+  constexpr int kStarts = 100;
+  constexpr int kLeastValid = 20;
+  int valid = 0;
+  for (int seed = 0; seed < kStarts && valid < kLeastValid; ++seed) {
+    valid += predator_prey::Arena(rules, {}, prey, seed).misplaced() == 0 ? 1 : 0;
+  }
+  return valid == kLeastValid;
+}
+
 }  // namespace
 
 Faults FindFaults(const v1::Config& whole) {
@@ -133,23 +144,23 @@ Faults FindFaults(const v1::Config& whole) {
 }
 
 Faults FindLayoutFaults(const Config& config) {
-  constexpr int kStarts = 200;
-  // Prey that happen to be spread evenly can leave no room in a world that is large enough.
-  constexpr int kMostBroken = kStarts / 20;
   for (const Side side : Players(config)) {
     const int prey = SettingsOf(config, side).prey;
-    int broken = 0;
-    for (int seed = 0; seed < kStarts && broken <= kMostBroken; ++seed) {
-      broken +=
-          predator_prey::Arena(RulesOf(config.world()), {}, prey, seed).misplaced() > 0 ? 1 : 0;
-    }
-    if (broken <= kMostBroken) continue;
-    return {
-        {"coevolution.world.size",
-         absl::StrCat(
-             "is too small to lay out ", prey, " prey, ", config.world().foods(), " foods and ",
-             config.world().predators(),
-             " predators; raise it, or lower food_spacing, food_distance or predator_distance")}};
+    predator_prey::Rules rules = RulesOf(config.world());
+    if (CanBeLaidOut(rules, prey)) continue;
+    const std::string fault = absl::StrFormat(
+        "is too small to lay out %d prey, %d foods and %d predators at a size of %d, with "
+        "food_spacing %g, food_distance %g and predator_distance %g; ",
+        prey, rules.foods, rules.predators, rules.size, rules.food_spacing, rules.food_distance,
+        rules.predator_distance);
+    do {
+      rules.size += 1 + rules.size / 16;
+    } while (rules.size <= predator_prey::kMaxSize && !CanBeLaidOut(rules, prey));
+    const std::string advice =
+        rules.size <= predator_prey::kMaxSize
+            ? absl::StrCat("raise size to ", rules.size, ", or lower one of those")
+            : "lower one of those";
+    return {{"coevolution.world", fault + advice}};
   }
   return {};
 }

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/status.h"
 #include "c10/core/DeviceGuard.h"
+#include "math/simd.h"
 #include "nn/torch/device_stream.h"
 #include "torch/headeronly/version.h"
 
@@ -29,7 +30,7 @@ bool DeviceWorks(const std::string& device) {
 }
 
 bool PrefersBf16(const std::string& device) {
-  if (!c10::Device(device).is_cuda()) return __builtin_cpu_supports("avx512bf16");
+  if (!c10::Device(device).is_cuda()) return CpuHasBf16();
   const c10::DeviceGuard current{c10::Device(device)};
   // It is true from compute capability 8 on.
   return at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();

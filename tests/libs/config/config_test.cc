@@ -241,6 +241,8 @@ TEST(Config, AKeyThatWouldBeDroppedIsRefused) {
   EXPECT_THAT(ParseConfig("temporal: {game: coins, trainer: iql, ippo: {epochs: 9}}"),
               IsRefused("temporal.ippo.epochs has no effect, since temporal.trainer is iql"));
   EXPECT_THAT(ParseConfig(tuned_ppo, {"temporal.iql.burn_in=2"}), IsRefused("has no effect"));
+  EXPECT_THAT(ParseConfig("temporal: {game: coins, ippo: {epochs: 9}, iql: {burn_in: 2}}"),
+              IsRefused("temporal.iql.burn_in has no effect"));
   const v1::Config switched = ParseConfig(tuned_ppo, {"temporal.trainer=iql"}).value();
   EXPECT_OK(ParseConfig(ConfigToYaml(switched)));
 }
@@ -299,8 +301,8 @@ TEST(Config, APayoffTableTakesFractionsAndAnyLabelAndNamesABadCell) {
 }
 
 TEST(Config, AGameThatCannotBeUsedGetsItsRealCause) {
-  EXPECT_THAT(ParseConfig("alphazero: {game: harvest}"), IsRefused("in a temporal section"));
-  EXPECT_THAT(ParseConfig("temporal: {game: go(size=5)}"), IsRefused("in an alphazero section"));
+  EXPECT_THAT(ParseConfig("alphazero: {game: harvest}"), IsRefused("in the section temporal"));
+  EXPECT_THAT(ParseConfig("temporal: {game: go(size=5)}"), IsRefused("in the section alphazero"));
   for (const char* config : {"alphazero: {game: backgammon}", "temporal: {game: backgammon}"}) {
     EXPECT_THAT(Resolved(config), AllOf(HasSubstr("--plugin-dir"), Not(HasSubstr("did you mean"))));
   }

@@ -43,7 +43,9 @@ class SalvageTest : public testing::Test {
   void PlayUntilACompaction() {
     for (int tables = 0; tables < 3; ++tables) {
       Reopen();
-      ASSERT_OK(run_.PlayStage(1));
+      // The merge runs in the background, and may meet the damage first.
+      const absl::Status played = run_.PlayStage(1);
+      ASSERT_TRUE(played.ok() || absl::IsDataLoss(played)) << played;
     }
     Reopen();
     ASSERT_TRUE(Eventually([&] { return Stored().state() == v1::RUN_STATE_FAILED; }));
@@ -89,13 +91,14 @@ TEST_F(SalvageTest, TheRunFailsWithTheFilesNameUntilThatIsRestored) {
 TEST_F(SalvageTest, AllThatIsSoundIsSavedAndTheRestIsNamed) {
   FlipABitInTheGames();
   ASSERT_NO_FATAL_FAILURE(PlayUntilACompaction());
+  const int64_t games = store_->GetRun("run").value().trials(0).record().games();
   const Words losses = SalvageTo("saved");
 
   const RunWriter saved(*store_, "saved");
   EXPECT_THAT(saved.Problems(), IsEmpty());
-  const size_t lost = kGames + 6 - saved.GameIds().size();
+  const size_t lost = games - saved.GameIds().size();
   EXPECT_THAT(lost, AllOf(testing::Gt(0), testing::Lt(50)));
-  EXPECT_THAT(losses, ElementsAre(HasSubstr(absl::StrCat(lost, " of the ", kGames + 6, " games"))));
+  EXPECT_THAT(losses, ElementsAre(HasSubstr(absl::StrCat(lost, " of the ", games, " games"))));
   EXPECT_EQ(ReadFile(data_ / "saved/metrics").value(), "one\n");
   EXPECT_EQ(ReadFile(data_ / "saved/best").value(), "weights");
 }

@@ -146,6 +146,27 @@ TEST(PredatorPrey, ThingsStartApartOrElseAsFarAsTheyCan) {
   EXPECT_THAT(Arena(rules, {}, 1, 0).foods(), ElementsAre(Cell{0, 0}, Cell{1, 0}, Cell{19, 0}));
 }
 
+TEST(PredatorPrey, AGroupsStartThatBreaksADistanceIsDrawnAgain) {
+  Rules rules = DefaultRules();
+  rules.foods = 8;
+  int redrawn = 0;
+  for (uint64_t first = 0; first < 300; ++first) {
+    const uint64_t seed = SeedOfValidStart(rules, 10, first).value_or(first);
+    redrawn += seed == first ? 0 : 1;
+    const Arena arena(rules, {}, 10, seed);
+    for (const Cell food : arena.foods()) {
+      const auto within = [&](double distance) {
+        return [&food, distance](Cell other) { return Euclidean(food, other) < distance; };
+      };
+      EXPECT_EQ(std::ranges::count_if(arena.foods(), within(3)), 1);
+      EXPECT_EQ(std::ranges::count_if(arena.living(), within(5)), 0);
+    }
+  }
+  EXPECT_GT(redrawn, 0);
+  rules.food_distance = 100;
+  EXPECT_EQ(SeedOfValidStart(rules, 10, 0), std::nullopt);
+}
+
 TEST(PredatorPrey, PredatorsSeeOnlyLivingPreyAndTheNearestFirst) {
   Arena arena = Scene({{{10, 10}, {0, 0}, {10, 16}, {12, 10}}, {kFar}, {{10, 10}}});
   while (arena.prey()[0].playing()) Step(arena, kRest);

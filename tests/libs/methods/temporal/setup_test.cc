@@ -31,7 +31,7 @@ TEST(TemporalConfig, EachFaultIsNamed) {
            {"game: coins, num_envs: 1, rollout_steps: 7", "minibatches is too large"},
            {"game: coins, trainer: iql, iql: {replay_steps: 255}", "must be at least 256"},
            {"game: harvest, num_envs: 4096, rollout_steps: 1e5", "gives a batch of"},
-           {"game: coins, matrix: {actions: [a]}", "coins is not a matrix game"},
+           {"game: coins, matrix: {actions: [a]}", "\"coins\" is not a matrix game"},
            {"game: matrix", "from 1 to 20 actions"},
            {"game: matrix, matrix: {actions: [a], row_payoffs: [[1]]}", "objectives is required"},
            {"game: stag_hunt, matrix: {row_payoffs: [[1, 2], [3]]}",
@@ -45,6 +45,8 @@ TEST(TemporalConfig, EachFaultIsNamed) {
             "unknown atom"}}) {
     EXPECT_THAT(Parse(keys), IsRefused(message)) << keys;
   }
+  EXPECT_THAT(Parse("game: matrix, matrix: {actions: [a], row_payoffs: [[x]]}").status().message(),
+              AllOf(HasSubstr("row 1, column 1"), Not(HasSubstr("must have"))));
   EXPECT_THAT(Parse("game: coins", {"nashconv.mode=exact"}), IsRefused("far too many states"));
   EXPECT_THAT(
       Parse("game: stag_hunt, trainer: iql, network: {recurrent: true}", {"nashconv.mode=exact"}),
