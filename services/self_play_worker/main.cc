@@ -1,9 +1,15 @@
+#include <malloc.h>
+
 #include "base/host.h"
 #include "methods/methods.h"
 #include "methods/tasks.h"
 #include "services/common/agent_daemon.h"
 
 int main(int argc, char** argv) {
+  // Left alone, the first threshold rises until each task's cache comes from the heap, which then
+  // grows by a whole cache whenever the last one's place has been split.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
   agon::AgentDaemon daemon("agon-self-play-worker", "Plays games, and finds best responses.",
                            "cpu");
   int slots = agon::UsableCores();
