@@ -6,13 +6,8 @@ nashconv_auto_resume: true
 
 temporal:
   game: stag_hunt
-  trainer: ippo
   total_timesteps: 100_000
   num_envs: 8
   rollout_steps: 32
   gamma: 0.99
   updates_per_generation: 100
-  ippo:
-    epochs: 4
-  iql:
-    batch_sequences: 32

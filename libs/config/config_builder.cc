@@ -188,25 +188,26 @@ bool ConfigBuilder::RefuseRival(const Message& message, const Field& field,
 }
 
 // `field` is a section that only one choice uses. Under another choice, its keys would be dropped.
-// A file that states its choice may still describe several, as a resolved one does, and --set may
-// pick another.
-void ConfigBuilder::RefuseIdleSection(const Message& parent, const Field& field,
+// If --set has made the choice, the file's keys were meant for another, and go back to their
+// defaults.
+void ConfigBuilder::RefuseIdleSection(Message& parent, const Field& field,
                                       const std::string& section) {
   const std::pair<std::string, std::string> condition = absl::StrSplit(KeyOf(field).only_if(), '=');
   const std::string choice_key = JoinKey(section, condition.first);
   const std::string chosen =
       ValueToYaml(parent, *parent.GetDescriptor()->FindFieldByName(condition.first));
   if (chosen == condition.second) return;
-  const bool file_may_have_it =
-      overridden_.contains(choice_key) ||
-      (places_.contains(choice_key) && places_.contains(JoinKey(section, chosen)));
-  const Message& idle = parent.GetReflection()->GetMessage(parent, &field);
+  Message& idle = *parent.GetReflection()->MutableMessage(&parent, &field);
   for (const Field* inner : FieldsOf(*idle.GetDescriptor())) {
     const std::string key = JoinKey(JoinKey(section, field.name()), inner->name());
     if (!places_.contains(key) || IsDefault(idle, *inner)) continue;
-    if (file_may_have_it && !overridden_.contains(key)) continue;
-    Fault(key, absl::StrCat("has no effect, since ", choice_key, " is ", chosen));
+    if (overridden_.contains(choice_key) && !overridden_.contains(key)) {
+      idle.GetReflection()->ClearField(&idle, inner);
+    } else {
+      Fault(key, absl::StrCat("has no effect, since ", choice_key, " is ", chosen));
+    }
   }
+  Resolve(idle, JoinKey(section, field.name()));
 }
 
 // Values that came as a message, not as text, get their first check here.

@@ -54,7 +54,7 @@ class ConfigBuilder {
   const Field* FindField(const Message& message, std::string_view name, const std::string& section,
                          const std::string& place);
   bool RefuseRival(const Message& message, const Field& field, const std::string& place);
-  void RefuseIdleSection(const Message& parent, const Field& field, const std::string& section);
+  void RefuseIdleSection(Message& parent, const Field& field, const std::string& section);
   void Resolve(Message& message, const std::string& section);
   void Fault(const std::string& key, std::string_view message);
 

@@ -245,6 +245,13 @@ TEST(Config, AKeyThatWouldBeDroppedIsRefused) {
               IsRefused("temporal.iql.burn_in has no effect"));
   const v1::Config switched = ParseConfig(tuned_ppo, {"temporal.trainer=iql"}).value();
   EXPECT_OK(ParseConfig(ConfigToYaml(switched)));
+  // A resolved file states its trainer, and has a section for each.
+  const std::string resolved = ConfigToYaml(ParseConfig(tuned_ppo).value());
+  EXPECT_THAT(
+      ParseConfig(absl::StrReplaceAll(resolved, {{"batch_sequences: 16", "batch_sequences: 8"}})),
+      IsRefused("temporal.iql.batch_sequences has no effect"));
+  EXPECT_THAT(ParseConfig(absl::StrReplaceAll(resolved, {{"trainer: ippo", "trainer: iql"}})),
+              IsRefused("temporal.ippo.epochs has no effect"));
 }
 
 TEST(Config, MergeKeysFillInWhatASectionLeavesOut) {
