@@ -1,6 +1,6 @@
 # Each library may use only those above it in this file.
 
-# The libraries down to agon_nn also go into shared libraries.
+# The libraries down to agon_play also go into shared libraries.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # All that a plug-in links.
@@ -25,7 +25,8 @@ set_source_files_properties(base/host.cc
   PROPERTIES COMPILE_DEFINITIONS AGON_VERSION="${PROJECT_VERSION}")
 
 agon_library(agon_math
-  SOURCES math/dense.cc math/distributions.cc math/match_statistics.cc math/simd.cc math/softmax.cc
+  SOURCES math/dense.cc math/distributions.cc math/interval.cc math/match_statistics.cc
+    math/simd.cc math/softmax.cc
   PUBLIC agon_base)
 target_include_directories(agon_math SYSTEM PRIVATE ${AGON_BOOST_INCLUDE})
 
@@ -53,7 +54,8 @@ agon_library(agon_plugins SOURCES plugins/flags.cc plugins/loader.cc plugins/wat
   PRIVATE ${CMAKE_DL_LIBS})
 
 agon_library(agon_search
-  SOURCES search/chance_survey.cc search/evaluation_queue.cc search/gumbel.cc
+  SOURCES search/chance_survey.cc search/evaluation_cache.cc search/evaluation_queue.cc
+    search/gumbel.cc
     search/rollout_evaluator.cc search/search.cc search/search_memory.cc search/tree.cc
     search/values.cc
   PUBLIC agon_games
@@ -69,35 +71,37 @@ set_source_files_properties(search/evaluation_queue.cc solvers/markov_model.cc
   PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
 
 agon_library(agon_nn
-  SOURCES nn/brain.cc nn/brain_file.cc nn/checkpoint.cc nn/folding.cc nn/model_file.cc
-    nn/network.cc nn/positions.cc nn/profile.cc nn/safetensors.cc nn/small_network.cc
-    nn/cpu/calibration.cc nn/cpu/cpu_network.cc
+  SOURCES nn/board_model.cc nn/checkpoint.cc nn/folding.cc nn/graph.cc nn/graph_text.cc
+    nn/model_file.cc nn/parameters.cc nn/positions.cc nn/residual_network.cc nn/safetensors.cc
+    nn/cpu/calibration.cc nn/cpu/cpu_network.cc nn/cpu/plain_layers.cc
+    nn/small/kernels.cc nn/small/small_network.cc nn/small/storage.cc
   PUBLIC agon_search
   PRIVATE DNNL::dnnl gomp)  # oneDNN's thread count is set through its OpenMP runtime.
 
+agon_library(agon_play
+  SOURCES play/batched_play.cc play/contestant.cc play/game_episode.cc play/gtp.cc play/match.cc
+    play/network_policy.cc play/policy.cc play/search_policy.cc play/table_scheduler.cc
+  PUBLIC agon_nn)
+
 # For other programs. It shows them <agon/trained_player.h>, and nothing else.
 add_library(agon_player SHARED player/trained_player.cc)
-target_link_libraries(agon_player PUBLIC agon_sdk PRIVATE agon_nn agon_plugins)
+target_link_libraries(agon_player PUBLIC agon_sdk PRIVATE agon_play agon_plugins)
 target_link_options(agon_player PRIVATE LINKER:--as-needed LINKER:--no-undefined
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/player/exports.map)
 set_target_properties(agon_player PROPERTIES EXPORT_NAME player)
 add_library(Agon::player ALIAS agon_player)
 unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
-agon_library(agon_play
-  SOURCES play/arena_play.cc play/batched_play.cc play/match.cc play/players.cc
-  PUBLIC agon_nn)
-
 # Learning that needs no LibTorch.
-agon_library(agon_evolution
-  SOURCES learn/evolution/brain_trainer.cc learn/evolution/imitation.cc
-    learn/evolution/lifetime_ppo.cc learn/evolution/sep_cma.cc learn/ppo_math.cc
+agon_library(agon_small_learn
+  SOURCES learn/kernel_trainer.cc learn/ppo.cc learn/ppo_math.cc learn/q_learning.cc
+    learn/sep_cma.cc learn/small_gradients.cc
   PUBLIC agon_play)
 
 # These let loops be vectorised, with fused multiply-adds where a function's target has them.
 set(AGON_VECTOR_OPTIONS -O3 -fno-trapping-math -fno-math-errno -ffp-contract=fast)
-set_source_files_properties(games/predator_prey/senses.cc learn/evolution/brain_trainer.cc
-  math/dense.cc nn/brain.cc nn/small_network.cc
+set_source_files_properties(games/predator_prey/senses.cc learn/kernel_trainer.cc
+  learn/small_gradients.cc math/dense.cc nn/small/kernels.cc
   PROPERTIES COMPILE_OPTIONS "${AGON_VECTOR_OPTIONS}")
 
 agon_library(agon_devices
@@ -108,12 +112,11 @@ agon_library(agon_devices
 
 # All that includes LibTorch's headers.
 agon_library(agon_learn
-  SOURCES learn/adamw.cc learn/device_trial.cc learn/feature_rows.cc learn/flat_parameters.cc
-    learn/muon.cc learn/network_trainer.cc learn/ppo_learner.cc learn/q_learner.cc
-    learn/sparse_rows.cc
-    nn/torch/device.cc nn/torch/device_stream.cc nn/torch/torch_network.cc
+  SOURCES learn/adamw.cc learn/device_trial.cc learn/muon.cc learn/network_trainer.cc
+    learn/torch_trainer.cc
+    nn/torch/device.cc nn/torch/device_stream.cc nn/torch/torch_graph.cc nn/torch/torch_network.cc
     nn/torch/torch_tensors.cc
-  PUBLIC agon_evolution
+  PUBLIC agon_small_learn
   PRIVATE ${CMAKE_DL_LIBS} torch)
 agon_compile_in_batches(agon_learn)
 
@@ -168,12 +171,23 @@ agon_library(agon_worker_tasks PCH agon_proto_pch
 agon_library(agon_learner_tasks PCH agon_proto_pch
   SOURCES methods/learner_tasks.cc PUBLIC agon_schedule)
 add_subdirectory(methods/nashconv)
-add_subdirectory(methods/alphazero)
-add_subdirectory(methods/coevolution)
-add_subdirectory(methods/temporal)
+
+# The one list of methods is the choice of sections in config.proto.
+set(config_proto ${PROJECT_SOURCE_DIR}/proto/agon/v1/config.proto)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${config_proto})
+file(READ ${config_proto} config_schema)
+string(REGEX MATCH "oneof method {(\n    [^\n]*)*" method_choice "${config_schema}")
+string(REGEX MATCHALL "[a-z0-9_]+ = [0-9]+ " sections "${method_choice}")
+list(TRANSFORM sections REPLACE " .*" "" OUTPUT_VARIABLE methods)
+foreach(method IN LISTS methods)
+  add_subdirectory(methods/${method})
+  string(APPEND method_calls " X(${method})")
+endforeach()
+# Beside the other code that is made from the protos.
+configure_file(methods/method_list.h.in ${PROJECT_BINARY_DIR}/proto/methods/method_list.h @ONLY)
 
 agon_library(agon_client PCH agon_grpc_pch
-  SOURCES client/connection.cc client/local_cluster.cc client/local_devices.cc
-    client/model_source.cc client/presets.cc client/run_lock.cc client/submission.cc
-    client/verify.cc
+  SOURCES client/connection.cc client/launcher.cc client/local_cluster.cc client/local_devices.cc
+    client/model_source.cc client/named_match.cc client/nashconv_run.cc client/presets.cc
+    client/run_copy.cc client/run_lock.cc client/run_queries.cc client/submission.cc client/verify.cc
   PUBLIC agon_local_store agon_methods agon_remote_store)

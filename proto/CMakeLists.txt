@@ -15,9 +15,10 @@ function(agon_generate sources kind)
   set(${sources} ${generated} PARENT_SCOPE)
 endfunction()
 
-agon_generate(messages pb alphazero alphazero_config arena_config coevolution coevolution_config
-  config coordinator nashconv options records replay_store run store_format tasks temporal
-  temporal_config)
+# A new file is found when the build is next configured, which a change to config.proto brings about.
+file(GLOB names RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/agon/v1 agon/v1/*.proto)
+list(TRANSFORM names REPLACE "[.]proto$" "")
+agon_generate(messages pb ${names})
 agon_generate(services grpc.pb coordinator replay_store)
 add_custom_target(agon_generated DEPENDS ${messages} ${services})
 

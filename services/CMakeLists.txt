@@ -13,7 +13,7 @@ target_include_directories(agon_daemon PUBLIC ${PROJECT_SOURCE_DIR})
 agon_library(agon_agent_daemon PCH agon_grpc_pch
   SOURCES common/agent_daemon.cc
   PUBLIC agon_agent agon_daemon agon_plugins
-  PRIVATE agon_learn)
+  PRIVATE agon_learn agon_report)
 
 agon_library(agon_coordinator PCH agon_grpc_pch
   SOURCES coordinator/coordinator_service.cc coordinator/dispatcher.cc coordinator/reconciler.cc

@@ -12,7 +12,7 @@ agon_program(agon-benchmarks PCH agon_grpc_pch
   SOURCES benchmarks/cluster_benchmark.cc benchmarks/coevolution_benchmark.cc
     benchmarks/device_benchmark.cc benchmarks/inference_benchmark.cc benchmarks/main.cc
     benchmarks/preset.cc benchmarks/store_benchmark.cc benchmarks/temporal_benchmark.cc
-  PRIVATE agon_agent agon_learner_tasks agon_methods agon_test_programs agon_worker_tasks)
+  PRIVATE agon_agent agon_learner_tasks agon_methods agon_report agon_test_programs agon_worker_tasks)
 add_dependencies(agon-benchmarks agon_programs)
 
 # Tests spend their time in the libraries, and compile much faster without optimisation.
@@ -40,9 +40,11 @@ agon_test(agon-unit-tests
   SOURCES libs/base/base_test.cc libs/games/capture_games_test.cc libs/games/chance_conformance_test.cc
     libs/games/conformance_test.cc libs/games/encoding_test.cc
     libs/games/rules_test.cc libs/config/config_test.cc libs/devices/devices_test.cc
-    libs/nn/brain_test.cc
+    libs/math/dense_test.cc libs/methods/coevolution/brain_test.cc libs/nn/graph_test.cc
+    libs/nn/format_1_test.cc libs/nn/small_network_test.cc libs/search/evaluation_cache_test.cc
+    extending/method_test.cc
     libs/nn/checkpoint_test.cc libs/nn/cpu_network_test.cc
-    libs/nn/profile_test.cc libs/methods/alphazero/games_test.cc
+    libs/methods/temporal/profile_test.cc libs/methods/alphazero/games_test.cc
     libs/methods/alphazero/plan_test.cc libs/methods/coevolution/bundle_test.cc
     libs/methods/coevolution/candidate_test.cc libs/methods/coevolution/metrics_test.cc
     libs/methods/coevolution/plan_test.cc libs/methods/nashconv/retry_plan_test.cc
@@ -52,11 +54,11 @@ agon_test(agon-unit-tests
     libs/search/chance_and_players_test.cc
     libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc
     libs/store/displacement_test.cc libs/store/salvage_test.cc
-    libs/temporal_logic/monitor_test.cc libs/learn/evolution_test.cc
+    libs/temporal_logic/monitor_test.cc libs/methods/coevolution/evolution_test.cc
     libs/solvers/exact_test.cc libs/games/worlds/predator_prey_test.cc libs/games/worlds/rules_test.cc
     libs/games/worlds/conformance_test.cc services/coordinator_test.cc support/test_cluster.cc
   PRIVATE agon_agent agon_alphazero_play agon_coevolution_learner agon_coevolution_worker
-    agon_coordinator agon_local_store agon_methods DNNL::dnnl)
+    agon_coordinator agon_local_store agon_methods agon_report DNNL::dnnl)
 add_test(NAME CpuNetwork.OnAnotherThreadWithAvx
   COMMAND agon-unit-tests --gtest_filter=CpuNetwork.GivesTheSameOnAnotherThread*)
 set_tests_properties(CpuNetwork.OnAnotherThreadWithAvx PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX)
@@ -65,9 +67,10 @@ set_tests_properties(CpuNetwork.OnAnotherThreadWithAvx PROPERTIES ENVIRONMENT ON
 agon_test(agon-training-tests
   SOURCES libs/methods/alphazero/training_test.cc libs/methods/coevolution/training_test.cc
     libs/methods/temporal/training_test.cc libs/learn/network_trainer_test.cc
-    libs/learn/small_learners_test.cc support/test_cluster.cc
+    libs/learn/small_learners_test.cc libs/learn/small_trainer_test.cc
+    libs/methods/temporal/legal_actions_test.cc extending/architecture_test.cc support/test_cluster.cc
   PRIVATE agon_agent agon_coordinator agon_learner_tasks agon_local_store agon_methods
-    agon_worker_tasks)
+    agon_report agon_worker_tasks)
 
 # The GPU check takes these two to another machine.
 agon_prepare_for_installing(agon-benchmarks agon-training-tests)
@@ -79,11 +82,11 @@ install(IMPORTED_RUNTIME_ARTIFACTS GTest::gmock GTest::gmock_main GTest::gtest
 agon_finish_installing(bin/agon-benchmarks ${in_gpu_check})
 agon_finish_installing(bin/agon-training-tests ${in_gpu_check})
 
-# These call LibTorch themselves, and so cannot share the precompiled header.
-agon_program(agon-gradient-tests
-  SOURCES libs/learn/brain_trainer_test.cc libs/learn/meta_device_test.cc
+# This calls LibTorch itself, and so cannot share the precompiled header.
+agon_program(agon-meta-device-tests
+  SOURCES libs/learn/meta_device_test.cc
   PRIVATE agon_learn GTest::gmock_main torch)
-agon_discover(agon-gradient-tests)
+agon_discover(agon-meta-device-tests)
 
 agon_test(agon-e2e-tests
   SOURCES deploy/compose_test.cc deploy/kubernetes_test.cc e2e/access_test.cc e2e/cli_fixture.cc
@@ -92,6 +95,7 @@ agon_test(agon-e2e-tests
     e2e/monitoring_test.cc e2e/nashconv_test.cc e2e/plugin_test.cc e2e/report_test.cc
     e2e/stored_runs_test.cc e2e/toolchain_test.cc e2e/device_test.cc e2e/package_test.cc
     e2e/figures_test.cc e2e/isolation_test.cc e2e/run_safety_test.cc e2e/dice_and_players_test.cc
+    e2e/any_match_test.cc
   PRIVATE agon_devices agon_nn agon_rpc)
 add_library(agon_fake_driver SHARED support/fake_nvidia_driver.cc)
 set_target_properties(agon_fake_driver PROPERTIES

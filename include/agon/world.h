@@ -85,6 +85,10 @@ class World {
   virtual size_t state_size() const = 0;
   virtual void Reset(char* state, Chance& chance) const = 0;
 
+  // Whether `agent` may choose `action`. It always has at least one, and can tell which from what
+  // it
+  // observes.
+  virtual bool Allows(const char* state, int agent, int action) const = 0;
   // The action that takes effect when `agent` chooses `action`.
   virtual int Slip(const char* state, int agent, int action, Chance& chance) const = 0;
 
@@ -115,6 +119,9 @@ class WorldOf : public World {
 
   size_t state_size() const final { return sizeof(State); }
   void Reset(char* state, Chance& chance) const final { new (state) State(Start(chance)); }
+  bool Allows(const char* state, int agent, int action) const final {
+    return IsLegal(*reinterpret_cast<const State*>(state), agent, action);
+  }
   int Slip(const char* state, int agent, int action, Chance& chance) const final {
     return Disturb(*reinterpret_cast<const State*>(state), agent, action, chance);
   }
@@ -130,6 +137,7 @@ class WorldOf : public World {
 
  private:
   virtual State Start(Chance& chance) const = 0;
+  virtual bool IsLegal(const State& /*state*/, int /*agent*/, int /*action*/) const { return true; }
   virtual int Disturb(const State& /*state*/, int /*agent*/, int action, Chance& /*chance*/) const {
     return action;
   }

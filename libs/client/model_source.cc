@@ -1,10 +1,12 @@
 #include "client/model_source.h"
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "client/connection.h"
-#include "nn/model_file.h"
+#include "methods/methods.h"
+#include "nn/checkpoint.h"
 #include "nn/safetensors.h"
 #include "schedule/plan.h"
 
@@ -14,7 +16,7 @@ namespace {
 struct ModelName {
   std::string run;
   std::optional<int64_t> seed;
-  std::string folder;  // That of one side.
+  std::string folder;  // That of a part of the model.
   std::string checkpoint = "best";
 };
 
@@ -29,7 +31,7 @@ absl::StatusOr<ModelName> ParseModelName(const std::string& model) {
     name.seed = number;
     parts.erase(parts.begin());
   }
-  if (!parts.empty() && (parts[0] == "prey" || parts[0] == "predator")) {
+  if (!parts.empty() && std::ranges::count(AllMethods().ModelParts(), parts[0]) > 0) {
     name.folder = parts[0] + "/";
     parts.erase(parts.begin());
   }
@@ -41,15 +43,15 @@ absl::StatusOr<ModelName> ParseModelName(const std::string& model) {
     name.checkpoint.clear();
   }
   if (parts.size() == 1 && !name.checkpoint.empty()) return name;
-  return absl::InvalidArgumentError(absl::StrCat("cannot read ", Quote(model), ". ", kModelHelp));
+  return absl::InvalidArgumentError(absl::StrCat("cannot read ", Quote(model), ". ", ModelHelp()));
 }
 
 absl::StatusOr<ModelSource> ReadFromFile(const Path& path) {
   ModelSource source;
   AGON_ASSIGN_OR_RETURN(source.bytes, ReadFile(path, kMaxModelBytes));
   // Whoever parses the model reports what is wrong with it.
-  TensorFile file = ParseTensorFile(source.bytes).value_or(TensorFile());
-  const TrainingHistory history = TrainingHistory::Read(file).value_or(TrainingHistory());
+  const TensorFile file = ParseTensorFile(source.bytes).value_or(TensorFile());
+  const TrainingHistory history = TrainingHistory::Read(file.metadata).value_or(TrainingHistory());
   if (history.total_steps > 0) source.seed = history.seed;
   return source;
 }
@@ -74,6 +76,12 @@ absl::StatusOr<ModelSource> ReadFromRun(const ClientOptions& options, const Mode
 
 }  // namespace
 
+std::string ModelHelp() {
+  return absl::StrCat(
+      "A checkpoint file, or RUN[:seed-N][:", absl::StrJoin(AllMethods().ModelParts(), "|"),
+      "][:latest|previous|best|GENERATION]");
+}
+
 absl::StatusOr<ModelSource> ReadModel(const ClientOptions& options, const std::string& model) {
   std::error_code error;
   if (std::filesystem::is_regular_file(model, error) ||
@@ -82,6 +90,17 @@ absl::StatusOr<ModelSource> ReadModel(const ClientOptions& options, const std::s
   }
   AGON_ASSIGN_OR_RETURN(const ModelName name, ParseModelName(model));
   return ReadFromRun(options, name);
+}
+
+absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadTrainedModel(const ClientOptions& options,
+                                                                     const std::string& model) {
+  AGON_ASSIGN_OR_RETURN(const ModelSource source, ReadModel(options, model));
+  if (source.config) {
+    AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(*source.config));
+    return Annotate(method->LoadModel(*source.config, source.bytes), model);
+  }
+  AGON_ASSIGN_OR_RETURN(BoardModel board_model, Annotate(ParseBoardModel(source.bytes), model));
+  return AsTrainedModel(std::move(board_model));
 }
 
 }  // namespace agon

@@ -6,11 +6,12 @@
 #include "absl/status/statusor.h"
 #include "agon/v1/config.pb.h"
 #include "client/client_options.h"
+#include "play/contestant.h"
 
 namespace agon {
 
-inline constexpr const char* kModelHelp =
-    "A checkpoint file, or RUN[:seed-N][:prey|predator][:latest|previous|best|GENERATION]";
+// How a model is named, for people.
+std::string ModelHelp();
 
 struct ModelSource {
   std::string bytes;
@@ -22,5 +23,9 @@ struct ModelSource {
 
 // The checkpoint that `model` names.
 absl::StatusOr<ModelSource> ReadModel(const ClientOptions& options, const std::string& model);
+
+// The same, ready to play. A file must be a board game's: others need their run's config.
+absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadTrainedModel(const ClientOptions& options,
+                                                                     const std::string& model);
 
 }  // namespace agon

@@ -3,7 +3,11 @@
 #include "client/local_devices.h"
 #include "client/model_source.h"
 #include "client/presets.h"
+#include "client/run_lock.h"
+#include "config/render.h"
+#include "config/schema.h"
 #include "methods/methods.h"
+#include "schedule/run_admin.h"
 
 namespace agon {
 
@@ -59,6 +63,32 @@ absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request, const s
     AGON_ASSIGN_OR_RETURN(*request.mutable_packed_files(), connection->store().Upload("", files));
   }
   return connection->Submit(request);
+}
+
+absl::StatusOr<std::string> CoordinatorOf(const RunPlace& place) {
+  if (!place.local()) return place.coordinator;
+  std::string address = RunLock::Holder(place.directory()).value_or("");
+  if (address.empty()) return address;
+  const absl::StatusOr<v1::GetRunResponse> run = Dial(address, {})->store().GetRun(place.run_id);
+  return run.ok() && run->run().state() == v1::RUN_STATE_PAUSED ? address : "";
+}
+
+absl::Status ApplyResume(Connection& connection, const RunPlace& place,
+                         const v1::ResumeRunRequest& request, bool daemons_are_up) {
+  if (place.local()) {
+    AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse before, connection.store().GetRun(place.run_id));
+    AGON_ASSIGN_OR_RETURN(const v1::Config config,
+                          ResumedConfig(AllMethods(), before.run(), request, GameTrial::kPlay));
+    const bool unchanged = ChangedKeys(before.run().config(), config).empty();
+    AGON_RETURN_IF_ERROR(unchanged ? PlanLocalAgents(config).status()
+                                   : CheckFeasible(config, /*local=*/true));
+    if (daemons_are_up && config.device() != "auto" &&
+        config.device() != before.run().config().device()) {
+      return absl::InvalidArgumentError(
+          "device cannot change while the run's daemons are up; stop its launcher first");
+    }
+  }
+  return connection.Resume(request);
 }
 
 }  // namespace agon

@@ -33,4 +33,13 @@ absl::StatusOr<std::string> ReadModelFor(const ClientOptions& options, const v1:
 // Uploads `model`, unless it is empty, and the files that the config names, and creates the run.
 absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request, const std::string& model);
 
+// The coordinator through which a run can be resumed. Empty for a local run, unless its daemons are
+// up and it is paused.
+absl::StatusOr<std::string> CoordinatorOf(const RunPlace& place);
+
+// A local run's new config must not ask for a device that is not here, or that its daemons, if they
+// are up, were not started on.
+absl::Status ApplyResume(Connection& connection, const RunPlace& place,
+                         const v1::ResumeRunRequest& request, bool daemons_are_up);
+
 }  // namespace agon

@@ -40,10 +40,7 @@ absl::Status CheckPlayersAndPayoffs(const GameInfo& info) {
 
 absl::Status CheckDeclarations(const Game& game) {
   const GameInfo& info = game.info();
-  AGON_RETURN_IF_ERROR(Require(std::min({info.rules_version, info.num_actions, info.move_cap,
-                                         info.rows, info.columns, info.planes}) > 0,
-                               "the rules' version and every size must be positive"));
-  AGON_RETURN_IF_ERROR(CheckPlayersAndPayoffs(info));
+  AGON_RETURN_IF_ERROR(CheckSizes(info));
   AGON_RETURN_IF_ERROR(Require(info.num_chance_actions >= 0, "num_chance_actions is negative"));
   AGON_RETURN_IF_ERROR(Require(!info.piece_planes || (info.planes >= 2 && info.players == 2),
                                "piece_planes needs at least two planes, and two players"));
@@ -261,6 +258,20 @@ class Checker {
 };
 
 }  // namespace
+
+absl::Status CheckSizes(const GameInfo& info) {
+  AGON_RETURN_IF_ERROR(Require(std::min({info.rules_version, info.num_actions, info.move_cap,
+                                         info.rows, info.columns, info.planes}) > 0,
+                               "the rules' version and every size must be positive"));
+  return CheckPlayersAndPayoffs(info);
+}
+
+absl::Status CheckQuickly(const Game& game) {
+  const GameInfo& info = game.info();
+  AGON_RETURN_IF_ERROR(Annotate(CheckSizes(info), info.spec));
+  return CheckConformance(game,
+                          std::clamp(200'000 / info.move_cap / (info.rows * info.columns), 1, 30));
+}
 
 absl::Status CheckConformance(const Game& game, int playouts) {
   const std::string& spec = game.info().spec;

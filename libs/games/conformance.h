@@ -9,4 +9,10 @@ namespace agon {
 // promise and the moves that lead to it.
 absl::Status CheckConformance(const Game& game, int playouts);
 
+// The same on so few games that every run can afford it.
+absl::Status CheckQuickly(const Game& game);
+
+// The part of it that runs none of the game's code.
+absl::Status CheckSizes(const GameInfo& info);
+
 }  // namespace agon

@@ -8,6 +8,7 @@
 #include "games/registry.h"
 #include "learn/network_trainer.h"
 #include "nn/cpu/cpu_network.h"
+#include "nn/residual_network.h"
 #include "nn/torch/device.h"
 #include "nn/torch/torch_network.h"
 
@@ -21,7 +22,7 @@ constexpr int kTrialRepeats = 3;
 // As a share of the largest output.
 constexpr float kTrialTolerance = 0.02F;
 
-void TrainBriefly(Checkpoint& model, const std::string& device) {
+void TrainBriefly(BoardModel& model, const std::string& device) {
   Positions batch = RandomPositions(*model.game, 16, /*seed=*/1);
   std::ranges::fill(batch.values, 1);
   NetworkTrainer trainer(model, device, NetworkTrainer::FastestArithmetic(device),
@@ -30,7 +31,7 @@ void TrainBriefly(Checkpoint& model, const std::string& device) {
   trainer.SaveTo(model);
 }
 
-absl::Status CompareWithCpu(const Checkpoint& model, const std::string& device) {
+absl::Status CompareWithCpu(const BoardModel& model, const std::string& device) {
   const std::unique_ptr<State> start = model.game->NewState();
   const std::array<const State*, 1> positions = {start.get()};
   std::vector<float> wanted(EvaluationSize(model.game->info()));
@@ -60,9 +61,10 @@ absl::Status TryDevice(const std::string& device) {
   AGON_RETURN_IF_ERROR(PrepareDevice(device));
   return CatchExceptions([&]() -> absl::Status {
     AGON_RETURN_IF_ERROR(CheckFreeMemory(at::Device(device)));
-    AGON_ASSIGN_OR_RETURN(std::shared_ptr<const Game> game, LoadGame("tic_tac_toe"));
-    const NetworkShape shape{.blocks = 1, .channels = 16, .head_channels = 8, .hidden_units = 16};
-    Checkpoint model = Checkpoint::Untrained(std::move(game), shape, /*seed=*/1);
+    AGON_ASSIGN_OR_RETURN(const std::shared_ptr<const Game> game, LoadGame("tic_tac_toe"));
+    const ResidualShape shape{.blocks = 1, .channels = 16, .head_channels = 8, .hidden_units = 16};
+    BoardModel model =
+        BoardModel::Untrained(game, ResidualNetwork(game->info(), shape), /*seed=*/1);
     TrainBriefly(model, device);
     return CompareWithCpu(model, device);
   });

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "ATen/ops/batch_norm.h"
-#include "ATen/ops/conv2d.h"
-#include "ATen/ops/linear.h"
+#include "ATen/ops/cat.h"
 #include "ATen/ops/stack.h"
 #include "ATen/ops/tensor.h"
 #include "ATen/ops/zeros.h"
@@ -13,30 +11,31 @@
 #include "c10/core/StreamGuard.h"
 #include "learn/adamw.h"
 #include "learn/muon.h"
+#include "nn/parameters.h"
 #include "nn/torch/device.h"
 #include "nn/torch/device_stream.h"
+#include "nn/torch/torch_graph.h"
 #include "search/values.h"
 
 namespace agon {
 namespace {
 
-constexpr double kBatchNormMomentum = 0.1;
-
-TorchTensors LoadWeights(const TensorMap& weights, at::Device device) {
+TorchTensors LoadWeights(const Network& network, at::Device device) {
   TorchTensors tensors;
-  for (const auto& [name, tensor] : weights) {
-    tensors[name] =
-        ToTorch(tensor, device)
-            .requires_grad_(!name.ends_with(".running_mean") && !name.ends_with(".running_var"));
+  for (const Parameter& parameter : ParametersOf(network.graph)) {
+    tensors[parameter.name] =
+        ToTorch(network.weights.at(parameter.name), device).requires_grad_(parameter.trained());
   }
   return tensors;
 }
 
-// The weights of every layer but the last.
-TorchTensors MuonsShare(const TorchTensors& weights, std::span<const Layer> layers) {
+// The matrices of every layer that holds no output.
+TorchTensors MuonsShare(const TorchTensors& weights, const Graph& graph) {
   TorchTensors share;
-  for (const Layer& layer : layers.first(layers.size() - 1)) {
-    share[layer.weight_name()] = weights.at(layer.weight_name());
+  for (const Layer& layer : graph.layers()) {
+    if (!layer.is_linear() || layer.holds_output) continue;
+    const std::string name = ParametersOf(layer, graph.matrix_order())[0].name;
+    share[name] = weights.at(name);
   }
   return share;
 }
@@ -98,53 +97,43 @@ struct StepPlan {
 }  // namespace
 
 struct NetworkTrainer::Impl {
-  Impl(const Checkpoint& checkpoint, at::Device place, Arithmetic arithmetic, Optimizer optimizer)
+  Impl(const BoardModel& checkpoint, at::Device place, Arithmetic arithmetic, Optimizer optimizer)
       : game(checkpoint.game),
-        layers(checkpoint.layers()),
+        graph(checkpoint.graph),
         device(place),
         inner_type(arithmetic == Arithmetic::kBf16 ? at::kBFloat16 : at::kFloat),
-        weights(LoadWeights(checkpoint.weights, device)),
-        muons_share(optimizer == Optimizer::kMuon ? MuonsShare(weights, layers) : TorchTensors()),
+        weights(LoadWeights(checkpoint, device)),
+        muons_share(optimizer == Optimizer::kMuon ? MuonsShare(weights, graph) : TorchTensors()),
         muon(muons_share, checkpoint.optimizer),
         adamw(TrainableExcept(weights, muons_share), checkpoint.optimizer, checkpoint.steps),
         loss_sums(at::zeros({2}, at::TensorOptions(device).dtype(at::kDouble))),
         steps_before(checkpoint.steps) {}
 
-  at::Tensor Apply(const Layer& layer, const at::Tensor& input, bool training) const {
-    const auto part = [&](const char* suffix) { return weights.at(layer.name + suffix); };
-    const at::ScalarType type = &layer == &layers.back() ? at::kFloat : inner_type;
-    if (layer.dense()) {
-      return at::linear(ToRows(input).to(type), part(".weight").to(type), part(".bias").to(type));
-    }
-    const at::Tensor convolved = at::conv2d(input, part(".conv.weight").to(type), {}, /*stride=*/1,
-                                            /*padding=*/layer.kernel / 2);
-    return at::batch_norm(convolved, part(".norm.weight"), part(".norm.bias"),
-                          part(".norm.running_mean"), part(".norm.running_var"), training,
-                          kBatchNormMomentum, kBatchNormEpsilon, /*cudnn_enabled=*/true);
-  }
+  struct Outputs {
+    at::Tensor logits;
+    at::Tensor values;
+  };
 
-  // From bytes by position, row, column and plane, to logits and then the values before their tanh.
-  at::Tensor Run(const at::Tensor& encodings, bool training) const {
-    at::Tensor input = encodings.to(inner_type).permute({0, 3, 1, 2});
-    at::Tensor previous_input;
-    for (const Layer& layer : layers) {
-      const at::Tensor output = Apply(layer, input, training);
-      if (layer.residual) output.add_(previous_input);
-      if (&layer != &layers.back()) output.relu_();
-      previous_input = std::exchange(input, output);
-    }
-    return input;
+  // From bytes by position, row, column and plane.
+  Outputs Run(const at::Tensor& encodings, bool training) const {
+    const auto run_layer = [&](LayerId id, const at::Tensor& input, const at::Tensor& addend) {
+      const Layer& layer = graph[id];
+      const at::ScalarType type = layer.holds_output ? at::kFloat : inner_type;
+      return Activate(layer, ApplyOperation(graph, layer, weights, input, type, training), addend);
+    };
+    const std::vector<at::Tensor> results =
+        WalkGraph(graph, encodings.to(inner_type).permute({0, 3, 1, 2}), run_layer);
+    return {SelectOutput(graph, kPolicyOutput, results),
+            SelectOutput(graph, kValueOutput, results).tanh()};
   }
 
   void Train(const StepPlan& step) {
     const at::Tensor& policies = step.policies.tensor();
-    const int64_t actions = policies.size(1);
-    const at::Tensor outputs = Run(step.encodings.tensor(), /*training=*/true);
-    const at::Tensor logits = outputs.narrow(1, 0, actions).masked_fill(policies.lt(0), -1e4);
+    const Outputs outputs = Run(step.encodings.tensor(), /*training=*/true);
+    const at::Tensor logits = outputs.logits.masked_fill(policies.lt(0), -1e4);
     const at::Tensor policy_loss =
         logits.log_softmax(1).mul(policies.clamp_min(0)).sum().div(-step.constants.batch_size);
-    const at::Tensor value_loss =
-        outputs.slice(1, actions).tanh().sub(step.values.tensor()).square().mean();
+    const at::Tensor value_loss = outputs.values.sub(step.values.tensor()).square().mean();
     policy_loss.add(value_loss, step.constants.value_weight).backward();
     muon.Step(step.learning_rate.tensor(), step.constants.weight_decay);
     adamw.Step(step.learning_rate.tensor(), step.constants.weight_decay);
@@ -161,7 +150,7 @@ struct NetworkTrainer::Impl {
 
   std::unique_ptr<DeviceStream> stream;
   std::shared_ptr<const Game> game;
-  std::vector<Layer> layers;
+  Graph graph;
   at::Device device;
   at::ScalarType inner_type;
   TorchTensors weights;
@@ -178,7 +167,7 @@ NetworkTrainer::Arithmetic NetworkTrainer::FastestArithmetic(const std::string& 
   return PrefersBf16(device) ? Arithmetic::kBf16 : Arithmetic::kFp32;
 }
 
-NetworkTrainer::NetworkTrainer(const Checkpoint& checkpoint, const std::string& device,
+NetworkTrainer::NetworkTrainer(const BoardModel& checkpoint, const std::string& device,
                                Arithmetic arithmetic, Optimizer optimizer) {
   std::unique_ptr<DeviceStream> stream = MakeDeviceStream(at::Device(device));
   const c10::OptionalStreamGuard current(stream->torch_stream());
@@ -215,12 +204,11 @@ void NetworkTrainer::Forward(std::span<const uint8_t> encodings, std::span<float
   const GameInfo& info = impl_->game->info();
   const at::Tensor bytes = at::tensor(at::ArrayRef(encodings.data(), encodings.size()))
                                .view({-1, info.rows, info.columns, info.planes});
-  const at::Tensor result = impl_->Run(bytes.to(impl_->device), /*training=*/false);
-  result.slice(1, info.num_actions).tanh_();
-  std::ranges::copy(FromTorch(result).values, outputs.begin());
+  const auto [logits, values] = impl_->Run(bytes.to(impl_->device), /*training=*/false);
+  std::ranges::copy(FromTorch(at::cat({logits, values}, 1)).values, outputs.begin());
 }
 
-void NetworkTrainer::SaveTo(Checkpoint& checkpoint) const {
+void NetworkTrainer::SaveTo(BoardModel& checkpoint) const {
   const c10::OptionalStreamGuard current(impl_->stream->torch_stream());
   for (const auto& [name, tensor] : impl_->weights) checkpoint.weights[name] = FromTorch(tensor);
   checkpoint.optimizer = impl_->adamw.State();

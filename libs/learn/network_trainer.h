@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "nn/checkpoint.h"
+#include "nn/board_model.h"
 #include "nn/positions.h"
 
 namespace agon {
@@ -23,17 +23,17 @@ class NetworkTrainer {
     double value = 0;   // Squared error.
   };
 
-  // In kBf16, every layer but the last computes in bf16. Weights, batch norm's statistics, losses
-  // and the optimiser stay fp32. bf16 has fp32's range, so losses need no scaling.
+  // In kBf16, every layer that holds no output computes in bf16. Weights, batch norm's statistics,
+  // losses and the optimiser stay fp32. bf16 has fp32's range, so losses need no scaling.
   enum class Arithmetic : uint8_t { kFp32, kBf16 };
 
   static Arithmetic FastestArithmetic(const std::string& device);
 
-  // With kMuon, AdamW still trains biases, gains and the output layer.
+  // With kMuon, AdamW still trains biases, gains and the outputs' layers.
   enum class Optimizer : uint8_t { kAdamW, kMuon };
 
   // `device` is "cpu" or "cuda[:N]".
-  NetworkTrainer(const Checkpoint& checkpoint, const std::string& device,
+  NetworkTrainer(const BoardModel& checkpoint, const std::string& device,
                  Arithmetic arithmetic = Arithmetic::kFp32,
                  Optimizer optimizer = Optimizer::kAdamW);
   ~NetworkTrainer();
@@ -48,7 +48,7 @@ class NetworkTrainer {
   void Forward(std::span<const uint8_t> encodings, std::span<float> outputs);
 
   // Replaces the weights, optimiser state and step count, and drops the int8 scales.
-  void SaveTo(Checkpoint& checkpoint) const;
+  void SaveTo(BoardModel& checkpoint) const;
 
  private:
   struct Impl;

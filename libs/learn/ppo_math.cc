@@ -9,7 +9,7 @@ namespace {
 // A loss's value, and its derivative.
 struct Term {
   float loss = 0;
-  float slope = 0;
+  float derivative = 0;
 };
 
 // The derivative is with respect to the action's log-probability.
@@ -46,9 +46,8 @@ Moments AdvantageMoments(std::span<const PpoStep> steps) {
 
 void EstimateAdvantages(std::span<const float> values, float gamma, float lambda,
                         std::span<PpoStep> steps) {
-  const size_t environments = values.size() - steps.size();
   for (size_t i = steps.size(); i-- > 0;) {
-    const size_t next = i + environments;
+    const size_t next = i + 1;
     const float later = next < steps.size() ? steps[next].advantage : 0;
     PpoStep& step = steps[i];
     step.value = values[i];
@@ -58,34 +57,40 @@ void EstimateAdvantages(std::span<const float> values, float gamma, float lambda
 }
 
 Losses DifferentiatePpo(std::span<const PpoStep> steps, const PpoWeights& weights,
-                        std::span<float> logits, std::span<float> values) {
-  const size_t actions = logits.size() / steps.size();
+                        const Moments& advantages, const PpoOutputs& outputs) {
+  const size_t actions = outputs.logits.size() / steps.size();
   const float share = 1 / static_cast<float>(steps.size());
-  const auto [mean, deviation] = weights.advantages ? *weights.advantages : AdvantageMoments(steps);
+  const auto [mean, deviation] = advantages;
   std::vector<float> probabilities(actions);
+  std::vector<float> log_probabilities(actions);
   Losses losses;
   for (size_t i = 0; i < steps.size(); ++i) {
     const PpoStep& step = steps[i];
-    const std::span<float> row = logits.subspan(i * actions, actions);
-    const float largest = std::ranges::max(row);
+    const std::span<const float> logits = outputs.logits.subspan(i * actions, actions);
+    const float largest = std::ranges::max(logits);
     float total = 0;
-    for (size_t a = 0; a < actions; ++a) total += probabilities[a] = std::exp(row[a] - largest);
+    for (size_t a = 0; a < actions; ++a) total += probabilities[a] = std::exp(logits[a] - largest);
     const float log_total = largest + std::log(total);
     float entropy = 0;
     for (size_t a = 0; a < actions; ++a) {
       probabilities[a] /= total;
-      row[a] -= log_total;
-      entropy -= probabilities[a] * row[a];
+      log_probabilities[a] = logits[a] - log_total;
+      entropy -= probabilities[a] * log_probabilities[a];
     }
+
     const Term policy = ClippedSurrogate(probabilities[step.action] / step.probability,
                                          (step.advantage - mean) / deviation, weights.clip);
+    // d log p(action) / d logit[a] = [a == action] - p(a)
+    // d entropy / d logit[a]       = -p(a) (log p(a) + entropy)
+    const std::span<float> gradients = outputs.logit_gradients.subspan(i * actions, actions);
     for (size_t a = 0; a < actions; ++a) {
-      row[a] = share * probabilities[a] * (weights.entropy * (row[a] + entropy) - policy.slope);
+      gradients[a] = share * probabilities[a] *
+                     (weights.entropy * (log_probabilities[a] + entropy) - policy.derivative);
     }
-    row[step.action] += share * policy.slope;
+    gradients[step.action] += share * policy.derivative;
+    const Term value = ValueTerm(outputs.values[i], step, weights);
+    outputs.value_gradients[i] = share * weights.value * value.derivative;
 
-    const Term value = ValueTerm(values[i], step, weights);
-    values[i] = share * weights.value * value.slope;
     losses.policy += share * policy.loss;
     losses.value += share * value.loss;
     losses.entropy += share * entropy;

@@ -3,7 +3,6 @@
 // PPO's formulas, as pure functions.
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,8 +20,8 @@ struct PpoStep {
   float advantage = 0;
 };
 
-// Generalised advantage estimation. `steps` run over time and then environments; `values` are the
-// critic's for them, followed by one for where each environment has got to.
+// Generalised advantage estimation. `values` are the critic's for one player's steps, followed by
+// one for where it has got to.
 void EstimateAdvantages(std::span<const float> values, float gamma, float lambda,
                         std::span<PpoStep> steps);
 
@@ -41,8 +40,6 @@ struct PpoWeights {
   float value = 0;
   float entropy = 0;
   ValueLoss value_loss = ValueLoss::kClipped;
-  // By which advantages are normalised. If unset, the minibatch's own.
-  std::optional<Moments> advantages;
 };
 
 // Means over a minibatch. PPO's loss is policy + weights.value * value - weights.entropy * entropy.
@@ -52,9 +49,16 @@ struct Losses {
   double entropy = 0;
 };
 
-// The clipped losses of a minibatch. Replaces the networks' outputs, `logits` and `values`, with
-// the loss's gradients.
+// A network's outputs for a minibatch, and where the loss's gradients with respect to them go.
+struct PpoOutputs {
+  std::span<const float> logits;
+  std::span<const float> values;
+  std::span<float> logit_gradients;
+  std::span<float> value_gradients;
+};
+
+// The clipped losses of a minibatch, whose advantages are first normalised by `advantages`.
 Losses DifferentiatePpo(std::span<const PpoStep> steps, const PpoWeights& weights,
-                        std::span<float> logits, std::span<float> values);
+                        const Moments& advantages, const PpoOutputs& outputs);
 
 }  // namespace agon

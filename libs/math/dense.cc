@@ -107,10 +107,6 @@ void Multiply(const Product& product) {
     MultiplyStrips<lanes, 1>(p, column);
     MultiplyStrips<4, 1>(p, column);
     MultiplyStrips<1, 1>(p, column);
-    if (!p.rectified) return;
-    for (float& value : std::span(p.out, static_cast<size_t>(p.rows) * p.columns)) {
-      value = value > 0 ? value : 0;
-    }
   });
 }
 

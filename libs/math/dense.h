@@ -37,8 +37,6 @@ struct Product {
   int columns = 0;
   // `left` is stored as [depth, rows].
   bool left_transposed = false;
-  // Negative results become 0.
-  bool rectified = false;
 };
 
 void Multiply(const Product& product);

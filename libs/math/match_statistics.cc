@@ -37,14 +37,14 @@ double PValueAbove(const ScoreCounts& scores, double limit) {
 
 }  // namespace
 
-ScoreInterval MatchScore(const ScoreCounts& scores, int64_t distinct_samples) {
+Interval MatchScore(const ScoreCounts& scores, int64_t distinct_samples) {
   const double score = Moment(scores, 1);
   const auto count = static_cast<double>(distinct_samples);
   // The added samples have the scores 1 and 0.
   const double centre = (count * score + 1) / (count + 2);
   const double variance = (count * Moment(scores, 2) + 1) / (count + 2) - centre * centre;
   const double half_width = NormalHalfWidth95() * std::sqrt(variance / (count + 2));
-  return {.score = score,
+  return {.estimate = score,
           .low = std::clamp(centre - half_width, 0.0, score),
           .high = std::clamp(centre + half_width, score, 1.0)};
 }

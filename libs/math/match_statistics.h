@@ -4,21 +4,17 @@
 #include <map>
 #include <string_view>
 
+#include "math/interval.h"
+
 namespace agon {
 
 // How many of a match's independent samples had each score, from 0 to 1. Between equal players,
 // the expected score is 0.5.
 using ScoreCounts = std::map<double, int64_t>;
 
-struct ScoreInterval {
-  double score;  // A win is 1, a draw 0.5.
-  double low;
-  double high;
-};
-
 // The mean score with a 95% normal interval, as if from `distinct_samples` samples. Scores of 1 and
 // 0 are added for the interval, so that a short or uniform match does not claim certainty.
-ScoreInterval MatchScore(const ScoreCounts& scores, int64_t distinct_samples);
+Interval MatchScore(const ScoreCounts& scores, int64_t distinct_samples);
 
 // The lead in Elo rating at which a player expects this score. Infinite at 0 and 1.
 double EloOf(double score);

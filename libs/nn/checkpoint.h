@@ -1,16 +1,14 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <optional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/status/statusor.h"
+#include "nn/graph.h"
 #include "nn/model_file.h"
-#include "nn/network.h"
-#include "search/search.h"
+
+// The file in which every method keeps its networks. docs/formats.md describes it.
 
 namespace agon {
 
@@ -18,39 +16,61 @@ enum class Precision : uint8_t { kFp32, kInt8 };
 
 std::string_view PrecisionName(Precision precision);
 
-// A board-game network, with all that is needed to play with it or to train it further.
-struct Checkpoint {
-  std::shared_ptr<const Game> game;
-  NetworkShape shape;
+// A graph, with all that is needed to run it or to train it further.
+struct Network {
+  Graph graph;
+  // One for each of ParametersOf(graph).
   TensorMap weights;
-  // The optimiser's tensors. Empty before the first step.
+  // The optimiser's tensors. Empty before its first step.
   TensorMap optimizer;
-  // For each layer, the size of one int8 step of its output. Empty for a model served in fp32.
+  // For each layer after the input, the size of one int8 step of its result. Empty for a network
+  // that is served in fp32.
   std::vector<float> activation_scales;
-  int64_t generation = 0;
-  int64_t steps = 0;
-  // Only of a model that a NashConv retry trained.
-  TrainingHistory history;
-  // The search that it was trained and promoted with. Only c_puct and first_play_reduction are
-  // kept. None if the file does not say.
-  std::optional<SearchOptions> search;
 
-  static Checkpoint Untrained(std::shared_ptr<const Game> game, const NetworkShape& shape,
-                              uint64_t seed);
-
-  // How it plays, with this many simulations a move.
-  SearchOptions SearchWith(int simulations) const;
-
-  std::vector<Layer> layers() const { return NetworkLayers(game->info(), shape); }
   Precision precision() const {
     return activation_scales.empty() ? Precision::kFp32 : Precision::kInt8;
   }
 };
 
-// One safetensors file. Equal checkpoints give equal bytes.
-std::string SerializeCheckpoint(const Checkpoint& checkpoint);
+// How long a model was trained, in its method's steps.
+struct TrainingHistory {
+  int64_t seed = 0;
+  int64_t total_steps = 0;
+  // Those of the total that a NashConv retry added.
+  int64_t extra_steps = 0;
 
-// Refuses a damaged file, a newer format, other rules, misshapen tensors and non-finite numbers.
-absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes);
+  // All zero if the file has none.
+  static absl::StatusOr<TrainingHistory> Read(const Metadata& metadata);
+};
+
+struct Checkpoint {
+  std::string game;
+  int rules_version = 0;
+  // By name. A file's only network may have the empty one.
+  std::map<std::string, Network> networks;
+  TrainingHistory history;
+  // What else the kind of model keeps. After parsing, this is all of the file's metadata.
+  Metadata details;
+};
+
+using Graphs = std::map<std::string, Graph>;
+
+// What the networks in a checkpoint are for.
+struct CheckpointKind {
+  std::string_view name;
+  // Follows "an Agon" in errors.
+  std::string_view description;
+  // Format 1 held no graphs. This works them out from what it did hold. Null for a later kind.
+  absl::StatusOr<Graphs> (*graphs_of_format_1)(const TensorFile& file) = nullptr;
+};
+
+// One safetensors file. Equal checkpoints give equal bytes.
+std::string SerializeCheckpoint(Checkpoint checkpoint, const CheckpointKind& kind);
+
+// Refuses a damaged file, another kind, a newer format, misshapen tensors and non-finite numbers.
+absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes, const CheckpointKind& kind);
+
+// A checkpoint of any kind, less what only training on would need.
+absl::StatusOr<std::string> WithoutOptimizer(std::string_view bytes);
 
 }  // namespace agon

@@ -36,13 +36,13 @@ FoldedLayer FoldLayer(const Layer& layer, const TensorMap& weights) {
   const auto part = [&](const char* suffix) -> const std::vector<float>& {
     return weights.at(layer.name + suffix).values;
   };
-  if (layer.dense()) return {part(".weight"), part(".bias")};
+  if (layer.operation == Operation::kDense) return {part(".weight"), part(".bias")};
 
   FoldedLayer folded{part(".conv.weight"), part(".norm.bias")};
-  const size_t width = folded.weights.size() / layer.outputs;
+  const size_t width = folded.weights.size() / layer.shape.channels;
   for (size_t row = 0; row < folded.bias.size(); ++row) {
     const float gain =
-        part(".norm.weight")[row] / std::sqrt(part(".norm.running_var")[row] + kBatchNormEpsilon);
+        part(".norm.weight")[row] / std::sqrt(part(".norm.running_var")[row] + kNormEpsilon);
     for (float& weight : std::span(folded.weights).subspan(row * width, width)) weight *= gain;
     folded.bias[row] -= gain * part(".norm.running_mean")[row];
   }

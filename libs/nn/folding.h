@@ -3,11 +3,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "nn/network.h"
+#include "nn/parameters.h"
 
 namespace agon {
 
-// A layer as inference runs it: output = weights * input + bias, with batch norm folded in.
+// A convolution or a dense layer as inference runs it: output = weights * input + bias, with batch
+// norm folded in.
 struct FoldedLayer {
   std::vector<float> weights;  // One row an output channel.
   std::vector<float> bias;

@@ -1,8 +1,5 @@
 #pragma once
 
-// What every kind of checkpoint shares: a named and versioned format, and a checksum.
-
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -10,6 +7,8 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "nn/safetensors.h"
+
+// What all of Agon's safetensors files share: a named and versioned format, and a checksum.
 
 namespace agon {
 
@@ -20,34 +19,26 @@ struct ModelFormat {
   std::string_view description;
 };
 
-// How long a model was trained, in its method's steps.
-struct TrainingHistory {
-  int64_t seed = 0;
-  int64_t total_steps = 0;
-  // Those of the total that a NashConv retry added.
-  int64_t extra_steps = 0;
-
-  void WriteTo(TensorFile& file) const;
-  // All zero if the file has none.
-  static absl::StatusOr<TrainingHistory> Read(TensorFile& file);
-};
-
 // Equal contents give equal bytes.
 std::string SealModelFile(TensorFile file, const ModelFormat& format);
 
 // Refuses a damaged file, another format, a newer version and non-finite numbers.
 absl::StatusOr<TensorFile> OpenModelFile(std::string_view bytes, const ModelFormat& format);
 
-// A checkpoint of any kind, less what only training on would need.
-absl::StatusOr<std::string> WithoutOptimizer(std::string_view bytes);
+std::string SerializeWithChecksum(TensorFile file);
+// A file may have none: a program that edits the tensors leaves it out.
+absl::Status CheckChecksum(const TensorFile& file);
 
 // Names the first tensor that holds a NaN or an infinity.
 absl::Status CheckFinite(const TensorMap& tensors);
 
+// Empty if the key is missing.
+std::string TextOf(const Metadata& metadata, const std::string& key);
+
 template <typename Integer>
-absl::Status ReadInteger(TensorFile& file, const std::string& key, int64_t min, int64_t max,
+absl::Status ReadInteger(const Metadata& metadata, const std::string& key, int64_t min, int64_t max,
                          Integer& value) {
-  const std::string& text = file.metadata[key];
+  const std::string text = TextOf(metadata, key);
   if (absl::SimpleAtoi(text, &value) && value >= min && value <= max) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat("bad metadata: ", key, " is ", Quote(text)));
 }

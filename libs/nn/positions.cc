@@ -17,18 +17,22 @@ std::span<T> Grow(std::vector<T>& values, size_t count, T fill) {
 
 }  // namespace
 
-std::span<float> Positions::Add(const GameInfo& info, const State& state) {
-  state.Encode(Grow<uint8_t>(encodings, info.encoding_size(), 0));
-  Grow(values, ValueCount(info), 0.0F);
-  ++count;
-  const std::span<float> policy = Grow(policies, info.num_actions, kIllegal);
-  std::vector<Action> legal;
-  state.LegalActions(legal);
-  for (const Action action : legal) policy[action] = 0;
-  return policy;
+size_t SparsePositions::bytes() const {
+  return encodings.size() + std::span(shares).size_bytes() + std::span(share_ends).size_bytes() +
+         std::span(values).size_bytes();
 }
 
-void Positions::Add(const GameInfo& info, const Positions& from, size_t index,
+std::span<SparsePositions::Share> SparsePositions::Add(const GameInfo& info, const State& state) {
+  state.Encode(Grow<uint8_t>(encodings, info.encoding_size(), 0));
+  Grow(values, ValueCount(info), 0.0F);
+  std::vector<Action> legal;
+  state.LegalActions(legal);
+  for (const Action action : legal) shares.push_back({action});
+  share_ends.push_back(static_cast<uint32_t>(shares.size()));
+  return std::span(shares).last(legal.size());
+}
+
+void Positions::Add(const GameInfo& info, const SparsePositions& from, size_t index,
                     const Symmetry* symmetry) {
   const size_t width = info.encoding_size();
   const auto encoding = std::span(from.encodings).subspan(index * width, width);
@@ -39,9 +43,9 @@ void Positions::Add(const GameInfo& info, const Positions& from, size_t index,
     ApplySymmetry(*symmetry, encoding, image);
   }
   const std::span<float> policy = Grow(policies, info.num_actions, kIllegal);
-  for (Action action = 0; action < info.num_actions; ++action) {
-    policy[symmetry == nullptr ? action : symmetry->actions[action]] =
-        from.policies[index * info.num_actions + action];
+  for (size_t i = index == 0 ? 0 : from.share_ends[index - 1]; i < from.share_ends[index]; ++i) {
+    const auto [action, probability] = from.shares[i];
+    policy[symmetry == nullptr ? action : symmetry->actions[action]] = probability;
   }
   const size_t value_count = ValueCount(info);
   std::ranges::copy(std::span(from.values).subspan(index * value_count, value_count),
@@ -50,7 +54,7 @@ void Positions::Add(const GameInfo& info, const Positions& from, size_t index,
 }
 
 Positions RandomPositions(const Game& game, size_t count, uint64_t seed) {
-  Positions positions;
+  SparsePositions positions;
   Rng rng(seed);
   std::unique_ptr<State> state = game.NewState();
   while (positions.size() < count) {
@@ -58,7 +62,9 @@ Positions RandomPositions(const Game& game, size_t count, uint64_t seed) {
     state->Play(RandomMove(*state, rng));
     if (state->outcome()) state = game.NewState();
   }
-  return positions;
+  Positions batch;
+  for (size_t i = 0; i < count; ++i) batch.Add(game.info(), positions, i, /*symmetry=*/nullptr);
+  return batch;
 }
 
 }  // namespace agon

@@ -7,7 +7,30 @@
 
 namespace agon {
 
-// Encoded positions with what a network should say about them, one after another.
+// Encoded positions with what a network should say about them, one after another. Policies hold
+// only the legal actions: a dense row for a game of 4,672 actions would take 18.7 kB.
+struct SparsePositions {
+  struct Share {
+    Action action = 0;
+    float probability = 0;
+  };
+
+  std::vector<uint8_t> encodings;
+  // Each position's legal actions, ascending.
+  std::vector<Share> shares;
+  // Where each position's end.
+  std::vector<uint32_t> share_ends;
+  // For each position, ValueCount of them.
+  std::vector<float> values;
+
+  size_t size() const { return share_ends.size(); }
+  size_t bytes() const;
+
+  // Appends `state`, with values and probabilities of 0. Returns its shares.
+  std::span<Share> Add(const GameInfo& info, const State& state);
+};
+
+// The same as a batch for a network, with a policy's row as wide as its output.
 struct Positions {
   static constexpr float kIllegal = -1;
 
@@ -20,15 +43,12 @@ struct Positions {
 
   size_t size() const { return count; }
 
-  // Appends `state` with values of 0 and a probability of 0 for each legal action. Returns its
-  // policy.
-  std::span<float> Add(const GameInfo& info, const State& state);
-
   // Appends position `index` of `from`, transformed by `symmetry` unless that is null.
-  void Add(const GameInfo& info, const Positions& from, size_t index, const Symmetry* symmetry);
+  void Add(const GameInfo& info, const SparsePositions& from, size_t index,
+           const Symmetry* symmetry);
 };
 
-// Positions from uniformly random games, with the targets that Add gives.
+// Positions from uniformly random games, with targets of 0.
 Positions RandomPositions(const Game& game, size_t count, uint64_t seed);
 
 }  // namespace agon

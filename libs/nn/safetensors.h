@@ -23,11 +23,12 @@ struct Tensor {
 };
 
 using TensorMap = std::map<std::string, Tensor>;
+using Metadata = std::map<std::string, std::string>;
 
 // The content of a safetensors file whose tensors are all F32.
 struct TensorFile {
   TensorMap tensors;
-  std::map<std::string, std::string> metadata;
+  Metadata metadata;
 };
 
 // Equal contents give equal bytes.

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/strip.h"
 #include "base/status.h"
-#include "search/rollout_evaluator.h"
+#include "play/table_scheduler.h"
 #include "search/search_memory.h"
 
 namespace agon {
@@ -21,96 +19,89 @@ Json EloAsJson(double score) {
   return std::isfinite(elo) ? Json(elo) : Json();
 }
 
-uint64_t MatchFingerprint(const Game& game, const GameSetup& setup, const PlayedGame& played) {
-  const std::unique_ptr<State> state = game.NewState();
-  for (const Action action : setup.opening) state->Play(action);
-  uint64_t hash = state->Hash();
-  // Dice that fall the same way twice are new evidence.
-  if (state->has_chance()) hash ^= setup.chance_seed;
-  for (const PlayedMove& move : std::span(played.moves).subspan(setup.opening.size())) {
-    hash = Mix(hash + move.action + 1);
-  }
-  return hash;
+// A game for each seat and then, unless the game is zero-sum, one among copies of the second.
+int GamesPerRotation(const EnvironmentInfo& info) {
+  return info.seats + (info.payoffs.zero_sum ? 0 : 1);
 }
 
-// A game for each seat and then, unless the game is zero-sum, one among copies of `other`.
-void AddRotation(const Game& game, const Seat& own, const Seat& other, int opening_moves,
-                 uint64_t seed, std::vector<GameSetup>& setups) {
-  const int players = game.info().players;
-  Rng rng(seed);
-  GameSetup setup{.opening = RandomOpening(game, opening_moves, rng),
-                  .chance_seed = DeriveSeed(seed, "chance")};
-  for (Player seat = 0; seat < players + (PayoffsOf(game.info()).zero_sum ? 0 : 1); ++seat) {
-    setup.seats.assign(players, other);
-    if (seat < players) setup.seats[seat] = own;
-    setup.seed = rng.Next();
-    setups.push_back(setup);
-  }
-}
+struct Finished {
+  PerPlayer<double> returns{};  // By seat.
+  uint64_t fingerprint = 0;
+};
 
-// From the games of AddRotation.
-Rotation ScoreRotation(const Game& game, std::span<const GameSetup> setups,
-                       std::span<const PlayedGame> played) {
-  const bool zero_sum = PayoffsOf(game.info()).zero_sum;
+Rotation ScoreRotation(const EnvironmentInfo& info, std::span<const Finished> games) {
   Rotation rotation;
-  for (Player seat = 0; seat < game.info().players; ++seat) {
-    const double own_return = played[seat].returns[seat];
-    const double advantage = own_return - (zero_sum ? 0 : played.back().returns[seat]);
-    uint64_t fingerprint = MatchFingerprint(game, setups[seat], played[seat]);
-    if (!zero_sum)
-      fingerprint = Mix(fingerprint) ^ MatchFingerprint(game, setups.back(), played.back());
-    rotation.push_back({advantage / LargestAdvantage(game.info()), fingerprint, own_return});
+  for (int seat = 0; seat < info.seats; ++seat) {
+    const double own_return = games[seat].returns[seat];
+    double advantage = own_return;
+    uint64_t fingerprint = games[seat].fingerprint;
+    if (!info.payoffs.zero_sum) {
+      advantage -= games.back().returns[seat];
+      fingerprint = Mix(fingerprint) ^ games.back().fingerprint;
+    }
+    const double largest = LargestAdvantage(info);
+    // Rounding may take a sum of rewards just past the range that its game states.
+    const double result = largest > 0 ? std::clamp(advantage / largest, -1.0, 1.0) : 0;
+    rotation.push_back({result, fingerprint, own_return});
   }
   return rotation;
 }
 
+int BatchSize(const Tables& tables) {
+  if (tables.game == nullptr) return 1;
+  const GameInfo& info = tables.game->info();
+  const int64_t nodes_per_row = int64_t{kGamesPerBatchRow} * tables.searches_per_table *
+                                std::max(tables.simulations, 1) *
+                                NodesPerSimulation(info, info.num_actions);
+  return static_cast<int>(std::clamp<int64_t>(kNodes / nodes_per_row, 1, kLargestBatch));
+}
+
 }  // namespace
 
-std::optional<int> OpponentRollouts(std::string_view name) {
-  if (name == "random") return 0;
-  int rollouts = 0;
-  if (absl::ConsumePrefix(&name, "rollouts:") && absl::SimpleAtoi(name, &rollouts) &&
-      rollouts > 0 && rollouts <= kMaxRollouts) {
-    return rollouts;
-  }
-  return std::nullopt;
+double LargestAdvantage(const EnvironmentInfo& info) {
+  const auto [least, most, zero_sum] = info.payoffs;
+  return zero_sum ? std::max(most, -least) : most - least;
 }
 
-Seat Contestant::TakeSeat(const GameInfo& info, uint64_t seed) {
-  if (rolls_out_) queue_ = RolloutQueue(info, seed);
-  return {.queue = queue_.get(), .search = search_};
-}
-
-double LargestAdvantage(const GameInfo& info) {
-  const Payoffs payoffs = PayoffsOf(info);
-  return payoffs.zero_sum ? std::max(payoffs.max, -payoffs.min) : payoffs.max - payoffs.min;
-}
-
-absl::StatusOr<std::vector<Rotation>> PlayRound(const Game& game, Contestant& first,
+absl::StatusOr<std::vector<Rotation>> PlayRound(const Environment& environment, Contestant& first,
                                                 Contestant& second, const Round& round,
                                                 const std::stop_token& stop) {
-  const GameInfo& info = game.info();
-  const Seat own =
-      first.TakeSeat(info, DeriveSeed(round.seed, "own_rollouts", round.first_rotation));
-  const Seat other =
-      second.TakeSeat(info, DeriveSeed(round.seed, "rollouts", round.first_rotation));
-  std::vector<GameSetup> setups;
-  for (int i = 0; i < round.rotations; ++i) {
-    AddRotation(game, own, other, round.opening_moves,
-                DeriveSeed(round.seed, "pair", round.first_rotation + i), setups);
-  }
-  const int64_t simulations = std::max({own.search.simulations, other.search.simulations, 1});
-  const int64_t nodes_per_row =
-      kGamesPerBatchRow * simulations * NodesPerSimulation(info, info.num_actions);
-  const auto batch_size =
-      static_cast<int>(std::clamp<int64_t>(kNodes / nodes_per_row, 1, kLargestBatch));
-  AGON_ASSIGN_OR_RETURN(const std::vector<PlayedGame> played,
-                        PlayGames(game, setups, batch_size, stop));
+  const EnvironmentInfo& info = environment.info();
+  first.BeginRound(DeriveSeed(round.seed, "own_rollouts", round.first_rotation));
+  second.BeginRound(DeriveSeed(round.seed, "rollouts", round.first_rotation));
+  const size_t games = GamesPerRotation(info);
+  std::vector<std::unique_ptr<Episode>> rotation;
+  const auto open = [&](size_t number) {
+    const size_t own_seat = number % games;
+    if (own_seat == 0) {
+      const uint64_t seed = DeriveSeed(round.seed, "pair", round.first_rotation + number / games);
+      rotation = environment.StartAlike(GamesPerRotation(info), round.opening_moves, seed);
+    }
+    Table table{std::move(rotation[own_seat])};
+    for (Player player = 0; player < table.episode->players(); ++player) {
+      const int seat = table.episode->SeatOf(player);
+      table.policies.push_back((std::cmp_equal(seat, own_seat) ? first : second).NewPolicy(seat));
+    }
+    return table;
+  };
+  std::vector<Finished> finished(round.rotations * games);
+  const auto close = [&](size_t number, const Table& table) {
+    for (int seat = 0; seat < info.seats; ++seat) {
+      finished[number].returns[seat] = table.episode->ReturnOf(seat);
+    }
+    finished[number].fingerprint = table.episode->Fingerprint();
+  };
+  const Tables tables{.count = finished.size(),
+                      .open = open,
+                      .close = close,
+                      .game = environment.game(),
+                      .simulations = std::max(first.simulations(), second.simulations()),
+                      .searches_per_table = info.seats};
+  AGON_RETURN_IF_ERROR(PlayTables(tables, BatchSize(tables), stop));
+
   std::vector<Rotation> rotations;
-  for (int i = 0; i < round.rotations; ++i) {
-    const size_t games = setups.size() / round.rotations;
-    rotations.push_back(ScoreRotation(game, std::span(setups).subspan(i * games, games),
-                                      std::span(played).subspan(i * games, games)));
+  for (size_t done = 0; done < finished.size(); done += games) {
+    rotations.push_back(ScoreRotation(info, std::span(finished).subspan(done, games)));
   }
   return rotations;
 }
@@ -149,11 +140,11 @@ Json MatchTally::ToJson() const {
   return json;
 }
 
-Json ScoreAsJson(const ScoreInterval& score) {
-  return {{"score", score.score},
+Json ScoreAsJson(const Interval& score) {
+  return {{"score", score.estimate},
           {"low", score.low},
           {"high", score.high},
-          {"elo", EloAsJson(score.score)},
+          {"elo", EloAsJson(score.estimate)},
           {"elo_low", EloAsJson(score.low)},
           {"elo_high", EloAsJson(score.high)}};
 }

@@ -7,31 +7,9 @@
 
 #include "base/json.h"
 #include "math/match_statistics.h"
-#include "play/batched_play.h"
+#include "play/contestant.h"
 
 namespace agon {
-
-inline constexpr int kMaxRollouts = 1'000'000;
-
-// A fixed opponent's playouts a move: 0 for "random", N for "rollouts:N".
-std::optional<int> OpponentRollouts(std::string_view name);
-
-// One side of a match. One thread uses it.
-class Contestant {
- public:
-  Contestant(const GameInfo& info, std::unique_ptr<Evaluator> network, const SearchOptions& search)
-      : queue_(std::make_unique<EvaluationQueue>(info, std::move(network))), search_(search) {}
-  // A fixed opponent.
-  explicit Contestant(int rollouts) : search_{.simulations = rollouts}, rolls_out_(rollouts > 0) {}
-
-  // Valid until the next call.
-  Seat TakeSeat(const GameInfo& info, uint64_t seed);
-
- private:
-  std::unique_ptr<EvaluationQueue> queue_;
-  SearchOptions search_;
-  bool rolls_out_ = false;
-};
 
 // A match is played in rotations: one opening, with the first contestant in each seat in turn, and
 // the second in all the others. With two players, that is a pair of games.
@@ -46,19 +24,19 @@ struct Round {
 };
 
 // How many rotations it takes to play this many games.
-inline int RotationsFor(const GameInfo& info, int games) {
-  return (games + info.players - 1) / info.players;
+inline int RotationsFor(const EnvironmentInfo& info, int games) {
+  return (games + info.seats - 1) / info.seats;
 }
 
 // The first contestant's advantage in a game is its return. If the game is not zero-sum, what the
 // second gets in the same seat, from the same opening, is subtracted. This is the most that it can
 // be.
-double LargestAdvantage(const GameInfo& info);
+double LargestAdvantage(const EnvironmentInfo& info);
 
 struct MatchGame {
   // The advantage, as a share of the largest: 1 for a win and -1 for a loss in a duel.
   double result = 0;
-  // Equal for games that open with the same position, and go on with the same dice and moves.
+  // As Episode::Fingerprint.
   uint64_t fingerprint = 0;
   double own_return = 0;
 };
@@ -67,7 +45,7 @@ struct MatchGame {
 using Rotation = std::vector<MatchGame>;
 
 // Cancelled if a stop is requested.
-absl::StatusOr<std::vector<Rotation>> PlayRound(const Game& game, Contestant& first,
+absl::StatusOr<std::vector<Rotation>> PlayRound(const Environment& environment, Contestant& first,
                                                 Contestant& second, const Round& round,
                                                 const std::stop_token& stop);
 
@@ -81,7 +59,7 @@ class MatchTally {
   const ScoreCounts& scores() const { return scores_; }
   // For a SequentialTest.
   const ScoreCounts& distinct_scores() const { return distinct_scores_; }
-  ScoreInterval Score() const { return MatchScore(scores_, distinct_rotations()); }
+  Interval Score() const { return MatchScore(scores_, distinct_rotations()); }
 
   // The games in which the first contestant's advantage was above 0, at 0 and below it.
   struct Results {
@@ -110,6 +88,6 @@ class MatchTally {
 };
 
 // The score and the lead in Elo, each with its interval. An infinite lead is null.
-Json ScoreAsJson(const ScoreInterval& score);
+Json ScoreAsJson(const Interval& score);
 
 }  // namespace agon

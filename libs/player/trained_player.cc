@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "games/moves.h"
-#include "nn/cpu/cpu_network.h"
+#include "play/engine.h"
 #include "plugins/loader.h"
 #include "search/search.h"
 #include "search/search_memory.h"
@@ -26,26 +26,23 @@ T ValueOrThrow(absl::StatusOr<T> result) {
 }  // namespace
 
 struct TrainedPlayer::Impl {
-  explicit Impl(const Checkpoint& model)
-      : game(model.game), network(model), search(model.SearchWith(0)) {}
+  explicit Impl(const BoardModel& model) : engine(model, model.precision(), /*simulations=*/0) {}
 
-  std::shared_ptr<const Game> game;
-  CpuNetwork network;
-  SearchOptions search;
+  Engine engine;
 };
 
 void TrainedPlayer::LoadPlugins(const Path& folder) { ThrowIfError(agon::LoadPlugins(folder)); }
 
 TrainedPlayer::TrainedPlayer(const Path& checkpoint)
     : impl_(std::make_unique<Impl>(
-          ValueOrThrow(Annotate(ParseCheckpoint(ValueOrThrow(ReadFile(checkpoint, kMaxModelBytes))),
+          ValueOrThrow(Annotate(ParseBoardModel(ValueOrThrow(ReadFile(checkpoint, kMaxModelBytes))),
                                 checkpoint.native())))) {}
 
 TrainedPlayer::TrainedPlayer(TrainedPlayer&& other) noexcept = default;
 TrainedPlayer& TrainedPlayer::operator=(TrainedPlayer&& other) noexcept = default;
 TrainedPlayer::~TrainedPlayer() = default;
 
-const Game& TrainedPlayer::game() const { return *impl_->game; }
+const Game& TrainedPlayer::game() const { return impl_->engine.game(); }
 
 std::unique_ptr<State> TrainedPlayer::Replay(std::string_view moves) const {
   return ValueOrThrow(ReplayMoves(game(), moves));
@@ -55,9 +52,10 @@ TrainedPlayer::Choice TrainedPlayer::Think(const State& state, int simulations) 
   ThrowIfError(CheckPlayerMoves(state));
   ThrowIfError(Require(simulations >= 0, "simulations must not be negative"));
   ThrowIfError(SearchMemory(game(), simulations).status());
-  impl_->search.simulations = simulations;
-  const SearchResult result = SearchAlone(game(), state, impl_->network, impl_->search);
-  const double expected_return = ValueCodec(game().info()).ToReturn(result.value);
+  Engine& engine = impl_->engine;
+  engine.set_simulations(simulations);
+  const SearchResult result = engine.Analyze(state);
+  const double expected_return = engine.ExpectedReturn(result);
   return {result.best, static_cast<float>(expected_return), result.proven};
 }
 

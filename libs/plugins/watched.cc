@@ -128,6 +128,10 @@ class WatchedWorld final : public World {
     inner_->Reset(state, chance);
   }
 
+  bool Allows(const char* state, int agent, int action) const override {
+    const WatchedCall call(plugin_);
+    return inner_->Allows(state, agent, action);
+  }
   int Slip(const char* state, int agent, int action, Chance& chance) const override {
     const WatchedCall call(plugin_);
     return inner_->Slip(state, agent, action, chance);

@@ -10,5 +10,5 @@ const char* const agon::kReportPage = R"agon_page(@page@)agon_page";
 ]])
 
 agon_library(agon_report PCH agon_proto_pch
-  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/page.cc row_sample.cc run_report.cc tensorboard.cc
+  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/page.cc report_task.cc row_sample.cc run_report.cc tensorboard.cc
   PUBLIC agon_schedule)

@@ -139,7 +139,9 @@ bool LeaseTable::Finish(const std::string& agent_id, const v1::TaskId& task,
                         const std::string& error, absl::Time now) {
   Entry* entry = Find(task);
   if (entry != nullptr && !error.empty()) NoteError(*entry, agent_id, error, now);
-  health_.NoteOutcome(agent_id, error);
+  // Even a sick agent may manage a report, which makes light of its own errors.
+  const bool did_real_work = entry != nullptr && entry->task.spec().kind() != kReportTask;
+  if (did_real_work || !error.empty()) health_.NoteOutcome(agent_id, error);
   if (entry == nullptr) return true;
   Run& run = *entry->run;
   if (error.empty()) {
@@ -152,8 +154,8 @@ bool LeaseTable::Finish(const std::string& agent_id, const v1::TaskId& task,
   EndLeases(*entry, /*lost=*/false, now,
             [&](const std::string& id, const Lease&) { return id == agent_id || error.empty(); });
   // Tasks tend to end in order, so one that is unfinished is soon found from the back.
-  const std::ranges::subrange of_trial(run.entries.lower_bound({task.trial(), 0, 0, "", ""}),
-                                       run.entries.lower_bound({task.trial() + 1, 0, 0, "", ""}));
+  const std::ranges::subrange of_trial(run.entries.lower_bound({.trial = task.trial()}),
+                                       run.entries.lower_bound({.trial = task.trial() + 1}));
   return !error.empty() ||
          std::ranges::all_of(std::views::reverse(of_trial),
                              [](const auto& other) { return other.second.finished.has_value(); });

@@ -85,7 +85,15 @@ class LeaseTable {
   struct Entry;
   struct Run;
 
-  using TaskKey = std::tuple<int, int64_t, int, std::string, std::string>;
+  struct TaskKey {
+    int trial = 0;
+    int64_t stage = 0;
+    int index = 0;
+    std::string digest;
+    std::string run_uid;
+
+    auto operator<=>(const TaskKey&) const = default;
+  };
   // Role, kind, rules and device: all that decides whether an agent can run a task.
   using Needs = std::tuple<int, std::string, std::string, std::string>;
   // By whether they are held already, and then by age.

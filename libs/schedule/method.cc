@@ -48,6 +48,13 @@ std::vector<std::string> Methods::KnownRules() const {
   return {all.begin(), all.end()};
 }
 
+std::vector<std::string> Methods::ModelParts() const {
+  std::vector<std::string> all;
+  for (const auto& [name, method] : methods_)
+    std::ranges::move(method->ModelParts(), std::back_inserter(all));
+  return all;
+}
+
 std::optional<ConfigFault> Methods::TraitFault(const Method& method,
                                                const v1::Config& config) const {
   const std::optional<Traits> traits = method.TraitsOfGame(config);
@@ -64,7 +71,8 @@ std::optional<ConfigFault> Methods::TraitFault(const Method& method,
                                   method.MissingTrait(*traits), "; ", advice)};
 }
 
-absl::StatusOr<v1::Config> Methods::Resolve(ConfigBuilder builder, const v1::Config* stored) const {
+absl::StatusOr<v1::Config> Methods::Resolve(ConfigBuilder builder, const v1::Config* stored,
+                                            GameTrial trial) const {
   return std::move(builder).Finish([&](const v1::Config& config) {
     const absl::StatusOr<const Method*> method = For(config);
     std::vector<ConfigFault> faults;
@@ -75,6 +83,7 @@ absl::StatusOr<v1::Config> Methods::Resolve(ConfigBuilder builder, const v1::Con
     } else {
       faults = (*method)->Validate(config);
     }
+    if (faults.empty() && trial == GameTrial::kPlay) faults = (*method)->TryGame(config);
     if (faults.empty()) faults = NewFaults(**method, config, stored);
     if (!IsDeviceName(config.device())) {
       faults.push_back(

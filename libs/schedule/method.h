@@ -14,6 +14,8 @@
 
 namespace agon {
 
+class TrainedModel;
+
 // Replays a record. Gives the method's fields for `agon games`, or says what is wrong with it.
 // The boards are pictures in text, of the start and of the position after each move.
 using GameReader = std::function<absl::StatusOr<Json>(const v1::GameRecord&, bool with_boards)>;
@@ -48,6 +50,11 @@ class Method {
 
   // Called only if the game has every trait that is needed.
   virtual std::vector<ConfigFault> Validate(const v1::Config& config) const = 0;
+  // Plays a little of a valid config's game, to refuse one that is plainly broken. Clients call it,
+  // and
+  // the coordinator does not, so a run's first task should check the same.
+  virtual std::vector<ConfigFault> TryGame(const v1::Config& /*config*/) const { return {}; }
+
   // Faults in a valid config that keep a run from starting, but not a stored one from going on.
   virtual std::vector<ConfigFault> FaultsOfNewRun(const v1::Config& /*config*/) const { return {}; }
 
@@ -73,6 +80,15 @@ class Method {
   // Whether `checkpoint` loads, and fits the config.
   virtual absl::Status CheckModel(const v1::Config& config, std::string_view checkpoint) const = 0;
 
+  // One of a run's checkpoints, for matches and, if it searches, for the commands that play.
+  virtual absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(
+      const v1::Config& /*config*/, std::string_view /*checkpoint*/) const {
+    return absl::InvalidArgumentError("the models of its method cannot play");
+  }
+
+  // The folders under checkpoints/ that hold a part of a model, which RUN:PART names.
+  virtual std::vector<std::string> ModelParts() const { return {}; }
+
   // The files that the config names, as one artifact that travels with the run. Empty if it names
   // none.
   virtual absl::StatusOr<std::string> PackFiles(const v1::Config& /*config*/) const { return ""; }
@@ -85,6 +101,9 @@ class Method {
 
   virtual absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const = 0;
 };
+
+// Whether a config's checks include Method::TryGame.
+enum class GameTrial : uint8_t { kPlay, kSkip };
 
 // Methods by the name of their config section.
 class Methods {
@@ -99,11 +118,12 @@ class Methods {
   absl::StatusOr<const Method*> For(const v1::RunRecord& run) const;
 
   std::vector<std::string> KnownRules() const;
+  std::vector<std::string> ModelParts() const;
 
   // Finishes `builder` with the checks of every key and of the config's method. `stored` is the
   // config of the run that is to go on, if it is not a new one.
-  absl::StatusOr<v1::Config> Resolve(ConfigBuilder builder,
-                                     const v1::Config* stored = nullptr) const;
+  absl::StatusOr<v1::Config> Resolve(ConfigBuilder builder, const v1::Config* stored = nullptr,
+                                     GameTrial trial = GameTrial::kPlay) const;
 
  private:
   // Says which trait the config's game lacks, and which methods would fit.

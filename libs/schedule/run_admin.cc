@@ -109,7 +109,9 @@ absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
   v1::CreateRunRequest create;
   create.set_run_id(request.run_id());
   v1::RunRecord& run = *create.mutable_run();
-  AGON_ASSIGN_OR_RETURN(*run.mutable_config(), methods_.Resolve(ConfigBuilder(request.config())));
+  AGON_ASSIGN_OR_RETURN(
+      *run.mutable_config(),
+      methods_.Resolve(ConfigBuilder(request.config()), /*stored=*/nullptr, GameTrial::kSkip));
   AGON_ASSIGN_OR_RETURN(const Method* method, methods_.For(run.config()));
   AGON_ASSIGN_OR_RETURN(*run.mutable_rules(), method->Rules(run.config()));
   if (!request.initial_model().empty()) {
@@ -140,7 +142,8 @@ absl::Status RunAdmin::Resume(const v1::ResumeRunRequest& request) {
     v1::RunRecord run = snapshot.run();
     if (run.state() == v1::RUN_STATE_CANCELLED) return WrongState(run_id, run.state());
     AGON_ASSIGN_OR_RETURN(const Method* method, methods_.For(run));
-    AGON_ASSIGN_OR_RETURN(*run.mutable_config(), ResumedConfig(methods_, snapshot.run(), request));
+    AGON_ASSIGN_OR_RETURN(*run.mutable_config(),
+                          ResumedConfig(methods_, snapshot.run(), request, GameTrial::kSkip));
     if (request.has_file_config()) *run.mutable_file_config() = request.file_config();
     AGON_ASSIGN_OR_RETURN(const bool work, HasWork(*method, run, snapshot));
     const bool finished = run.state() == v1::RUN_STATE_FINISHED;
@@ -202,7 +205,7 @@ absl::Status RunAdmin::Halt(const std::string& run_id, v1::RunState state) {
 }
 
 absl::StatusOr<v1::Config> ResumedConfig(const Methods& methods, const v1::RunRecord& run,
-                                         const v1::ResumeRunRequest& request) {
+                                         const v1::ResumeRunRequest& request, GameTrial trial) {
   ConfigBuilder builder(run.config());
   const auto check_method = [&](const v1::Config& config) {
     if (MethodName(config) == MethodName(run.config())) return absl::OkStatus();
@@ -215,7 +218,8 @@ absl::StatusOr<v1::Config> ResumedConfig(const Methods& methods, const v1::RunRe
     }
   }
   for (const std::string& assignment : request.overrides()) builder.Override(assignment);
-  AGON_ASSIGN_OR_RETURN(v1::Config config, methods.Resolve(std::move(builder), &run.config()));
+  AGON_ASSIGN_OR_RETURN(v1::Config config,
+                        methods.Resolve(std::move(builder), &run.config(), trial));
   AGON_RETURN_IF_ERROR(check_method(config));
   std::vector<KeyChange> refused = ChangedKeys(run.config(), config);
   std::erase_if(refused, [](const KeyChange& change) { return !change.fixed; });

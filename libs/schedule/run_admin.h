@@ -34,7 +34,7 @@ class RunAdmin {
 
 // The config with which `request` would have the run go on.
 absl::StatusOr<v1::Config> ResumedConfig(const Methods& methods, const v1::RunRecord& run,
-                                         const v1::ResumeRunRequest& request);
+                                         const v1::ResumeRunRequest& request, GameTrial trial);
 
 // An update to the run's next revision, which also rewrites config.yaml.
 v1::UpdateRunRequest NextRevision(const std::string& run_id, v1::RunRecord run);

@@ -35,6 +35,8 @@ class TaskContext {
   const std::string& device() const { return device_; }
   // Long work should end soon after a stop is requested, with any error.
   const std::stop_token& stop() const { return stop_; }
+  // For the run's report alone. Any other result must depend on nothing but its task.
+  Store& store() const { return store_; }
 
   absl::StatusOr<std::string> Download(const std::string& artifact) const;
 

@@ -8,6 +8,9 @@
 
 namespace agon {
 
+// The one kind of task that belongs to no method.
+inline constexpr const char* kReportTask = "report";
+
 // The agent's best device among those that `wanted` allows.
 std::optional<std::string> ChooseDevice(const v1::Agent& agent, std::string_view wanted);
 

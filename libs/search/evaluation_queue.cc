@@ -4,13 +4,16 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/log/absl_check.h"
+#include "base/random.h"
 
 namespace agon {
 namespace {
 
-size_t CacheSlots(size_t cache_bytes, size_t width) {
-  const size_t slot_bytes = sizeof(uint64_t) + width * sizeof(float);
-  return (cache_bytes + slot_bytes - 1) / slot_bytes;
+// Positions with one encoding may have different legal actions, and so different entries.
+uint64_t KeyOf(const EvaluationQueue::Request& request) {
+  uint64_t key = request.position->Hash();
+  for (const Action action : request.legal) key = key * 0x9e3779b97f4a7c15 + action + 1;
+  return Mix(key);
 }
 
 }  // namespace
@@ -25,7 +28,7 @@ struct EvaluationQueue::Batch {
     waiters.push_back({request, positions.size()});
     row_of_key[key] = positions.size();
     positions.push_back(request.position);
-    keys.push_back(key);
+    distinct.push_back({request, key});
   }
 
   // Makes the request wait for the same position, if that is here already.
@@ -38,7 +41,7 @@ struct EvaluationQueue::Batch {
 
   void Clear() {
     positions.clear();
-    keys.clear();
+    distinct.clear();
     waiters.clear();
     // Unlike clear(), this keeps the table's memory.
     row_of_key.erase(row_of_key.begin(), row_of_key.end());
@@ -46,7 +49,7 @@ struct EvaluationQueue::Batch {
 
   // These three have a row for each distinct position.
   std::vector<const State*> positions;
-  std::vector<uint64_t> keys;
+  std::vector<KeyedRequest> distinct;
   std::vector<float> outputs;
 
   absl::flat_hash_map<uint64_t, size_t> row_of_key;
@@ -56,30 +59,30 @@ struct EvaluationQueue::Batch {
 EvaluationQueue::EvaluationQueue(const GameInfo& info, std::unique_ptr<Evaluator> evaluator,
                                  size_t cache_bytes)
     : width_(EvaluationSize(info)),
-      cached_keys_(CacheSlots(cache_bytes, width_)),
-      cached_outputs_(cached_keys_.size() * width_),
       filling_(std::make_unique<Batch>()),
       sent_(std::make_unique<Batch>()),
-      evaluator_(std::move(evaluator)) {}
+      evaluator_(std::move(evaluator)) {
+  if (cache_bytes != kNoSharing) cache_.emplace(info, cache_bytes);
+}
 
 EvaluationQueue::~EvaluationQueue() = default;
 
 void EvaluationQueue::Ask(const Request& request) {
   ++counts_.lookups;
-  if (!shares()) {
+  if (!cache_) {
     filling_->Add(request, /*key=*/0);
     return;
   }
-  const uint64_t key = request.position->Hash();
-  __builtin_prefetch(&cached_keys_[CacheSlot(key)]);
-  __builtin_prefetch(CacheRow(key).data());
+  const uint64_t key = KeyOf(request);
+  cache_->PrefetchIndex(key);
   new_requests_.push_back({request, key});
 }
 
 void EvaluationQueue::LookUp(std::vector<int>& answered) {
+  if (!cache_) return;
+  for (const auto& [request, key] : new_requests_) cache_->PrefetchEntry(key);
   for (const auto& [request, key] : new_requests_) {
-    if (key != 0 && cached_keys_[CacheSlot(key)] == key) {
-      std::ranges::copy(CacheRow(key), request.output.begin());
+    if (cache_->Find(key, request.legal, request.output)) {
       answered.push_back(request.asker);
     } else if (!sent_->Join(request, key) && !filling_->Join(request, key)) {
       filling_->Add(request, key);
@@ -112,17 +115,16 @@ void EvaluationQueue::Collect(std::vector<int>& answered) {
     std::ranges::copy(output(row), request.output.begin());
     answered.push_back(request.asker);
   }
-  for (size_t row = 0; shares() && row < sent_->keys.size(); ++row) {
-    const uint64_t key = sent_->keys[row];
-    cached_keys_[CacheSlot(key)] = key;
-    std::ranges::copy(output(row), CacheRow(key).begin());
+  for (size_t row = 0; cache_ && row < sent_->distinct.size(); ++row) {
+    const auto& [request, key] = sent_->distinct[row];
+    cache_->Add(key, request.legal, output(row));
   }
   sent_->Clear();
 }
 
-void EvaluationQueue::EvaluateNow(const State& position, std::span<float> output) {
+void EvaluationQueue::EvaluateNow(const Request& request) {
   std::vector<int> answered;
-  Ask({&position, output});
+  Ask(request);
   LookUp(answered);
   Send();
   Collect(answered);

@@ -2,28 +2,32 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "search/evaluation_cache.h"
 #include "search/evaluator.h"
 
 namespace agon {
 
 // Gathers the positions that many searches ask about into batches for one evaluator. While one
 // batch is in flight, the next fills. A position is not evaluated again if it is in either, or in a
-// direct-mapped cache of fixed size. One thread uses a queue.
+// cache of fixed size. One thread uses a queue.
 //
 // An output may depend slightly on the batch in which it was computed. So that a task's result
 // depends on the task alone, no queue outlives one.
 class EvaluationQueue {
  public:
-  static constexpr size_t kDefaultCacheBytes = 16 << 20;
+  static constexpr size_t kDefaultCacheBytes = 20 << 20;
   // For an evaluator that draws at random: every request is evaluated afresh.
   static constexpr size_t kNoSharing = 0;
 
   struct Request {
-    // Both must stay valid, and the position unchanged, until the request is answered.
+    // All three must stay valid, and the position unchanged, until the request is answered.
     const State* position = nullptr;
+    std::span<const Action> legal;
+    // As Evaluator gives it, but the logits of illegal actions may be left as they were.
     std::span<float> output;
     // The caller's own number, which is handed back when `output` has been written.
     int asker = 0;
@@ -57,7 +61,7 @@ class EvaluationQueue {
   void Collect(std::vector<int>& answered);
 
   // All the steps above for one position. No other request may be waiting.
-  void EvaluateNow(const State& position, std::span<float> output);
+  void EvaluateNow(const Request& request);
 
   const Counts& counts() const { return counts_; }
 
@@ -69,15 +73,8 @@ class EvaluationQueue {
     uint64_t key = 0;
   };
 
-  bool shares() const { return !cached_keys_.empty(); }
-  size_t CacheSlot(uint64_t key) const { return key % cached_keys_.size(); }
-  std::span<float> CacheRow(uint64_t key) {
-    return std::span(cached_outputs_).subspan(CacheSlot(key) * width_, width_);
-  }
-
   size_t width_;
-  std::vector<uint64_t> cached_keys_;  // 0 marks an empty slot.
-  std::vector<float> cached_outputs_;
+  std::optional<EvaluationCache> cache_;  // None without sharing.
   std::vector<KeyedRequest> new_requests_;
   std::unique_ptr<Batch> filling_;
   std::unique_ptr<Batch> sent_;

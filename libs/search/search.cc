@@ -44,7 +44,10 @@ const State* Search::NextLeaf() {
   while (!tree_[kRoot].proven() && tree_[kRoot].visits <= options_.simulations) {
     Descend();
     const Node& node = tree_[path_.back()];
-    if (!node.proven()) return leaf_.get();
+    if (!node.proven()) {
+      leaf_->LegalActions(actions_);
+      return leaf_.get();
+    }
     BackUp(tree_.ProofOf(node).values);
   }
   return nullptr;
@@ -53,7 +56,6 @@ const State* Search::NextLeaf() {
 void Search::Resume(std::span<const float> evaluation) {
   const Player mover = leaf_->mover();
   const Values values = codec_.Read(evaluation.last(codec_.count()), mover);
-  leaf_->LegalActions(actions_);
   priors_.clear();
   for (const Action action : actions_) priors_.push_back(evaluation[action]);
   Softmax(priors_);

@@ -28,6 +28,8 @@ struct SearchOptions {
   // If set, every other player is known to draw its moves from the evaluator's priors. The search
   // then seeks the best reply to those, and not to their best play.
   Player best_responder = kNobody;
+
+  bool operator==(const SearchOptions&) const = default;
 };
 
 struct SearchResult {
@@ -60,6 +62,8 @@ class Search {
   // The position that needs evaluating, or null when the search is over. A simulation needs one,
   // or one for each outcome of a chance node that it is the first to reach.
   const State* NextLeaf();
+  // That position's legal actions. Resume reads only their logits.
+  std::span<const Action> leaf_actions() const { return actions_; }
   void Resume(std::span<const float> evaluation);
 
   SearchResult Result() const;

@@ -121,8 +121,12 @@ class Deviation {
     const double* slip = own_.slips[own_.slip_of[state]].data();
     for (size_t chosen = 0; chosen < own_.actions; ++chosen) {
       double expected = 0;
-      for (const Value& taken : by_action) expected += *slip++ * taken.deviating;
-      value.deviating = std::max(value.deviating, expected);
+      bool legal = false;
+      for (const Value& taken : by_action) {
+        legal = legal || *slip > 0;
+        expected += *slip++ * taken.deviating;
+      }
+      if (legal) value.deviating = std::max(value.deviating, expected);
     }
     return value;
   }

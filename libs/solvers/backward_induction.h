@@ -11,7 +11,7 @@ namespace agon {
 
 // Writes the probability of each of `agent`'s actions in a product state.
 using MemorylessPolicy =
-    std::function<void(std::string_view state, int agent, std::span<float> probabilities)>;
+    std::function<void(const std::string& state, int agent, std::span<float> probabilities)>;
 
 // Undiscounted, one an agent.
 struct ExactValues {

@@ -89,9 +89,15 @@ class Builder {
 
   void Expand(size_t state) {
     const std::string from = model_.states[state];
+    PerAgent<std::vector<bool>> possible;
+    for (int i = 0; i < game_.agents(); ++i) possible[i] = PossibleActions(from, i);
     PerAgent<int> actions{};
     for (size_t joint = 0; joint < model_.joint_actions; ++joint) {
-      AddLottery(from, std::span(actions).first(game_.agents()));
+      bool can_happen = true;
+      for (int i = 0; i < game_.agents(); ++i) can_happen = can_happen && possible[i][actions[i]];
+      branches_.clear();
+      if (can_happen) ListBranches(from, std::span(actions).first(game_.agents()));
+      AddLottery();
       for (int i = 0; i < game_.agents() && ++actions[i] == game_.actions(i); ++i) actions[i] = 0;
     }
   }
@@ -114,8 +120,20 @@ class Builder {
     return pays_.Of(BytesOf<MarkovModel::Pay>({&pay, 1}), [&] { model_.pays.push_back(pay); });
   }
 
-  void AddLottery(const std::string& from, std::span<const int> actions) {
-    branches_.clear();
+  // Those that the rules must be able to take: a legal one, or one that a legal one slips into.
+  std::vector<bool> PossibleActions(const std::string& state, int agent) {
+    const size_t count = game_.actions(agent);
+    game_.LegalActions(state, agent, legal_);
+    std::vector<bool> possible(count, legal_.size() == count);
+    if (legal_.size() == count) return possible;
+    const std::vector<double> slips = SlipMatrix(game_, state, agent);
+    for (size_t i = 0; i < slips.size(); ++i) {
+      if (slips[i] > 0) possible[i % count] = true;
+    }
+    return possible;
+  }
+
+  void ListBranches(const std::string& from, std::span<const int> actions) {
     chance_.ForEach([&] {
       next_ = from;
       const StepEffects effects = game_.Advance(next_, actions, chance_);
@@ -123,6 +141,9 @@ class Builder {
                            effects.ends ? MarkovModel::kEnded : NumberState(next_),
                            NumberPay(effects, next_)});
     });
+  }
+
+  void AddLottery() {
     model_.lotteries.push_back(lotteries_.Of(BytesOf<MarkovModel::Branch>(branches_), [&] {
       model_.branches.insert(model_.branches.end(), branches_.begin(), branches_.end());
       model_.lottery_starts.push_back(model_.branches.size());
@@ -137,6 +158,7 @@ class Builder {
   Numbering pays_;
   Numbering lotteries_;
   std::string next_;
+  std::vector<int> legal_;
   std::vector<MarkovModel::Branch> branches_;
 };
 
@@ -169,7 +191,9 @@ std::vector<double> SlipMatrix(const TemporalGame& game, const std::string& stat
   const int actions = game.actions(agent);
   std::vector<double> matrix(static_cast<size_t>(actions) * actions);
   ExhaustiveChance chance;
-  for (int chosen = 0; chosen < actions; ++chosen) {
+  std::vector<int> legal;
+  game.LegalActions(state, agent, legal);
+  for (const int chosen : legal) {
     chance.ForEach([&] {
       const int taken = game.world().Slip(state.data(), agent, chosen, chance);
       matrix[chosen * actions + taken] += chance.probability();

@@ -36,7 +36,8 @@ struct MarkovModel {
   std::vector<size_t> lottery_starts = {0};
   std::vector<Pay> pays;
 
-  // By state and joint action, after slips. Agent 0's action varies fastest.
+  // By state and joint action, after slips. Agent 0's action varies fastest. One that cannot happen
+  // has a lottery without branches.
   size_t joint_actions = 1;
   std::vector<int32_t> lotteries;
 };
@@ -47,7 +48,7 @@ absl::StatusOr<MarkovModel> BuildMarkovModel(const TemporalGame& game, Payment p
                                              int64_t max_states, const std::stop_token& stop = {});
 
 // The probability of each action that takes effect, for each that `agent` may choose in `state`:
-// [chosen * actions + taken].
+// [chosen * actions + taken]. An illegal choice's row is all 0.
 std::vector<double> SlipMatrix(const TemporalGame& game, const std::string& state, int agent);
 
 }  // namespace agon

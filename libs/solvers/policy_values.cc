@@ -33,7 +33,7 @@ std::vector<double> MoveProbabilities(const Game& game, const State& state,
                                       std::span<const Action> actions, EvaluationQueue* policy) {
   if (ChanceMoves(state)) return ChanceProbabilities(state, actions);
   std::vector<float> logits(EvaluationSize(game.info()));
-  if (policy != nullptr) policy->EvaluateNow(state, logits);
+  if (policy != nullptr) policy->EvaluateNow({&state, actions, logits});
   std::vector<float> shares(actions.size());
   for (size_t i = 0; i < actions.size(); ++i) shares[i] = logits[actions[i]];
   Softmax(shares);

@@ -11,6 +11,7 @@
 #include "devices/gpu_survey.h"
 #include "learn/device_trial.h"
 #include "nn/torch/device.h"
+#include "report/report_task.h"
 #include "schedule/agent.h"
 #include "schedule/task_matching.h"
 #include "spdlog/spdlog.h"
@@ -106,7 +107,7 @@ absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods,
                            : agent_name_));
   for (const std::string& rules : methods.KnownRules()) self.add_rules(rules);
   return Serve({}, [&] {
-    const Agent agent(self, ExitOnLostDevice(handlers),
+    const Agent agent(self, WithReportTask(ExitOnLostDevice(handlers), methods),
                       Peer("the coordinator", coordinator_, credentials()),
                       Peer("the replay store", store_, credentials()));
     return WaitForStop([&] { return SampleAgent(agent, self.slots()); });

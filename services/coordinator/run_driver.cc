@@ -1,13 +1,13 @@
 #include "services/coordinator/run_driver.h"
 
 #include <algorithm>
-#include <future>
 
 #include "absl/time/clock.h"
 #include "base/retry.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/watchdog.h"
+#include "report/report_task.h"
 #include "report/run_report.h"
 #include "schedule/run_admin.h"
 #include "schedule/run_status.h"
@@ -139,18 +139,20 @@ std::vector<const v1::TrialRecord*> RunDriver::ByPriority(
 absl::Status RunDriver::StepTrial(const v1::TrialRecord& trial, Pass& pass) {
   AGON_ASSIGN_OR_RETURN(std::vector<v1::TaskSpec> specs,
                         pass.plan.Tasks({pass.snapshot.run(), trial.index()}, trial.state()));
-  const std::vector<v1::Task> tasks = pass.commits.Identify(trial, std::move(specs));
+  if (Reports(trial, specs.size(), pass)) specs.push_back(LiveReportTask(specs.front().role()));
+  std::vector<v1::Task> tasks = pass.commits.Identify(trial, std::move(specs));
   AGON_ASSIGN_OR_RETURN(const bool complete, OfferMissingTasks(trial, tasks, pass));
   if (tasks.empty()) return absl::OkStatus();
   const absl::Time now = SteadyNow();
   const absl::Time start = stage_starts_.emplace(trial.index(), now).first->second;
   if (!complete) return absl::OkStatus();
 
-  AGON_ASSIGN_OR_RETURN(const v1::GetResultsResponse results, ResultsOf(trial));
+  AGON_ASSIGN_OR_RETURN(v1::GetResultsResponse results, ResultsOf(trial));
+  std::string page = TakeReport(tasks, results);
   AGON_ASSIGN_OR_RETURN(
       v1::CommitStageRequest request,
       pass.commits.Close(trial, tasks, results, absl::ToDoubleSeconds(now - start), absl::Now()));
-  if (now >= next_report_) AddReport("", *request.mutable_views());
+  if (!page.empty()) *request.add_views() = ReplaceView(kReportView, std::move(page));
   AGON_RETURN_IF_ERROR(Commit(request, pass));
   stage_starts_.erase(trial.index());
   spdlog::info("{} trial {} closed stage {}", run_id_, trial.index(), trial.stage());
@@ -174,7 +176,8 @@ absl::Status RunDriver::StepClosing(std::span<const v1::TrialRecord> trials, Pas
   const v1::TrialRecord closing = RecordAt(pass.snapshot, static_cast<int>(trials.size()));
   AGON_ASSIGN_OR_RETURN(std::vector<v1::TaskSpec> specs,
                         pass.plan.ClosingTasks(pass.snapshot.run(), StatesOf(trials)));
-  const std::vector<v1::Task> tasks = pass.commits.Identify(closing, std::move(specs));
+  if (!reports_fail_) specs.push_back(ClosingReportTask(pass.snapshot.run().revision()));
+  std::vector<v1::Task> tasks = pass.commits.Identify(closing, std::move(specs));
   AGON_ASSIGN_OR_RETURN(const bool complete, OfferMissingTasks(closing, tasks, pass));
   if (!complete) return absl::OkStatus();
 
@@ -182,9 +185,13 @@ absl::Status RunDriver::StepClosing(std::span<const v1::TrialRecord> trials, Pas
   if (!tasks.empty()) {
     AGON_ASSIGN_OR_RETURN(results, ResultsOf(closing));
   }
+  const std::string gathered = TakeReport(tasks, results);
   AGON_ASSIGN_OR_RETURN(v1::UpdateRunRequest request, pass.commits.Finish(trials, results));
-  AddReport(std::ranges::find(request.views(), kResultView, &v1::ViewStep::path)->replace(),
-            *request.mutable_views());
+  if (!gathered.empty()) {
+    const std::string& result =
+        std::ranges::find(request.views(), kResultView, &v1::ViewStep::path)->replace();
+    *request.add_views() = ReplaceView(kReportView, FinishReport(methods_, gathered, result));
+  }
   AGON_RETURN_IF_ERROR(store_.UpdateRun(request).status());
   pass.wrote = true;
   spdlog::info("{} has finished", run_id_);
@@ -203,9 +210,11 @@ absl::StatusOr<bool> RunDriver::OfferMissingTasks(const v1::TrialRecord& trial,
   for (const v1::Task& task : tasks) {
     if (std::ranges::binary_search(done, task.id().index())) continue;
     for (const LeaseTable::GivenUp& given_up : pass.given_up) {
-      if (given_up.task.SerializeAsString() == task.id().SerializeAsString()) {
-        return absl::InternalError(given_up.reason);
-      }
+      if (given_up.task.SerializeAsString() != task.id().SerializeAsString()) continue;
+      if (task.spec().kind() != kReportTask) return absl::InternalError(given_up.reason);
+      spdlog::warn("{} gets no more reports: {}", run_id_, given_up.reason);
+      reports_fail_ = true;
+      return absl::AbortedError("the stage must be opened again");
     }
     pass.open.push_back(task);
     pass.open_bytes += MemoryOf(task);
@@ -221,20 +230,25 @@ absl::StatusOr<v1::GetResultsResponse> RunDriver::ResultsOf(const v1::TrialRecor
   return store_.GetResults(request);
 }
 
-void RunDriver::AddReport(const std::string& result,
-                          google::protobuf::RepeatedPtrField<v1::ViewStep>& views) {
-  const absl::Time start = SteadyNow();
-  const auto make = [&]() -> absl::Status {
-    AGON_ASSIGN_OR_RETURN(Json report, GatherReport(store_, methods_, run_id_));
-    if (!result.empty()) AddResult(methods_, result, report);
-    views.Add(ReplaceView(kReportView, RenderReport(methods_, Json::array({report}))));
-    return absl::OkStatus();
-  };
-  // A thread keeps some freed blocks until it ends, and each would pin a page of the report's heap.
-  const absl::Status status =
-      std::async(std::launch::async, [&] { return CatchExceptions(make); }).get();
-  if (!status.ok()) spdlog::warn("{} gets no new report: {}", run_id_, status.message());
-  next_report_ = start + std::max(kReportInterval, kReportPatience * (SteadyNow() - start));
+bool RunDriver::Reports(const v1::TrialRecord& trial, size_t plans_tasks, const Pass& pass) {
+  if (reports_fail_ || plans_tasks == 0) return false;
+  if (std::cmp_equal(trial.open_tasks_size(), plans_tasks + 1)) return true;
+  // It is added only to a stage that has just begun, which it then hardly holds up.
+  if (trial.stage() == 0 || SteadyNow() < next_report_ ||
+      !TrialAt(pass.snapshot, trial.index()).done().empty()) {
+    return false;
+  }
+  next_report_ = SteadyNow() + kReportInterval;
+  return true;
+}
+
+std::string RunDriver::TakeReport(std::vector<v1::Task>& tasks, v1::GetResultsResponse& results) {
+  if (tasks.empty() || tasks.back().spec().kind() != kReportTask) return "";
+  tasks.pop_back();
+  const std::unique_ptr<v1::TaskResult> report(results.mutable_results()->ReleaseLast());
+  next_report_ =
+      std::max(next_report_, SteadyNow() + kReportPatience * absl::Seconds(report->wall_seconds()));
+  return std::move(*report->mutable_payload());
 }
 
 absl::Status RunDriver::Commit(const v1::CommitStageRequest& request, Pass& pass) {

@@ -47,10 +47,10 @@ class RunDriver {
   absl::StatusOr<bool> OfferMissingTasks(const v1::TrialRecord& trial,
                                          const std::vector<v1::Task>& tasks, Pass& pass);
   absl::StatusOr<v1::GetResultsResponse> ResultsOf(const v1::TrialRecord& trial);
-  // Adds report.html to a commit's views. `result` is the text of result.json, if the commit ends
-  // the run. A failure is only logged: a run matters more than its pictures.
-  void AddReport(const std::string& result,
-                 google::protobuf::RepeatedPtrField<v1::ViewStep>& views);
+  // Whether the trial's open stage has a report behind the plan's tasks, or is due to get one.
+  bool Reports(const v1::TrialRecord& trial, size_t plans_tasks, const Pass& pass);
+  // Takes a report's task and result from the end of a stage's. Empty if there is no report.
+  std::string TakeReport(std::vector<v1::Task>& tasks, v1::GetResultsResponse& results);
   absl::Status Commit(const v1::CommitStageRequest& request, Pass& pass);
   absl::Status FailRun(v1::RunRecord run, std::string_view reason);
 
@@ -61,6 +61,8 @@ class RunDriver {
   // By trial, for those whose open stage has been given room.
   std::map<int, absl::Time> stage_starts_;
   absl::Time next_report_ = absl::InfinitePast();
+  // Set once a report's task has been given up, as when it crashes its agents.
+  bool reports_fail_ = false;
 };
 
 }  // namespace agon

@@ -9,6 +9,7 @@
 #include "methods/alphazero/games.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/methods.h"
+#include "report/report_task.h"
 #include "schedule/agent.h"
 #include "spdlog/spdlog.h"
 #include "store/remote_store.h"
@@ -80,6 +81,7 @@ class SimulatedWorker {
     self_.set_role(v1::ROLE_WORKER);
     self_.set_slots(1);
     self_.add_task_kinds(alphazero::kSelfPlay);
+    self_.add_task_kinds(kReportTask);
     for (const std::string& rules : AllMethods().KnownRules()) self_.add_rules(rules);
   }
 
@@ -89,12 +91,15 @@ class SimulatedWorker {
     while (!coordinator_.stop().stop_requested()) {
       const auto lease =
           stopwatch_.Time("lease", [&] { return coordinator_.Call(&Stub::AcquireTask, acquire); });
-      if (lease.ok() && lease->has_task()) Play(lease->task());
+      if (!lease.ok() || !lease->has_task()) continue;
+      v1::CommitResultRequest commit;
+      if (lease->task().spec().kind() != kReportTask) commit = Play(lease->task());
+      Finish(lease->task(), commit);
     }
   }
 
  private:
-  void Play(const v1::Task& task) {
+  v1::CommitResultRequest Play(const v1::Task& task) {
     const absl::Time end = SteadyNow() + kTaskTime;
     const auto play = Unpack<v1::SelfPlayTask>(task.spec().payload()).value();
     if (std::exchange(model_, play.model()) != play.model()) {
@@ -112,7 +117,7 @@ class SimulatedWorker {
     }
 
     v1::CommitResultRequest commit;
-    *commit.mutable_task() = task.id();
+
     v1::SelfPlayResult result;
     for (int64_t id = play.first_game(); id < play.first_game() + play.games(); ++id) {
       v1::GameRecord& game = *commit.add_games() = games_[id % games_.size()];
@@ -122,6 +127,11 @@ class SimulatedWorker {
       result.add_fingerprints(id);
     }
     commit.mutable_result()->set_payload(result.SerializeAsString());
+    return commit;
+  }
+
+  void Finish(const v1::Task& task, v1::CommitResultRequest& commit) {
+    *commit.mutable_task() = task.id();
     stopwatch_.Time("commit", [&] { return store_.CommitResult(commit); }).IgnoreError();
     v1::FinishTaskRequest finish;
     finish.set_agent_id(self_.id());
@@ -158,7 +168,9 @@ std::unique_ptr<Agent> SimulatedLearner(const Peer& coordinator, const Peer& sto
   self.add_devices("cpu");
   for (const std::string& rules : AllMethods().KnownRules()) self.add_rules(rules);
   return std::make_unique<Agent>(
-      self, TaskHandlers{{alphazero::kInitialize, publish}, {alphazero::kTrain, publish}},
+      self,
+      WithReportTask({{alphazero::kInitialize, publish}, {alphazero::kTrain, publish}},
+                     AllMethods()),
       coordinator, store);
 }
 
@@ -194,7 +206,7 @@ void ReportUse(const std::map<std::string, Program*>& daemons, int seconds) {
 
 absl::Status BenchmarkCluster(const ClusterLoad& load) {
   AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset("connect_four"));
-  AGON_ASSIGN_OR_RETURN(const Checkpoint model, CalibratedModel(preset, 1, 16));
+  AGON_ASSIGN_OR_RETURN(const BoardModel model, CalibratedModel(preset, 1, 16));
   v1::SelfPlayTask sample = FirstSelfPlayTask(preset);
   sample.set_games(kSampleGames);
   AGON_ASSIGN_OR_RETURN(const TaskOutput played, alphazero::PlaySelfPlay(sample, model, {}));

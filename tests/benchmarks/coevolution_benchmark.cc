@@ -35,7 +35,7 @@ class Screen {
 
   // Prey steps a CPU second in a generation of whole candidates, from sampling to checksums, that
   // either only learn or are only scored.
-  absl::StatusOr<double> Rate(Side side, bool learning, int round) {
+  absl::StatusOr<double> Rate(coevolution::Side side, bool learning, int round) {
     const coevolution::Config& config = run_.config().coevolution();
     v1::Evolution& line = *state_.mutable_sides(side)->mutable_evolution();
     *line.mutable_search() = coevolution::Restart(config, side, state_.sides(side));
@@ -84,9 +84,12 @@ absl::Status BenchmarkCoevolution() {
     std::vector<double> alone(kGenerations);
     std::vector<double> hunted(kGenerations);
     for (int round = 0; round < kGenerations; ++round) {
-      AGON_ASSIGN_OR_RETURN(learning[round], screen.Rate(kPrey, /*learning=*/true, round));
-      AGON_ASSIGN_OR_RETURN(alone[round], screen.Rate(kPrey, /*learning=*/false, round));
-      AGON_ASSIGN_OR_RETURN(hunted[round], screen.Rate(kPredator, /*learning=*/false, round));
+      AGON_ASSIGN_OR_RETURN(learning[round],
+                            screen.Rate(coevolution::kPrey, /*learning=*/true, round));
+      AGON_ASSIGN_OR_RETURN(alone[round],
+                            screen.Rate(coevolution::kPrey, /*learning=*/false, round));
+      AGON_ASSIGN_OR_RETURN(hunted[round],
+                            screen.Rate(coevolution::kPredator, /*learning=*/false, round));
     }
     std::cout << absl::StrFormat(
         "%2d lanes: learning %.0f, frozen %.0f in the prey's blocks and %.0f in the predators'\n",

@@ -16,6 +16,7 @@
 #include "methods/alphazero/games.h"
 #include "methods/alphazero/networks.h"
 #include "nn/cpu/cpu_network.h"
+#include "nn/parameters.h"
 #include "nn/torch/device.h"
 #include "play/batched_play.h"
 #include "schedule/plan.h"
@@ -31,15 +32,7 @@ constexpr absl::Duration kTimed = absl::Seconds(2);
 double SecondsSince(absl::Time start) { return absl::ToDoubleSeconds(SteadyNow() - start); }
 
 // Multiplications and additions in one position's forward pass.
-double OperationsPerEvaluation(const Checkpoint& model) {
-  const int64_t cells = int64_t{model.game->info().rows} * model.game->info().columns;
-  int64_t products = 0;
-  for (const Layer& layer : model.layers()) {
-    const int64_t uses = layer.dense() ? 1 : layer.kernel * layer.kernel * cells;
-    products += layer.inputs * layer.outputs * uses;
-  }
-  return 2 * static_cast<double>(products);
-}
+double OperationsPerEvaluation(const BoardModel& model) { return 2 * CountProducts(model.graph); }
 
 // Calls `work` with the numbers up to `threads`, each on a thread of its own.
 void InParallel(int threads, const std::function<void(int)>& work) {
@@ -63,7 +56,7 @@ struct RandomBatch {
 };
 
 // LibTorch in half precision on the device, against oneDNN in fp32.
-Json MeasureAgreement(const Checkpoint& model, const std::string& device, int batch_size) {
+Json MeasureAgreement(const BoardModel& model, const std::string& device, int batch_size) {
   const RandomBatch batch(*model.game, batch_size);
   const size_t width = EvaluationSize(model.game->info());
   std::vector<float> exact(batch_size * width);
@@ -91,7 +84,7 @@ Json MeasureAgreement(const Checkpoint& model, const std::string& device, int ba
 }
 
 // Each thread sends full batches, one after another. Encoding and both copies are counted.
-double EvaluationsPerSecond(const Checkpoint& model, const std::string& device, int batch_size,
+double EvaluationsPerSecond(const BoardModel& model, const std::string& device, int batch_size,
                             int threads) {
   const RandomBatch batch(*model.game, batch_size);
   const std::vector<const State*>& positions = batch.positions;
@@ -115,7 +108,7 @@ double EvaluationsPerSecond(const Checkpoint& model, const std::string& device, 
   return rate;
 }
 
-double SamplesPerSecond(const Checkpoint& model, const std::string& device, int batch_size,
+double SamplesPerSecond(const BoardModel& model, const std::string& device, int batch_size,
                         NetworkTrainer::Optimizer optimizer) {
   NetworkTrainer trainer(model, device, NetworkTrainer::FastestArithmetic(device), optimizer);
   const Positions batch = RandomPositions(*model.game, batch_size, 1);
@@ -133,7 +126,7 @@ double SamplesPerSecond(const Checkpoint& model, const std::string& device, int 
 }
 
 // One whole task on each thread, from loading the network to the finished records.
-absl::StatusOr<Json> MeasureSelfPlay(const v1::AlphaZeroConfig& preset, const Checkpoint& model,
+absl::StatusOr<Json> MeasureSelfPlay(const v1::AlphaZeroConfig& preset, const BoardModel& model,
                                      const std::string& device, int threads) {
   std::vector<absl::StatusOr<TaskOutput>> outputs(threads);
   const absl::Time start = SteadyNow();
@@ -165,7 +158,7 @@ absl::StatusOr<Json> MeasureSelfPlay(const v1::AlphaZeroConfig& preset, const Ch
 }
 
 absl::StatusOr<Json> Measure(const DeviceLoad& load, const v1::AlphaZeroConfig& preset,
-                             const Checkpoint& model) {
+                             const BoardModel& model) {
   if (load.part == "self_play") return MeasureSelfPlay(preset, model, load.device, load.threads);
   if (load.part == "agreement") {
     return MeasureAgreement(model, load.device, preset.self_play().parallel_games());
@@ -187,12 +180,12 @@ absl::StatusOr<Json> Measure(const DeviceLoad& load, const v1::AlphaZeroConfig& 
               {"muon", SamplesPerSecond(model, load.device, batch_size, Optimizer::kMuon)}};
 }
 
-absl::StatusOr<Checkpoint> ModelFor(const DeviceLoad& load, const v1::AlphaZeroConfig& preset) {
+absl::StatusOr<BoardModel> ModelFor(const DeviceLoad& load, const v1::AlphaZeroConfig& preset) {
   if (load.model_file.empty()) {
     return CalibratedModel(preset, preset.network().blocks(), preset.network().channels());
   }
   AGON_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(load.model_file));
-  AGON_ASSIGN_OR_RETURN(Checkpoint model, ParseCheckpoint(bytes));
+  AGON_ASSIGN_OR_RETURN(BoardModel model, ParseBoardModel(bytes));
   model.optimizer.clear();
   return model;
 }
@@ -202,7 +195,7 @@ absl::StatusOr<Checkpoint> ModelFor(const DeviceLoad& load, const v1::AlphaZeroC
 absl::Status BenchmarkDevice(const DeviceLoad& load) {
   AGON_RETURN_IF_ERROR(PrepareDevice(load.device));
   AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset(load.preset, load.overrides));
-  AGON_ASSIGN_OR_RETURN(const Checkpoint model, ModelFor(load, preset));
+  AGON_ASSIGN_OR_RETURN(const BoardModel model, ModelFor(load, preset));
   AGON_ASSIGN_OR_RETURN(Json figures, Measure(load, preset, model));
   figures["operations_an_evaluation"] = OperationsPerEvaluation(model);
   std::cout << Dump(figures) << '\n';

@@ -36,7 +36,7 @@ double Rate(const std::function<void()>& evaluate_batch, int batch_size = kBatch
 
 absl::Status BenchmarkInference(int blocks, int channels) {
   AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset("connect_four"));
-  AGON_ASSIGN_OR_RETURN(const Checkpoint model, CalibratedModel(preset, blocks, channels));
+  AGON_ASSIGN_OR_RETURN(const BoardModel model, CalibratedModel(preset, blocks, channels));
   const Positions batch = RandomPositions(*model.game, kBatch, 1);
   std::vector<float> outputs(kBatch * EvaluationSize(model.game->info()));
   CpuNetwork int8(model, Precision::kInt8);
@@ -78,7 +78,7 @@ absl::Status BenchmarkInference(int blocks, int channels) {
 absl::Status BenchmarkSelfPlay(const std::string& model_file, int simulations) {
   AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset("connect_four"));
   AGON_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model_file));
-  AGON_ASSIGN_OR_RETURN(const Checkpoint model, ParseCheckpoint(bytes));
+  AGON_ASSIGN_OR_RETURN(const BoardModel model, ParseBoardModel(bytes));
   v1::SelfPlayTask task = FirstSelfPlayTask(preset);
   task.mutable_search()->set_simulations(simulations);
   task.mutable_self_play()->set_gumbel_candidates(0);

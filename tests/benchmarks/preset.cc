@@ -19,13 +19,13 @@ absl::StatusOr<v1::AlphaZeroConfig> LoadPreset(const std::string& name,
   return config.alphazero();
 }
 
-absl::StatusOr<Checkpoint> CalibratedModel(const v1::AlphaZeroConfig& preset, int blocks,
+absl::StatusOr<BoardModel> CalibratedModel(const v1::AlphaZeroConfig& preset, int blocks,
                                            int channels) {
-  AGON_ASSIGN_OR_RETURN(std::shared_ptr<const Game> game, LoadGame(preset.game()));
-  NetworkShape shape = alphazero::ShapeOf(preset.network());
-  shape.blocks = blocks;
-  shape.channels = channels;
-  Checkpoint model = Checkpoint::Untrained(std::move(game), shape, 1);
+  AGON_ASSIGN_OR_RETURN(const std::shared_ptr<const Game> game, LoadGame(preset.game()));
+  v1::NetworkConfig network = preset.network();
+  network.set_blocks(blocks);
+  network.set_channels(channels);
+  BoardModel model = BoardModel::Untrained(game, alphazero::NetworkFor(game->info(), network), 1);
   AGON_ASSIGN_OR_RETURN(const QuantizationError error,
                         Calibrate(RandomPositions(*model.game, 1024, 1), model));
   if (!error.acceptable()) return absl::InternalError("the model did not quantise");

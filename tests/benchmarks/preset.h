@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "agon/v1/alphazero.pb.h"
-#include "nn/checkpoint.h"
+#include "nn/board_model.h"
 
 namespace agon {
 
@@ -13,7 +13,7 @@ absl::StatusOr<v1::AlphaZeroConfig> LoadPreset(const std::string& name,
                                                const std::vector<std::string>& overrides = {});
 
 // An untrained model with int8 scales.
-absl::StatusOr<Checkpoint> CalibratedModel(const v1::AlphaZeroConfig& preset, int blocks,
+absl::StatusOr<BoardModel> CalibratedModel(const v1::AlphaZeroConfig& preset, int blocks,
                                            int channels);
 
 // A task of the first generation, which has the fewest simulations and so the quickest games.

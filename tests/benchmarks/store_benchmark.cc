@@ -163,7 +163,7 @@ class Bench {
 
 absl::Status BenchmarkStore(int games, int stages) {
   AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset("connect_four"));
-  AGON_ASSIGN_OR_RETURN(const Checkpoint model, CalibratedModel(preset, preset.network().blocks(),
+  AGON_ASSIGN_OR_RETURN(const BoardModel model, CalibratedModel(preset, preset.network().blocks(),
                                                                 preset.network().channels()));
   v1::SelfPlayTask task = FirstSelfPlayTask(preset);
   std::vector<std::vector<v1::GameRecord>> samples;

@@ -83,10 +83,10 @@ TEST_F(FiguresTest, ARepeatedGameIsNoNewEvidence) {
 TEST_F(FiguresTest, AModelPlaysWithTheSearchThatItWasPromotedWith) {
   Output(Train("run", {"alphazero.search.c_puct=20", "alphazero.generations=1"}));
   Output({"export", "run", data_ / "own.safetensors"});
-  Checkpoint model = ParseCheckpoint(ReadFile(data_ / "own.safetensors").value()).value();
+  BoardModel model = ParseBoardModel(ReadFile(data_ / "own.safetensors").value()).value();
   EXPECT_EQ(model.SearchWith(1).c_puct, 20);
   model.search.reset();
-  ASSERT_OK(ReplaceFile(data_ / "usual.safetensors", SerializeCheckpoint(model)));
+  ASSERT_OK(ReplaceFile(data_ / "usual.safetensors", SerializeBoardModel(model)));
 
   const auto analyze = [&](const std::string& name) {
     return Output({"analyze", name, "--json"}, "4\n");

@@ -95,10 +95,10 @@ TEST_F(GoTest, GtpAllowsMovesOutOfTurnAndAfterTwoPasses) {
 
 TEST_F(GoTest, AMoveOutOfTurnIsNoChanceToEndTheGame) {
   // This model passes only if that is proven to win.
-  Checkpoint model = BusyModel("go(size=5)");
+  BoardModel model = BusyModel("go(size=5)");
   model.weights["output.bias"].values[25] = -100;
   const Path file = data_ / "no_pass.safetensors";
-  ASSERT_OK(ReplaceFile(file, SerializeCheckpoint(model)));
+  ASSERT_OK(ReplaceFile(file, SerializeBoardModel(model)));
   GtpPeer engine({Path(AGON_PROGRAM_DIR) / "agon", "gtp", file, "--simulations=1"});
   for (const std::string colour : {"white", "black"}) {
     ASSERT_EQ(engine.Ask("clear_board"), "=");

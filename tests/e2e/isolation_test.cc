@@ -27,8 +27,8 @@ class IsolationTest : public ModelsTest {
     return daemons;
   }
 
-  static Words TrainFaulty() {
-    return Train("bad", {"alphazero.game=faulty_board", "calculate_conv=false"}, "tic_tac_toe") +
+  static Words TrainFaulty(const std::string& game = "faulty_board") {
+    return Train("bad", {"alphazero.game=" + game, "calculate_conv=false"}, "tic_tac_toe") +
            FaultyPlugin();
   }
 };
@@ -41,9 +41,23 @@ TEST_F(IsolationTest, APluginThatHangsInAWorkerFailsItsRunAndTheWorkerIsReplaced
   EXPECT_THAT(daemons[3]->err(), HasSubstr("restarting"));
 }
 
+TEST_F(IsolationTest, TheCoordinatorPlaysNoMoveEvenForTheReport) {
+  const Cluster cluster(data_.path());
+  const auto daemons = StartHangingIn("agon-coordinator", cluster);
+  EXPECT_THAT(cluster.Agon(TrainFaulty()), Exits(0, ""));
+  EXPECT_THAT(
+      cluster.Agon(Train("world", {"temporal.game=faulty_world"}, "stag_hunt") + FaultyPlugin()),
+      Exits(0, ""));
+  for (const char* run : {"bad", "world"}) {
+    EXPECT_THAT(ReadFile(data_ / run / "report.html").value(), HasSubstr("\"boards\":["));
+  }
+  EXPECT_THAT(daemons[1]->err(), Not(HasSubstr("restarting")));
+}
+
 TEST_F(IsolationTest, APluginThatHangsInTheCoordinatorStopsOnlyItsOwnRun) {
   const Cluster cluster(data_.path());
-  ASSERT_THAT(RunProgram(Command(TrainFaulty() + Words{"--set=alphazero.generations=1"})),
+  ASSERT_THAT(RunProgram(Command(TrainFaulty("faulty_maker(misbehaves=1)") +
+                                 Words{"--set=alphazero.generations=1"})),
               Exits(0, ""));
   const auto daemons = StartHangingIn("agon-coordinator", cluster);
   EXPECT_THAT(cluster.Agon({"resume", "bad", "--set=alphazero.generations=2"}),

@@ -10,7 +10,7 @@ class ModelsTest : public CliTest {
   // The checkpoint of an untrained model.
   std::string ModelFile(const std::string& game = "connect_four") const {
     const Path file = data_ / (game + ".safetensors");
-    EXPECT_OK(ReplaceFile(file, SerializeCheckpoint(BusyModel(game))));
+    EXPECT_OK(ReplaceFile(file, SerializeBoardModel(BusyModel(game))));
     return file;
   }
 };

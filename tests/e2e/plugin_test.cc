@@ -1,5 +1,7 @@
 // Plug-ins and installations, as a user outside the checkout meets them.
 
+#include "agon/plugin.h"
+
 #include "tests/e2e/cluster_fixture.h"
 
 namespace agon {
@@ -95,11 +97,13 @@ TEST_F(PluginTest, ANewGameOfEachKindBuildsConformsAndTrains) {
 
 TEST_F(PluginTest, APluginThatCannotBeUsedIsRefusedByName) {
   EXPECT_THAT(With("future", {"runs"}),
-              Exits(2, "future.so: it was built for interface version 3"));
+              Exits(2, absl::StrCat("future.so: it was built for interface version ",
+                                    kPluginInterface + 1)));
   for (const char* daemon : {"agon-coordinator", "agon-learner", "agon-self-play-worker"}) {
     EXPECT_THAT(
         RunProgram({daemon, "--listen=127.0.0.1:0", "--plugin-dir", PluginFolder("future")}),
-        Exits(2, "future.so: it was built for interface version 3"));
+        Exits(2, absl::StrCat("future.so: it was built for interface version ",
+                              kPluginInterface + 1)));
   }
   EXPECT_THAT(With("absent", {"runs"}), Exits(2, "no folder of plug-ins"));
   EXPECT_THAT(With("faulty", {"rules", "unmade", "check"}), Exits(1, "faulty.so: no such luck"));
@@ -123,7 +127,7 @@ TEST_F(PluginTest, APluginThatThrowsFailsItsRunAndNotTheDaemon) {
   const Words plugin = {"--plugin-dir", PluginFolder("faulty")};
   const Cluster cluster(data_.path());
   const Program store(cluster.Store());
-  for (const std::string thrower : {"agon-coordinator", "agon-self-play-worker", "agon-learner"}) {
+  for (const std::string thrower : {"agon-self-play-worker", "agon-learner"}) {
     std::vector<std::unique_ptr<Program>> daemons;
     for (Words command : {cluster.Coordinator(), cluster.Agent("agon-self-play-worker"),
                           cluster.Agent("agon-learner")}) {

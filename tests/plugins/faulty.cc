@@ -91,6 +91,10 @@ AGON_PLUGIN(registry) {
   registry.AddGame("faulty_board", [](agon::GameOptions& options) {
     return std::make_unique<Board>(options.Spec());
   });
+  registry.AddGame("faulty_maker", [](agon::GameOptions& options) {
+    if (options.Integer("misbehaves", 0, 0, 1) == 1) MaybeMisbehave();
+    return std::make_unique<Board>(options.Spec());
+  });
   registry.AddWorld("faulty_world", [] { return std::make_unique<Room>(); });
   registry.AddGame("unmade", [](agon::GameOptions& /*options*/) -> std::unique_ptr<agon::Game> {
     throw std::runtime_error("no such luck");

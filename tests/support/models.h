@@ -1,15 +1,21 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/random.h"
 #include "games/registry.h"
-#include "nn/checkpoint.h"
+#include "nn/board_model.h"
+#include "nn/positions.h"
+#include "nn/residual_network.h"
 
 namespace agon {
 
 // A small model in which no bias, gain or statistic has its neutral value, so that forgetting any
 // of them shows.
-inline Checkpoint BusyModel(std::string_view game = "connect_four") {
-  Checkpoint model = Checkpoint::Untrained(LoadGame(game).value(), {2, 16, 4, 24}, 1);
+inline BoardModel BusyModel(std::string_view game = "connect_four") {
+  const std::shared_ptr<const Game> rules = LoadGame(game).value();
+  BoardModel model =
+      BoardModel::Untrained(rules, ResidualNetwork(rules->info(), {2, 16, 4, 24}), 1);
   Rng rng(2);
   for (auto& [name, tensor] : model.weights) {
     for (float& value : tensor.values) {
@@ -21,6 +27,17 @@ inline Checkpoint BusyModel(std::string_view game = "connect_four") {
     }
   }
   return model;
+}
+
+// Targets that depend on the position: the first legal action, and a value.
+inline Positions FirstActionLesson(const Game& game, uint64_t seed) {
+  Positions batch = RandomPositions(game, 32, seed);
+  const size_t actions = game.info().num_actions;
+  for (size_t i = 0; i < batch.size(); ++i) {
+    *std::ranges::find(std::span(batch.policies).subspan(i * actions, actions), 0) = 1;
+    batch.values[i] = batch.encodings[i * game.info().encoding_size()] != 0 ? 0.5 : -0.5;
+  }
+  return batch;
 }
 
 }  // namespace agon

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "learn/evolution/sep_cma.h"
+#include "learn/sep_cma.h"
 
 namespace agon {
 

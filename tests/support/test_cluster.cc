@@ -1,6 +1,7 @@
 #include "tests/support/test_cluster.h"
 
 #include "absl/strings/str_split.h"
+#include "report/report_task.h"
 #include "store/store_service.h"
 
 namespace agon {
@@ -36,7 +37,7 @@ std::unique_ptr<Agent> TestCluster::AddAgent(v1::Role role, TaskHandlers handler
   self.add_devices(device);
   for (const std::string& rules : methods_.KnownRules()) self.add_rules(rules);
   const Coordinator& dialled = coordinator != nullptr ? *coordinator : *coordinator_;
-  return std::make_unique<Agent>(self, std::move(handlers),
+  return std::make_unique<Agent>(self, WithReportTask(std::move(handlers), methods_),
                                  Peer("the coordinator", dialled.server->address()),
                                  Peer("the store", store_server_->address()));
 }

@@ -5,7 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "client/connection.h"
 #include "methods/coevolution/bundle.h"
-#include "methods/coevolution/tables.h"
+#include "methods/coevolution/elite.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/output.h"
 
@@ -20,32 +20,6 @@ struct BundleArgs {
   std::optional<int64_t> held_out;
 };
 
-// A block's champion is its fittest candidate, so the fittest of those is the lineage's. Of equals,
-// the latest has learned the longest.
-absl::StatusOr<Entry> EliteOf(const OpenedRun& run, const Trial& trial) {
-  const absl::StatusOr<std::string> text =
-      run.store().ReadView(run.id, trial.folder() + coevolution::kChampionHistoryView);
-  if (!text.ok() && !absl::IsNotFound(text.status())) return text.status();
-  Json history = Json::parse(text.value_or("{}"));
-  Json elite;
-  for (const Json& champion : history["champions"]) {
-    if (champion.at("side") != NameOf(kPrey)) continue;
-    if (elite.is_null() || champion.at("fitness") >= elite["fitness"]) elite = champion;
-  }
-  if (elite.is_null()) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("seed ", trial.seed(), " of run ", run.id, " has no prey champion"));
-  }
-  Entry entry;
-  entry.set_id(absl::StrCat("seed-", trial.seed(), "-", elite["id"].get<std::string>()));
-  entry.set_source_seed(trial.seed());
-  entry.set_generation(elite["generation"]);
-  entry.set_fitness(elite["fitness"]);
-  AGON_ASSIGN_OR_RETURN(*entry.mutable_checkpoint(),
-                        run.store().Download(run.id, elite["learned"]));
-  return entry;
-}
-
 absl::Status Bundle(const Globals& globals, const BundleArgs& args) {
   if (args.runs.empty()) return absl::InvalidArgumentError("name at least one run");
   if (args.out.value_or("").empty()) return absl::InvalidArgumentError("--out must name a folder");
@@ -57,7 +31,8 @@ absl::Status Bundle(const Globals& globals, const BundleArgs& args) {
       return absl::InvalidArgumentError(absl::StrCat("run ", run.id, " is not a coevolution run"));
     }
     for (int index = 0; index < snapshot.run().config().num_runs(); ++index) {
-      AGON_ASSIGN_OR_RETURN(elites.emplace_back(), EliteOf(run, {snapshot.run(), index}));
+      AGON_ASSIGN_OR_RETURN(elites.emplace_back(),
+                            coevolution::EliteOf(run.store(), run.id, {snapshot.run(), index}));
     }
   }
   const int64_t held_out = args.held_out.value_or(elites.size() / 2);

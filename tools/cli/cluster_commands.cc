@@ -8,17 +8,14 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "base/random.h"
-#include "base/stop.h"
 #include "client/connection.h"
+#include "client/run_copy.h"
 #include "rpc/client.h"
 #include "store/local_store.h"
 #include "tools/cli/cli.h"
 
 namespace agon {
 namespace {
-
-// In a pulled directory: the id that the run had.
-constexpr const char* kOriginFile = "pulled_from";
 
 struct PullArgs {
   std::string run;
@@ -34,60 +31,16 @@ struct OneArg {
   std::string value;
 };
 
-using Exporter = decltype(&Store::ExportRun);
-
-// Gives what the copy lacks.
-absl::StatusOr<std::vector<std::string>> Copy(const OpenedRun& from, Exporter exporter,
-                                              const RunPlace& to) {
-  AGON_RETURN_IF_ERROR(CheckRunId(to.run_id));
-  CatchStopSignals();
-  std::vector<std::string> losses;
-  AGON_RETURN_IF_ERROR(
-      ConnectUnlocked(to)->store().ImportRun(to.run_id, [&](const SnapshotSink& sink) {
-        return (from.store().*exporter)(from.id, [&](const v1::SnapshotPiece& piece) {
-          losses.insert(losses.end(), piece.end().losses().begin(), piece.end().losses().end());
-          return StopSignalReceived() ? absl::CancelledError("interrupted; nothing was copied")
-                                      : sink(piece);
-        });
-      }));
-  return losses;
-}
-
-absl::StatusOr<std::vector<std::string>> CopyToDirectory(const OpenedRun& run, Exporter exporter,
-                                                         const PullArgs& args) {
-  if (args.directory.empty()) return absl::InvalidArgumentError("DIR is empty");
-  AGON_RETURN_IF_ERROR(run.store().GetRun(run.id).status());
-  Path directory = std::filesystem::weakly_canonical(std::filesystem::absolute(args.directory));
-  if (!directory.has_filename()) directory = directory.parent_path();
-  AGON_RETURN_IF_ERROR(Annotate(CheckRunId(directory.filename().native()),
-                                "a run directory's name is its id, so choose another"));
-  const RunPlace place{.run_id = directory.filename(), .data_dir = directory.parent_path()};
-  // This fails while the folder is in use.
-  const absl::Cleanup tidy = [&] { rmdir((place.data_dir / kScratchFolder).c_str()); };
-  absl::StatusOr<std::vector<std::string>> losses = Copy(run, exporter, place);
-  if (absl::IsAlreadyExists(losses.status())) {
-    return absl::AlreadyExistsError(args.directory + " exists, and is not an empty folder");
-  }
-  if (losses.ok()) AGON_RETURN_IF_ERROR(ReplaceFile(directory / kOriginFile, run.id));
-  return losses;
-}
-
 absl::Status Pull(const Globals& globals, const PullArgs& args) {
   AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, args.run, Access::kRead));
-  const absl::Status status = CopyToDirectory(run, &Store::ExportRun, args).status();
-  if (absl::IsDataLoss(status)) {
-    return absl::DataLossError(
-        absl::StrCat(status.message(), "; agon salvage copies all that is sound"));
-  }
-  AGON_RETURN_IF_ERROR(status);
+  AGON_RETURN_IF_ERROR(PullRun(run, args.directory));
   std::cout << "pulled run " << run.id << " to " << args.directory << '\n';
   return absl::OkStatus();
 }
 
 absl::Status Salvage(const Globals& globals, const PullArgs& args) {
   AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, args.run, Access::kRead));
-  AGON_ASSIGN_OR_RETURN(const std::vector<std::string> losses,
-                        CopyToDirectory(run, &Store::SalvageRun, args));
+  AGON_ASSIGN_OR_RETURN(const std::vector<std::string> losses, SalvageRun(run, args.directory));
   std::cout << "salvaged run " << run.id << " to " << args.directory << '\n';
   if (losses.empty()) std::cout << "nothing is lost\n";
   for (const std::string& loss : losses) std::cout << "lost: " << loss << '\n';
@@ -95,13 +48,8 @@ absl::Status Salvage(const Globals& globals, const PullArgs& args) {
 }
 
 absl::Status Push(const Globals& globals, const PushArgs& args) {
-  AGON_ASSIGN_OR_RETURN(const RunPlace from,
-                        FindRun({.data_dir = globals.data_dir}, args.directory));
-  AGON_ASSIGN_OR_RETURN(auto source, Connect(from, Access::kRead));
-  const std::string origin = ReadFile(from.directory() / kOriginFile, 256).value_or(from.run_id);
-  AGON_ASSIGN_OR_RETURN(const RunPlace to, PlaceOf(globals, args.run_id.value_or(origin)));
-  AGON_RETURN_IF_ERROR(Copy({from.run_id, std::move(source)}, &Store::ExportRun, to).status());
-  std::cout << "pushed run " << to.run_id << '\n';
+  AGON_ASSIGN_OR_RETURN(const std::string run_id, PushRun(globals, args.directory, args.run_id));
+  std::cout << "pushed run " << run_id << '\n';
   return absl::OkStatus();
 }
 

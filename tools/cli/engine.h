@@ -3,8 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "nn/cpu/cpu_network.h"
-#include "search/search.h"
+#include "play/engine.h"
 #include "tools/cli/cli.h"
 
 namespace agon {
@@ -19,30 +18,6 @@ struct EngineArgs {
 
 void AddEngineOptions(Command& command, EngineArgs& args);
 
-absl::StatusOr<Checkpoint> LoadBoardGameModel(const Globals& globals, const std::string& model);
-
-// A model that searches.
-class Engine {
- public:
-  static absl::StatusOr<std::unique_ptr<Engine>> Load(const Globals& globals,
-                                                      const EngineArgs& args);
-
-  Engine(const Checkpoint& model, const EngineArgs& args);
-
-  const Game& game() const { return *game_; }
-
-  // `state` may follow other rule options than game(), if its board and actions are the same.
-  SearchResult Think(const State& state) { return SearchAlone(*game_, state, network_, options_); }
-
-  // The return that the mover expects.
-  double ExpectedReturn(const SearchResult& result) const {
-    return ValueCodec(game_->info()).ToReturn(result.value);
-  }
-
- private:
-  std::shared_ptr<const Game> game_;
-  CpuNetwork network_;
-  SearchOptions options_;
-};
+absl::StatusOr<std::unique_ptr<Engine>> LoadEngine(const Globals& globals, const EngineArgs& args);
 
 }  // namespace agon

@@ -37,7 +37,7 @@ absl::Status Export(const Globals& globals, const ExportArgs& args) {
 void AddExportCommand(Cli& cli) {
   auto [command, args] =
       cli.Add("export", "Write a model as one safetensors file, without its optimiser", Export);
-  command.Text("MODEL", args.model, kModelHelp);
+  command.Text("MODEL", args.model, ModelHelp());
   command.Text("FILE", args.file, "The file to write");
   command.Flag("--force", args.force, "Replace the file if it exists");
 }

@@ -1,17 +1,11 @@
 #include "tools/cli/launch.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <iostream>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "base/installation.h"
 #include "base/stop.h"
-#include "client/local_cluster.h"
+#include "client/launcher.h"
 #include "schedule/run_status.h"
 #include "spdlog/spdlog.h"
 #include "tools/cli/cli.h"
@@ -26,55 +20,7 @@ std::string HowToResume(const RunPlace& place) {
   return ResumeCommand(by_id ? place.run_id : place.directory().string(), place.coordinator);
 }
 
-// Starts `agon resume` in a session of its own, and returns once its daemons are up. It hands over
-// the lock, so that no other launcher gets in between.
-absl::Status Detach(const RunPlace& place, const RunLock& lock, int workers) {
-  const Path log = place.directory() / "logs/launcher.log";
-  AGON_RETURN_IF_ERROR(CreateDirectories(log.parent_path()));
-  std::vector<std::string> words = {SiblingProgram("agon"), "resume",
-                                    std::filesystem::absolute(place.directory())};
-  if (workers > 0) words.push_back(absl::StrCat("--workers=", workers));
-  std::vector<char*> argv(words.size() + 1);
-  for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
-
-  posix_spawn_file_actions_t streams;
-  posix_spawnattr_t attributes;
-  posix_spawn_file_actions_init(&streams);
-  posix_spawnattr_init(&attributes);
-  const absl::Cleanup release = [&] {
-    posix_spawn_file_actions_destroy(&streams);
-    posix_spawnattr_destroy(&attributes);
-  };
-  posix_spawn_file_actions_adddup2(&streams, lock.fd(), STDIN_FILENO);
-  posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, log.c_str(),
-                                   O_WRONLY | O_CREAT | O_TRUNC, 0666);
-  posix_spawn_file_actions_adddup2(&streams, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  pid_t pid = 0;
-  if (const int error = posix_spawn(&pid, argv[0], &streams, &attributes, argv.data(), environ)) {
-    return absl::ErrnoToStatus(error, "cannot start " + words[0]);
-  }
-  int exit_status = 0;
-  while (RunLock::Holder(place.directory()).value_or("").empty() &&
-         waitpid(pid, &exit_status, WNOHANG) == 0) {
-    absl::SleepFor(absl::Milliseconds(20));
-  }
-  if (exit_status != 0) return absl::InternalError("the run did not start; see " + log.string());
-  spdlog::info("training in the background; to stop, kill process {}", pid);
-  std::cout << place.run_id << '\n';
-  return absl::OkStatus();
-}
-
 }  // namespace
-
-absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock, int workers) {
-  AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse stored,
-                        ConnectUnlocked(place)->store().GetRun(place.run_id));
-  AGON_ASSIGN_OR_RETURN(const LocalAgents agents, PlanLocalAgents(stored.run().config(), workers));
-  AGON_ASSIGN_OR_RETURN(const auto cluster, LocalCluster::Start(place, lock, agents));
-  return FollowRun(*Dial(cluster->coordinator(), {}), place.run_id,
-                   [&] { return cluster->Supervise(); });
-}
 
 absl::Status CheckLaunchOptions(const Globals& globals, const LaunchOptions& options) {
   if (globals.coordinator.empty() || options.workers == 0) return absl::OkStatus();
@@ -82,9 +28,14 @@ absl::Status CheckLaunchOptions(const Globals& globals, const LaunchOptions& opt
 }
 
 absl::Status Launch(const RunPlace& place, const RunLock& lock, const LaunchOptions& options) {
-  if (options.detach) return Detach(place, lock, options.workers);
+  if (options.detach) {
+    AGON_ASSIGN_OR_RETURN(const pid_t pid, Detach(place, lock, options.workers));
+    spdlog::info("training in the background; to stop, kill process {}", pid);
+    std::cout << place.run_id << '\n';
+    return absl::OkStatus();
+  }
   spdlog::info("training run {} in {}", place.run_id, place.directory().string());
-  const absl::StatusOr<v1::RunStatus> status = RunDaemons(place, lock, options.workers);
+  const absl::StatusOr<v1::RunStatus> status = RunDaemons(place, lock, options.workers, FollowRun);
   if (status.ok()) return ReportEnd(place, *status);
   if (absl::IsNotFound(status.status())) {
     return absl::CancelledError(absl::StrCat(status.status().message(),

@@ -15,10 +15,6 @@ struct LaunchOptions {
 
 absl::Status CheckLaunchOptions(const Globals& globals, const LaunchOptions& options);
 
-// Starts a local run's daemons, and follows it to its end or to a stop signal. `workers` is 0
-// for the default.
-absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock, int workers);
-
 // RunDaemons, here or detached, and then ReportEnd.
 absl::Status Launch(const RunPlace& place, const RunLock& lock, const LaunchOptions& options);
 

@@ -5,7 +5,6 @@
 #include <iostream>
 #include <random>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "games/chance.h"
 #include "games/moves.h"
@@ -13,6 +12,7 @@
 #include "tools/cli/cli.h"
 #include "tools/cli/engine.h"
 #include "tools/cli/position_lines.h"
+#include "tools/cli/terminal_game.h"
 
 namespace agon {
 namespace {
@@ -34,7 +34,7 @@ double Rounded(double value) { return std::round(value * 1e7) / 1e7; }
 
 absl::StatusOr<Json> AnalyzePosition(Engine& engine, const State& state) {
   AGON_RETURN_IF_ERROR(CheckPlayerMoves(state));
-  const SearchResult result = engine.Think(state);
+  const SearchResult result = engine.Analyze(state);
   Json policy = Json::object();
   for (size_t i = 0; i < result.actions.size(); ++i) {
     policy[engine.game().ActionName(result.actions[i])] = Rounded(result.policy[i]);
@@ -57,69 +57,12 @@ std::string AnalysisAsText(const Json& json) {
 }
 
 absl::Status Analyze(const Globals& globals, const AnalyzeArgs& args) {
-  AGON_ASSIGN_OR_RETURN(const auto engine, Engine::Load(globals, args.player));
+  AGON_ASSIGN_OR_RETURN(const auto engine, LoadEngine(globals, args.player));
   return AnswerPositions(
       engine->game(), args.positions,
       [&](const State& state) { return AnalyzePosition(*engine, state); },
       [&](const Json& json) { return args.json ? Dump(json) : AnalysisAsText(json); });
 }
-
-// A person's side of a game.
-class Human {
- public:
-  explicit Human(Engine& engine) : engine_(engine) {}
-
-  // Asks until a legal move is played, in this position or one that was gone back to. False if the
-  // person quits.
-  bool Move(State& state) {
-    std::cout << '\n' << state.ToString();
-    while (true) {
-      std::cout << "Your move: " << std::flush;
-      std::string line;
-      if (!std::getline(std::cin, line)) return false;
-      const std::string_view word = absl::StripAsciiWhitespace(line);
-      if (word == "quit") return false;
-      if (word == "hint") {
-        Hint(state);
-      } else if (word == "undo") {
-        Undo(state);
-      } else if (const absl::Status status = Try(state, word); !status.ok()) {
-        std::cout << status.message() << '\n';
-      } else {
-        return true;
-      }
-    }
-  }
-
- private:
-  void Hint(const State& state) {
-    const SearchResult result = engine_.Think(state);
-    std::cout << absl::StrFormat("Agon would play %s (your value: %+.2f%s)\n",
-                                 engine_.game().ActionName(result.best),
-                                 engine_.ExpectedReturn(result), result.proven ? ", proven" : "");
-  }
-
-  void Undo(State& state) {
-    if (earlier_.empty()) {
-      std::cout << "You have made no move to take back.\n";
-      return;
-    }
-    state.CopyFrom(*earlier_.back());
-    earlier_.pop_back();
-    std::cout << '\n' << state.ToString();
-  }
-
-  absl::Status Try(State& state, std::string_view word) {
-    AGON_ASSIGN_OR_RETURN(const Action action, ParseMove(engine_.game(), word));
-    std::unique_ptr<State> before = state.Clone();
-    AGON_RETURN_IF_ERROR(PlayIfLegal(engine_.game(), state, action));
-    earlier_.push_back(std::move(before));
-    return absl::OkStatus();
-  }
-
-  Engine& engine_;
-  std::vector<std::unique_ptr<State>> earlier_;  // The positions in which the person has moved.
-};
 
 std::vector<std::string> SeatNames(int players) {
   std::vector<std::string> names(players);
@@ -149,7 +92,7 @@ std::string Verdict(const Game& game, const State& state, Player seat) {
 }
 
 absl::Status Play(const Globals& globals, const PlayArgs& args) {
-  AGON_ASSIGN_OR_RETURN(const auto engine, Engine::Load(globals, args.player));
+  AGON_ASSIGN_OR_RETURN(const std::shared_ptr<Engine> engine, LoadEngine(globals, args.player));
   const Game& game = engine->game();
   const std::vector<std::string> seats = SeatNames(game.info().players);
   const auto seat = static_cast<Player>(std::ranges::find(seats, args.seat) - seats.begin());
@@ -159,28 +102,13 @@ absl::Status Play(const Globals& globals, const PlayArgs& args) {
   }
   std::cout << "You move " << args.seat << " in " << game.info().spec
             << ". Type a move, written like " << ExampleMove(game) << ", or hint, undo or quit.\n";
-  Human human(*engine);
-  Rng dice(args.seed.value_or(std::random_device()()));
-  const std::unique_ptr<State> state = game.NewState();
-  while (!state->outcome()) {
-    if (ChanceMoves(*state)) {
-      const Action outcome = DrawChanceAction(*state, dice);
-      std::cout << "Chance gives " << game.ActionName(outcome) << '\n';
-      state->Play(outcome);
-    } else if (state->mover() != seat) {
-      const SearchResult result = engine->Think(*state);
-      const std::string name =
-          seats.size() == 2 ? "Agon"
-                            : absl::StrCat("Agon, as the ", seats[state->mover()], " player,");
-      std::cout << absl::StrFormat("%s plays %s (its value: %+.2f)\n", name,
-                                   game.ActionName(result.best), engine->ExpectedReturn(result));
-      state->Play(result.best);
-    } else if (!human.Move(*state)) {
-      std::cout << "\nThe game is left unfinished.\n";
-      return absl::OkStatus();
-    }
+  const std::unique_ptr<State> last =
+      PlayInTerminal(engine, seat, args.seed.value_or(std::random_device()()));
+  if (last->outcome()) {
+    std::cout << '\n' << last->ToString() << Verdict(game, *last, seat) << '\n';
+  } else {
+    std::cout << "\nThe game is left unfinished.\n";
   }
-  std::cout << '\n' << state->ToString() << Verdict(game, *state, seat) << '\n';
   return absl::OkStatus();
 }
 

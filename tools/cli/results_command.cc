@@ -7,41 +7,20 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "client/connection.h"
-#include "methods/methods.h"
-#include "schedule/run_status.h"
+#include "client/run_queries.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/output.h"
 
 namespace agon {
 namespace {
 
-using Table = std::vector<std::vector<std::string>>;
+using Cells = std::vector<std::vector<std::string>>;
 
 struct ResultsArgs {
   std::vector<std::string> runs;
   std::string format = "table";
   bool json = false;
 };
-
-absl::Status AddRows(const Globals& globals, const std::string& name, Json& rows) {
-  AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, name, Access::kRead));
-  AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, run.connection->Status(run.id));
-  AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, run.store().GetRun(run.id));
-  AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(snapshot.run().config()));
-  for (int index = 0; index < snapshot.run().config().num_runs(); ++index) {
-    const Trial trial{snapshot.run(), index};
-    AGON_ASSIGN_OR_RETURN(
-        const Standing standing,
-        method->plan().Describe(trial, TrialAt(snapshot, index).record().state()));
-    rows.push_back({{"run_id", run.id},
-                    {"state", status.state()},
-                    {"method", status.method()},
-                    {"seed", trial.seed()}});
-    rows.back().update(standing.figures);
-  }
-  return absl::OkStatus();
-}
 
 // Every row's keys. Each new one goes after the key that it follows in its own row.
 std::vector<std::string> ColumnsOf(const Json& rows) {
@@ -56,8 +35,8 @@ std::vector<std::string> ColumnsOf(const Json& rows) {
   return columns;
 }
 
-Table Tabulate(const Json& rows, std::string (*cell)(const Json&)) {
-  Table table = {ColumnsOf(rows)};
+Cells Tabulate(const Json& rows, std::string (*cell)(const Json&)) {
+  Cells table = {ColumnsOf(rows)};
   for (const Json& row : rows) {
     table.emplace_back();
     for (const std::string& column : table.front())
@@ -89,14 +68,17 @@ bool MixesModes(const Json& rows) {
 
 absl::Status Results(const Globals& globals, const ResultsArgs& args) {
   Json rows = Json::array();
-  for (const std::string& run : args.runs) AGON_RETURN_IF_ERROR(AddRows(globals, run, rows));
+  for (const std::string& run : args.runs) {
+    AGON_ASSIGN_OR_RETURN(const std::vector<Json> own, ResultRows(globals, run));
+    for (const Json& row : own) rows.push_back(row);
+  }
   const std::string format = args.json ? "json" : args.format;
   if (format == "json") {
     PrintJson(rows);
   } else if (format == "csv") {
     for (const auto& row : Tabulate(rows, CsvCell)) std::cout << absl::StrJoin(row, ",") << '\n';
   } else {
-    Table table = Tabulate(rows, TextCell);
+    Cells table = Tabulate(rows, TextCell);
     for (std::string& heading : table.front()) absl::AsciiStrToUpper(&heading);
     PrintTable(table);
   }

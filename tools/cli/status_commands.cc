@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "client/connection.h"
-#include "client/run_lock.h"
+#include "client/run_queries.h"
 #include "schedule/task_matching.h"
 #include "store/local_store.h"
 #include "tools/cli/cli.h"
@@ -24,20 +24,6 @@ struct StatusArgs {
   bool tasks = false;
   bool json = false;
 };
-
-absl::StatusOr<std::vector<std::string>> RunIds(const Globals& globals) {
-  if (globals.coordinator.empty()) return ListRunIds(globals.data_dir);
-  std::vector<std::string> ids;
-  AGON_ASSIGN_OR_RETURN(const RunPlace cluster, PlaceOf(globals, ""));
-  AGON_ASSIGN_OR_RETURN(const auto listing, ConnectUnlocked(cluster)->store().ListRuns());
-  for (const auto& run : listing.runs()) ids.push_back(run.run_id());
-  return ids;
-}
-
-absl::StatusOr<v1::RunStatus> StatusOf(const Globals& globals, const std::string& name) {
-  AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, name, Access::kRead));
-  return run.connection->Status(run.id);
-}
 
 absl::Status Runs(const Globals& globals, const ListArgs& args) {
   AGON_ASSIGN_OR_RETURN(const std::vector<std::string> ids, RunIds(globals));
@@ -107,21 +93,6 @@ absl::Status ShowStatus(const Globals& globals, const StatusArgs& args) {
   PrintStatus(status);
   if (args.tasks) PrintTasks(status);
   return absl::OkStatus();
-}
-
-// The cluster's coordinator, or those of the live local runs.
-absl::StatusOr<std::vector<RunPlace>> Clusters(const Globals& globals) {
-  if (!globals.coordinator.empty()) {
-    AGON_ASSIGN_OR_RETURN(const RunPlace cluster, PlaceOf(globals, ""));
-    return std::vector{cluster};
-  }
-  AGON_ASSIGN_OR_RETURN(const std::vector<std::string> ids, RunIds(globals));
-  std::vector<RunPlace> places;
-  for (const std::string& id : ids) {
-    const RunPlace place{.run_id = id, .data_dir = globals.data_dir};
-    if (RunLock::Holder(place.directory())) places.push_back(place);
-  }
-  return places;
 }
 
 std::string DescribeHealth(const v1::ListAgentsResponse::Entry& entry) {

@@ -7,12 +7,10 @@
 #include "base/retry.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "client/local_devices.h"
 #include "client/model_source.h"
 #include "client/submission.h"
 #include "config/render.h"
 #include "methods/methods.h"
-#include "schedule/run_admin.h"
 #include "spdlog/spdlog.h"
 #include "store/run_directory.h"
 #include "tools/cli/cli.h"
@@ -52,56 +50,27 @@ std::string DefaultRunId(const Path& config, int attempt) {
   return attempt == 1 ? name : absl::StrCat(name, "-", attempt);
 }
 
-// A local run whose daemons are up can be resumed only from a pause.
-absl::StatusOr<std::string> CoordinatorOf(const RunPlace& place) {
-  if (!place.local()) return place.coordinator;
-  std::string address = RunLock::Holder(place.directory()).value_or("");
-  if (address.empty()) return address;
-  const absl::StatusOr<v1::GetRunResponse> run = Dial(address, {})->store().GetRun(place.run_id);
-  return run.ok() && run->run().state() == v1::RUN_STATE_PAUSED ? address : "";
-}
-
-// A local run's new config must not ask for a device that is not here, or that its daemons, if they
-// are up, were not started on.
-absl::Status ApplyResume(Connection& connection, const RunPlace& place, const ResumeArgs& args,
-                         bool daemons_are_up) {
-  auto request = ForRun<v1::ResumeRunRequest>(place.run_id);
-  for (const std::string& assignment : args.overrides) request.add_overrides(ToUtf8(assignment));
-  if (args.file_config) *request.mutable_file_config() = *args.file_config;
-  if (place.local()) {
-    AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse before, connection.store().GetRun(place.run_id));
-    AGON_ASSIGN_OR_RETURN(const v1::Config config,
-                          ResumedConfig(AllMethods(), before.run(), request));
-    const bool unchanged = ChangedKeys(before.run().config(), config).empty();
-    AGON_RETURN_IF_ERROR(unchanged ? PlanLocalAgents(config).status()
-                                   : CheckFeasible(config, /*local=*/true));
-    if (daemons_are_up && config.device() != "auto" &&
-        config.device() != before.run().config().device()) {
-      return absl::InvalidArgumentError(
-          "device cannot change while the run's daemons are up; stop its launcher first");
-    }
-  }
-  return connection.Resume(request);
-}
-
 absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
   AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
   AGON_ASSIGN_OR_RETURN(const RunPlace place, FindRun(globals, args.run));
+  auto request = ForRun<v1::ResumeRunRequest>(place.run_id);
+  for (const std::string& assignment : args.overrides) request.add_overrides(ToUtf8(assignment));
+  if (args.file_config) *request.mutable_file_config() = *args.file_config;
   CatchStopSignals();
   AGON_ASSIGN_OR_RETURN(const std::string coordinator, CoordinatorOf(place));
   if (!coordinator.empty()) {
     if (args.launch.workers > 0) {
       return absl::InvalidArgumentError("--workers cannot change while the run's daemons are up");
     }
-    AGON_RETURN_IF_ERROR(
-        ApplyResume(*Dial(coordinator, place.credentials), place, args, /*daemons_are_up=*/true));
+    AGON_RETURN_IF_ERROR(ApplyResume(*Dial(coordinator, place.credentials), place, request,
+                                     /*daemons_are_up=*/true));
     return Attach(place, coordinator, args.launch);
   }
 
   AGON_ASSIGN_OR_RETURN(const RunLock lock, RunLock::Acquire(place.directory()));
   {
     const std::unique_ptr<Connection> connection = ConnectUnlocked(place);
-    AGON_RETURN_IF_ERROR(ApplyResume(*connection, place, args, /*daemons_are_up=*/false));
+    AGON_RETURN_IF_ERROR(ApplyResume(*connection, place, request, /*daemons_are_up=*/false));
     AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, connection->Status(place.run_id));
     if (status.state() == "finished") return ReportEnd(place, status);
   }
@@ -198,7 +167,7 @@ void AddTrainingCommands(Cli& cli) {
   train.Text("CONFIG", train_args.config, kConfigHelp);
   train.Text("--run-id", train_args.run_id, "The new run's id; the config's name if not given");
   train.Repeated("--set", train_args.overrides, kSetHelp);
-  train.Text("--init-from", train_args.init_from, std::string("The first weights. ") + kModelHelp);
+  train.Text("--init-from", train_args.init_from, "The first weights. " + ModelHelp());
   train.Flag("--continue", train_args.go_on,
              "Wait for the cluster and, if the run exists, resume it with what has changed");
   AddLaunchOptions(train, train_args.launch);

@@ -34,7 +34,7 @@ Cell Rules::Clamp(Cell cell) const {
 }
 
 Arena::Arena(const Rules& rules, const Rewards& rewards, const Layout& layout, uint64_t seed)
-    : rules_(rules), rewards_(rewards), rng_(seed), foods_(layout.foods) {
+    : rules_(rules), rewards_(rewards), seed_(seed), rng_(seed), foods_(layout.foods) {
   for (const Cell cell : layout.prey) AddPrey(cell);
   for (const Cell cell : layout.predators) predators_.push_back({cell});
 }
@@ -54,17 +54,44 @@ Arena::Arena(const Rules& rules, const Rewards& rewards, int prey, uint64_t seed
   }
 }
 
-void Arena::Step(Chooser prey_action, Chooser predator_action) {
-  turns_.clear();
-  for (int i = 0; i < std::ssize(prey_); ++i) {
-    if (prey_[i].playing()) turns_.push_back({i, prey_action(i), PredatorDistance(prey_[i].cell)});
+bool Arena::Act(int action) {
+  const auto first_predator = static_cast<int>(prey_.size());
+  if (mover_ < first_predator) {
+    turns_.push_back({mover_, action, PredatorDistance(prey_[mover_].cell)});
+    mover_ = FirstPlayingPrey(mover_ + 1);
+    if (mover_ < first_predator) return false;
+    MovePrey();
+  } else {
+    Cell& cell = predators_[mover_ - first_predator].cell;
+    cell = rules_.Clamp(cell + kPredatorOffsets[action]);
+    if (++mover_ < first_predator + std::ssize(predators_)) return false;
+    mover_ = first_predator;
+    --predator_rounds_;
   }
+  if (predator_rounds_ > 0) return false;
+  EndStep();
+  return true;
+}
+
+// The number of prey, if there is none.
+int Arena::FirstPlayingPrey(int from) const {
+  while (from < std::ssize(prey_) && !prey_[from].playing()) ++from;
+  return from;
+}
+
+void Arena::MovePrey() {
   for (Predator& predator : predators_) predator.reward = rewards_.predator_step;
   for (const Turn& turn : turns_) Move(turn);
   ListLiving();
   Eat();
   CheckDamage();
-  MovePredators(predator_action);
+  const auto moves_after = [&](int steps) {
+    return static_cast<int>(std::floor(rules_.predator_speed * steps + kRounding));
+  };
+  predator_rounds_ = over() ? 0 : moves_after(step_ + 1) - moves_after(step_);
+}
+
+void Arena::EndStep() {
   CheckDamage();
   for (Predator& predator : predators_) {
     if (Nearest(predator.cell, living_, Manhattan) > rules_.detection_radius) continue;
@@ -74,6 +101,8 @@ void Arena::Step(Chooser prey_action, Chooser predator_action) {
   ++step_;
   for (const Turn& turn : turns_) EndTurn(turn);
   ListLiving();
+  turns_.clear();
+  mover_ = FirstPlayingPrey(0);
 }
 
 void Arena::AddPrey(Cell cell) {
@@ -195,18 +224,6 @@ void Arena::CheckDamage() {
   ListLiving();
 }
 
-void Arena::MovePredators(Chooser predator_action) {
-  const auto moves_after = [&](int steps) {
-    return static_cast<int>(std::floor(rules_.predator_speed * steps + kRounding));
-  };
-  for (int move = moves_after(step_); move < moves_after(step_ + 1) && !over(); ++move) {
-    for (int i = 0; i < std::ssize(predators_); ++i) {
-      Cell& cell = predators_[i].cell;
-      cell = rules_.Clamp(cell + kPredatorOffsets[predator_action(i)]);
-    }
-  }
-}
-
 void Arena::EndTurn(const Turn& turn) {
   Prey& prey = prey_[turn.index];
   prey.steps = step_;
@@ -229,12 +246,14 @@ void Arena::ListLiving() {
   }
 }
 
-std::optional<uint64_t> SeedOfValidStart(const Rules& rules, int prey, uint64_t seed) {
+Arena ValidStart(const Rules& rules, const Rewards& rewards, int prey, uint64_t seed) {
   constexpr int kMostStarts = 200;
-  for (int start = 0; start < kMostStarts; ++start, seed = Mix(seed + 1)) {
-    if (Arena(rules, {}, prey, seed).misplaced() == 0) return seed;
+  uint64_t tried = seed;
+  for (int start = 0; start < kMostStarts; ++start, tried = Mix(tried + 1)) {
+    Arena arena(rules, rewards, prey, tried);
+    if (arena.misplaced() == 0) return arena;
   }
-  return std::nullopt;
+  return {rules, rewards, prey, seed};
 }
 
 std::optional<int> Pursue(Cell predator, std::span<const Cell> prey, int radius) {

@@ -118,6 +118,7 @@ class Arena {
   Arena(const Rules& rules, const Rewards& rewards, const Layout& layout, uint64_t seed);
 
   const Rules& rules() const { return rules_; }
+  uint64_t seed() const { return seed_; }
   int step() const { return step_; }
   bool over() const { return living_.empty(); }
   // How many foods and predators have found no cell at the distances that the rules ask for.
@@ -128,10 +129,12 @@ class Arena {
   // Where the prey that are still playing are, in their order.
   std::span<const Cell> living() const { return living_; }
 
-  // Asks every living prey for its action, and moves them. Then asks each predator, as often as
-  // its speed allows; it sees the world as it then is.
-  using Chooser = absl::FunctionRef<int(int index)>;
-  void Step(Chooser prey_action, Chooser predator_action);
+  // In a step, every living prey chooses, and then they move. Then each predator chooses and moves,
+  // as
+  // often as its speed allows. This is whose turn it is, counting the prey and then the predators.
+  int mover() const { return mover_; }
+  // Returns whether that ends the step.
+  bool Act(int action);
 
  private:
   // What a step must remember of each prey that began it.
@@ -154,14 +157,20 @@ class Arena {
   void Move(const Turn& turn);
   void Eat();
   void CheckDamage();
-  void MovePredators(Chooser predator_action);
+  int FirstPlayingPrey(int from) const;
+  void MovePrey();
+  void EndStep();
   void EndTurn(const Turn& turn);
   void ListLiving();
 
   Rules rules_;
   Rewards rewards_;
+  uint64_t seed_;
   Rng rng_;
   int step_ = 0;
+  int mover_ = 0;
+  // How often the predators have yet to move in this step.
+  int predator_rounds_ = 0;
   int misplaced_ = 0;
   std::vector<Prey> prey_;
   std::vector<Predator> predators_;
@@ -171,9 +180,9 @@ class Arena {
   std::vector<Turn> turns_;
 };
 
-// The first seed, from `seed` on in a fixed sequence, whose start keeps every distance in the
-// rules. Empty if the world is so tight that none is found.
-std::optional<uint64_t> SeedOfValidStart(const Rules& rules, int prey, uint64_t seed);
+// That of the first seed, from `seed` on in a fixed sequence, whose start keeps every distance in
+// the rules. If the world is so tight that none is found, that of `seed`.
+Arena ValidStart(const Rules& rules, const Rewards& rewards, int prey, uint64_t seed);
 
 // The heuristic predator's move towards the nearest prey, if that is within `radius`.
 std::optional<int> Pursue(Cell predator, std::span<const Cell> prey, int radius);

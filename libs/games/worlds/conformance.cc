@@ -80,7 +80,12 @@ absl::StatusOr<Effects> CheckStep(const World& world, std::string& state, Rng& r
   std::vector<int> actions(info.agents());
   for (int agent = 0; agent < info.agents(); ++agent) {
     const size_t count = info.actions[agent].size();
-    actions[agent] = world.Slip(state.data(), agent, static_cast<int>(rng.Below(count)), chance);
+    std::vector<int> legal;
+    for (int action = 0; std::cmp_less(action, count); ++action) {
+      if (world.Allows(state.data(), agent, action)) legal.push_back(action);
+    }
+    AGON_RETURN_IF_ERROR(Require(!legal.empty(), "an agent has no legal action"));
+    actions[agent] = world.Slip(state.data(), agent, legal[rng.Below(legal.size())], chance);
     AGON_RETURN_IF_ERROR(Require(actions[agent] >= 0 && std::cmp_less(actions[agent], count),
                                  "an action slips into one that does not exist"));
   }

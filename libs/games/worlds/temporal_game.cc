@@ -1,6 +1,7 @@
 #include "games/worlds/temporal_game.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "base/random.h"
 
@@ -46,12 +47,22 @@ void TemporalGame::Observe(std::string_view state, int agent, Features& features
   features.push_back({world_->info().observation_size + MonitorState(state, agent)});
 }
 
-Episode TemporalGame::Start(uint64_t seed) const {
+void TemporalGame::LegalActions(const std::string& state, int agent,
+                                std::vector<int>& actions) const {
+  actions.clear();
+  for (int action = 0; action < this->actions(agent); ++action) {
+    if (world_->Allows(state.data(), agent, action)) actions.push_back(action);
+  }
+  if (actions.empty())
+    throw std::logic_error(world_->info().family + " leaves an agent no legal action");
+}
+
+EpisodeState TemporalGame::Start(uint64_t seed) const {
   SeededChance chance(seed, 0);
   return {.seed = seed, .state = Reset(chance)};
 }
 
-StepResult TemporalGame::Step(Episode& episode, std::span<const int> actions) const {
+StepResult TemporalGame::Step(EpisodeState& episode, std::span<const int> actions) const {
   SeededChance chance(episode.seed, ++episode.steps);
   PerAgent<int> taken{};
   for (int i = 0; i < agents(); ++i) {

@@ -18,7 +18,7 @@ enum class Payment : uint8_t {
 
 // One play of a temporal game. Its luck at each step comes from its seed and the step's number
 // alone, so two plays of one seed stay comparable after they part.
-struct Episode {
+struct EpisodeState {
   uint64_t seed = 0;
   int steps = 0;
   // The world's state, and then a byte for each monitor.
@@ -70,9 +70,11 @@ class TemporalGame {
   // The world's observation, and then the agent's own monitor state, one-hot.
   int ObservationSize(int agent) const;
   void Observe(std::string_view state, int agent, Features& features) const;
+  // Replaces `actions`, ascending. Throws if the world allows none.
+  void LegalActions(const std::string& state, int agent, std::vector<int>& actions) const;
 
-  Episode Start(uint64_t seed) const;
-  StepResult Step(Episode& episode, std::span<const int> actions) const;
+  EpisodeState Start(uint64_t seed) const;
+  StepResult Step(EpisodeState& episode, std::span<const int> actions) const;
 
   // The parts of Start and Step that know no time, for solvers. `actions` have been through
   // World::Slip.

@@ -126,9 +126,9 @@ absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& reco
   return json;
 }
 
-absl::StatusOr<Positions> TrainingPositions(const Game& game, const v1::GameRecord& record,
-                                            double value_lambda) {
-  Positions positions;
+absl::StatusOr<SparsePositions> TrainingPositions(const Game& game, const v1::GameRecord& record,
+                                                  double value_lambda) {
+  SparsePositions positions;
   const ValueCodec codec(game.info());
   struct Searched {
     Player mover;
@@ -136,8 +136,11 @@ absl::StatusOr<Positions> TrainingPositions(const Game& game, const v1::GameReco
   };
   std::vector<Searched> searches;
   const auto add = [&](const State& state, const v1::SearchStatistics& search) {
-    const std::span<float> policy = positions.Add(game.info(), state);
-    for (int i = 0; i < search.actions_size(); ++i) policy[search.actions(i)] = search.policy(i);
+    const std::span<SparsePositions::Share> shares = positions.Add(game.info(), state);
+    for (int i = 0; i < search.actions_size(); ++i) {
+      std::ranges::lower_bound(shares, search.actions(i), {}, &SparsePositions::Share::action)
+          ->probability = search.policy(i);
+    }
     Values from_mover_on = {search.value()};
     std::ranges::copy(search.other_values(), from_mover_on.begin() + 1);
     searches.push_back({state.mover(), codec.Read(from_mover_on, state.mover())});

@@ -18,7 +18,7 @@ absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& reco
 
 // The record's searched positions with their targets. From the last position backwards, a value
 // target is `value_lambda` of the next one and the rest of its own search value.
-absl::StatusOr<Positions> TrainingPositions(const Game& game, const v1::GameRecord& record,
-                                            double value_lambda);
+absl::StatusOr<SparsePositions> TrainingPositions(const Game& game, const v1::GameRecord& record,
+                                                  double value_lambda);
 
 }  // namespace agon::alphazero

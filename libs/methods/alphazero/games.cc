@@ -4,6 +4,7 @@
 #include "methods/alphazero/game_records.h"
 #include "methods/alphazero/search_options.h"
 #include "nn/cpu/cpu_network.h"
+#include "play/batched_play.h"
 #include "play/match.h"
 
 namespace agon::alphazero {
@@ -13,11 +14,11 @@ constexpr int kFirstRoundRotations = 8;
 
 }  // namespace
 
-std::unique_ptr<Evaluator> OnCpu(const Checkpoint& model) {
+std::unique_ptr<Evaluator> OnCpu(const BoardModel& model) {
   return std::make_unique<CpuNetwork>(model);
 }
 
-absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Checkpoint& model,
+absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const BoardModel& model,
                                         const std::stop_token& stop,
                                         const NetworkFactory& network) {
   const v1::SelfPlayConfig& config = task.self_play();
@@ -36,9 +37,9 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Chec
     Rng rng(DeriveSeed(task.seed(), "game", task.first_game() + i));
     const int length = static_cast<int>(rng.Below(config.max_opening_moves() + 1));
     setups.push_back({.seats = std::vector(model.game->info().players, seat),
-                      .opening = RandomOpening(*model.game, length, rng),
-                      .seed = rng.Next(),
-                      .chance_seed = rng.Next()});
+                      .start = {.opening = RandomOpening(*model.game, length, rng),
+                                .seed = rng.Next(),
+                                .chance_seed = rng.Next()}});
   }
   AGON_ASSIGN_OR_RETURN(const std::vector<PlayedGame> games,
                         PlayGames(*model.game, setups, config.parallel_games(), stop));
@@ -64,32 +65,34 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Chec
   return output;
 }
 
-absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const Checkpoint& model,
-                                          const Checkpoint* opponent, const std::stop_token& stop,
+absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const BoardModel& model,
+                                          const BoardModel* opponent, const std::stop_token& stop,
                                           const NetworkFactory& network) {
   const std::optional<int> rollouts = OpponentRollouts(task.opponent());
   if (opponent == nullptr && !rollouts) {
     return absl::InvalidArgumentError("unknown opponent " + Quote(task.opponent()));
   }
-  const auto enter = [&](const Checkpoint& player) {
-    return Contestant(player.game->info(), network(player), OptionsOf(task.search()));
+  const auto enter = [&](const BoardModel& player) {
+    return SearchingContestant(*model.game, network(player), OptionsOf(task.search()));
   };
-  Contestant own = enter(model);
-  Contestant other = opponent != nullptr ? enter(*opponent) : Contestant(rollouts.value_or(0));
-
+  const std::unique_ptr<Contestant> own = enter(model);
+  const std::unique_ptr<Contestant> other =
+      opponent != nullptr ? enter(*opponent)
+                          : FixedOpponent(model.game.get(), rollouts.value_or(0));
+  const std::unique_ptr<Environment> environment = EnvironmentOf(model.game);
   const bool sequential = task.error_rate() > 0;
   const SequentialTest test{task.error_rate(), task.margin_elo()};
   MatchTally tally;
   v1::MatchResult result;
-  const int first = RotationsFor(model.game->info(), task.first_game());
-  const int total = RotationsFor(model.game->info(), task.first_game() + task.games()) - first;
+  const int first = RotationsFor(environment->info(), task.first_game());
+  const int total = RotationsFor(environment->info(), task.first_game() + task.games()) - first;
   for (int done = 0; done < total;) {
     // Rounds grow, so that a long match fills the network's batches.
     const int left = total - done;
     const int count = sequential ? std::min(left, std::max(kFirstRoundRotations, done / 2)) : left;
     const Round round{task.seed(), first + done, count, task.opening_moves()};
     AGON_ASSIGN_OR_RETURN(const std::vector<Rotation> rotations,
-                          PlayRound(*model.game, own, other, round, stop));
+                          PlayRound(*environment, *own, *other, round, stop));
     for (const Rotation& rotation : rotations) {
       v1::MatchResult::Rotation& sent = *result.add_rotations();
       for (const MatchGame& game : rotation) {

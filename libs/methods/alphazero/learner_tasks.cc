@@ -4,6 +4,7 @@
 #include <list>
 
 #include "base/host.h"
+#include "games/conformance.h"
 #include "games/registry.h"
 #include "learn/network_trainer.h"
 #include "methods/alphazero/load_model.h"
@@ -31,7 +32,7 @@ absl::Status Diverged(std::string_view sign) {
       "training diverged (", sign, "); resume with a lower alphazero.training.learning_rate"));
 }
 
-absl::Status CheckSound(const Checkpoint& model, const NetworkTrainer::Losses& losses) {
+absl::Status CheckSound(const BoardModel& model, const NetworkTrainer::Losses& losses) {
   const double uniform_loss = std::log(model.game->info().num_actions + 1);
   if (!std::isfinite(losses.policy + losses.value) ||
       losses.policy > kDivergedLoss * uniform_loss) {
@@ -44,7 +45,7 @@ absl::Status CheckSound(const Checkpoint& model, const NetworkTrainer::Losses& l
 
 // Hands on a model that has not diverged. It is calibrated for int8 on `positions`, unless there
 // are none because its training goes on in another task.
-absl::StatusOr<TaskOutput> Publish(Checkpoint model, const Positions& positions,
+absl::StatusOr<TaskOutput> Publish(BoardModel model, const Positions& positions,
                                    const NetworkTrainer::Losses& losses,
                                    std::optional<int64_t> early_end_step = std::nullopt) {
   AGON_RETURN_IF_ERROR(CheckSound(model, losses));
@@ -60,7 +61,7 @@ absl::StatusOr<TaskOutput> Publish(Checkpoint model, const Positions& positions,
     result.set_int8_value_error(error->value_error);
   }
   TaskOutput output;
-  result.set_artifact(output.AddArtifact(SerializeCheckpoint(model)));
+  result.set_artifact(output.AddArtifact(SerializeBoardModel(model)));
   result.set_precision(PrecisionName(model.precision()));
   result.set_total_steps(model.steps);
   result.set_policy_loss(losses.policy);
@@ -69,21 +70,18 @@ absl::StatusOr<TaskOutput> Publish(Checkpoint model, const Positions& positions,
   return output;
 }
 
-Activations ActivationsOn(const std::string& device, NetworkTrainer::Arithmetic arithmetic) {
-  if (device != "cpu") return Activations::kOnGpu;
-  return arithmetic == NetworkTrainer::Arithmetic::kBf16 ? Activations::kBf16 : Activations::kFp32;
-}
-
 absl::StatusOr<TaskOutput> Initialize(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::InitializeTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(std::shared_ptr<const Game> game, LoadGame(task.game()));
-  AGON_RETURN_IF_ERROR(CheckBatchFits(
-      game->info(), ShapeOf(task.network()), task.batch_size(),
-      ActivationsOn(context.device(), NetworkTrainer::FastestArithmetic(context.device()))));
-  Checkpoint model = Checkpoint::Untrained(std::move(game), ShapeOf(task.network()), task.seed());
+  AGON_RETURN_IF_ERROR(CheckQuickly(*game));
+  Graph graph = NetworkFor(game->info(), task.network());
+  v1::TrainingConfig training;
+  training.set_batch_size(task.batch_size());
+  AGON_RETURN_IF_ERROR(CheckBatchFits(game->info(), graph, training, context.device() != "cpu"));
+  BoardModel model = BoardModel::Untrained(std::move(game), std::move(graph), task.seed());
   model.search = OptionsOf(task.search());
   if (!task.initial_model().empty()) {
-    AGON_ASSIGN_OR_RETURN(Checkpoint given, LoadModel(context, task.initial_model()));
+    AGON_ASSIGN_OR_RETURN(BoardModel given, LoadModel(context, task.initial_model()));
     model.weights = std::move(given.weights);
   }
   const Positions positions = RandomPositions(*model.game, kCalibrationPositions, task.seed());
@@ -125,16 +123,15 @@ class Training {
  public:
   absl::StatusOr<TaskOutput> operator()(const TaskContext& context) {
     AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TrainTask>(context.spec().payload()));
-    AGON_ASSIGN_OR_RETURN(Checkpoint model, LoadModel(context, task.model()));
+    AGON_ASSIGN_OR_RETURN(BoardModel model, LoadModel(context, task.model()));
     const v1::TrainingConfig& config = task.training();
     const GameInfo& info = model.game->info();
-    const NetworkTrainer::Arithmetic arithmetic = ArithmeticFor(config, context.device());
-    AGON_RETURN_IF_ERROR(CheckBatchFits(info, model.shape, config.batch_size(),
-                                        ActivationsOn(context.device(), arithmetic)));
+    const bool on_gpu = context.device() != "cpu";
+    AGON_RETURN_IF_ERROR(CheckBatchFits(info, model.graph, config, on_gpu));
     const int64_t end_step =
         std::min(task.end_step(),
-                 task.first_step() + MostStepsPerTask(info, model.shape, config.batch_size(),
-                                                      context.device() != "cpu"));
+                 task.first_step() + MostStepsPerTask(model.graph, config.batch_size(), on_gpu));
+
     ReplayWindow& window = WindowOf(context.id());
     AGON_RETURN_IF_ERROR(window.MoveTo(context, *model.game, task));
     const auto sample = [&](size_t count, std::string_view purpose, int64_t counter) {
@@ -142,7 +139,7 @@ class Training {
       return window.Sample(info, count, config.symmetries(), rng);
     };
     SetTrainingThreads(context.spec().threads());
-    NetworkTrainer trainer(model, context.device(), arithmetic,
+    NetworkTrainer trainer(model, context.device(), ArithmeticFor(config, context.device()),
                            config.optimizer() == "muon" ? NetworkTrainer::Optimizer::kMuon
                                                         : NetworkTrainer::Optimizer::kAdamW);
     BatchPrefetcher batches(

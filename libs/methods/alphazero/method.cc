@@ -4,19 +4,21 @@
 #include <set>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "games/conformance.h"
 #include "games/registry.h"
-#include "math/simd.h"
 #include "methods/alphazero/game_records.h"
 #include "methods/alphazero/plan.h"
 #include "methods/alphazero/report_script.h"
+#include "methods/alphazero/search_options.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/alphazero/training_cost.h"
 #include "methods/method_list.h"
 #include "methods/nashconv/measurement.h"
 #include "methods/nashconv/retry_plan.h"
-#include "nn/checkpoint.h"
+#include "nn/board_model.h"
+#include "nn/graph_text.h"
 #include "play/batched_play.h"
 #include "play/match.h"
 #include "search/search_memory.h"
@@ -27,26 +29,20 @@ namespace {
 
 constexpr int kMaxTasksOfAKind = 10'000;
 
-// Every config is checked, so a large game gets fewer.
-int QuickPlayouts(const GameInfo& info) {
-  return std::clamp(200'000 / info.move_cap / (info.rows * info.columns), 1, 30);
-}
-
-std::string DescribeShape(const NetworkShape& shape) {
-  return absl::StrFormat("blocks: %d, channels: %d, head_channels: %d, hidden_units: %d",
-                         shape.blocks, shape.channels, shape.head_channels, shape.hidden_units);
+std::string DescribeSettings(const Graph& graph) {
+  return absl::StrJoin(graph.settings, ", ", absl::PairFormatter(": "));
 }
 
 void ValidateGame(const v1::AlphaZeroConfig& config,
                   const absl::StatusOr<std::unique_ptr<Game>>& game,
                   std::vector<ConfigFault>& faults) {
   const absl::Status status =
-      game.ok() ? CheckConformance(**game, QuickPlayouts((*game)->info())) : game.status();
+      game.ok() ? Annotate(CheckSizes((*game)->info()), (*game)->info().spec) : game.status();
   if (!status.ok()) {
     faults.push_back({"alphazero.game", absl::StrCat("cannot be used: ", status.message())});
     return;
   }
-  const size_t weights = CountWeights((*game)->info(), ShapeOf(config.network()));
+  const size_t weights = CountWeights(NetworkFor((*game)->info(), config.network()));
   // A checkpoint also holds two moments for each weight.
   if (3 * weights * sizeof(float) > kMaxModelBytes / 10 * 9) {
     faults.push_back({"alphazero.network", "is too large for a checkpoint of 2 GiB"});
@@ -117,6 +113,13 @@ class AlphaZero final : public Method {
     return faults;
   }
 
+  std::vector<ConfigFault> TryGame(const v1::Config& config) const override {
+    const auto game = LoadGame(config.alphazero().game());
+    const absl::Status status = game.ok() ? CheckQuickly(**game) : game.status();
+    if (status.ok()) return {};
+    return {{"alphazero.game", absl::StrCat("cannot be used: ", status.message())}};
+  }
+
   absl::Status CheckMeasurable(const v1::Config& config) const override {
     if (!nashconv::InsistsOnExact(config)) return absl::OkStatus();
     AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.alphazero().game()));
@@ -129,13 +132,8 @@ class AlphaZero final : public Method {
   absl::Status CheckFitsHere(const v1::Config& whole) const override {
     const v1::AlphaZeroConfig& config = whole.alphazero();
     AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.game()));
-    const std::string& precision = config.training().precision();
-    const bool bf16 = precision == "auto" ? CpuHasBf16() : precision == "bf16";
-    Activations activations = bf16 ? Activations::kBf16 : Activations::kFp32;
-    if (whole.device() != "cpu") activations = Activations::kOnGpu;
-    AGON_RETURN_IF_ERROR(CheckBatchFits(game->info(), ShapeOf(config.network()),
-                                        config.training().batch_size(), activations));
-
+    AGON_RETURN_IF_ERROR(CheckBatchFits(game->info(), NetworkFor(game->info(), config.network()),
+                                        config.training(), /*on_gpu=*/whole.device() != "cpu"));
     const v1::SelfPlayConfig& self_play = config.self_play();
     const auto games_at_once =
         std::min<int64_t>({self_play.games(), self_play.games_per_task(),
@@ -144,9 +142,10 @@ class AlphaZero final : public Method {
         std::max(config.search().simulations(), config.search().initial_simulations());
     AGON_RETURN_IF_ERROR(Annotate(SearchMemory(*game, simulations, games_at_once).status(),
                                   "alphazero.search.simulations"));
-    return Annotate(
-        SearchMemory(*game, config.evaluation().simulations(), kGamesPerBatchRow).status(),
-        "alphazero.evaluation.simulations");
+    return Annotate(SearchMemory(*game, config.evaluation().simulations(),
+                                 kGamesPerBatchRow * game->info().players)
+                        .status(),
+                    "alphazero.evaluation.simulations");
   }
 
   absl::StatusOr<std::string> Rules(const v1::Config& config) const override {
@@ -157,18 +156,25 @@ class AlphaZero final : public Method {
   std::vector<std::string> KnownRules() const override { return agon::KnownRules(); }
 
   absl::Status CheckModel(const v1::Config& config, std::string_view bytes) const override {
-    AGON_ASSIGN_OR_RETURN(const Checkpoint checkpoint, ParseCheckpoint(bytes));
+    AGON_ASSIGN_OR_RETURN(const BoardModel checkpoint, ParseBoardModel(bytes));
     AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.alphazero().game()));
     if (checkpoint.game->info().spec != game->info().spec) {
       return absl::InvalidArgumentError(absl::StrCat("it plays ", checkpoint.game->info().spec,
                                                      ", but alphazero.game is ",
                                                      game->info().spec));
     }
-    const NetworkShape wanted = ShapeOf(config.alphazero().network());
-    if (checkpoint.shape == wanted) return absl::OkStatus();
+    const Graph wanted = NetworkFor(game->info(), config.alphazero().network());
+    if (GraphToText(checkpoint.graph) == GraphToText(wanted)) return absl::OkStatus();
     return absl::InvalidArgumentError(
-        absl::StrCat("its network is {", DescribeShape(checkpoint.shape),
-                     "}, but alphazero.network is {", DescribeShape(wanted), "}"));
+        absl::StrCat("its network is {", DescribeSettings(checkpoint.graph),
+                     "}, but alphazero.network is {", DescribeSettings(wanted), "}"));
+  }
+
+  absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(
+      const v1::Config& config, std::string_view bytes) const override {
+    AGON_ASSIGN_OR_RETURN(BoardModel model, ParseBoardModel(bytes));
+    if (!model.search) model.search = OptionsOf(config.alphazero().search());
+    return AsTrainedModel(std::move(model));
   }
 
   absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {

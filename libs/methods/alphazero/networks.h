@@ -11,7 +11,7 @@ namespace agon::alphazero {
 inline NetworkFactory NetworksOn(const std::string& device) {
   if (device == "cpu") return OnCpu;
   return
-      [device](const Checkpoint& model) { return std::make_unique<TorchNetwork>(model, device); };
+      [device](const BoardModel& model) { return std::make_unique<TorchNetwork>(model, device); };
 }
 
 }  // namespace agon::alphazero

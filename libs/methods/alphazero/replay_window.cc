@@ -4,7 +4,6 @@
 
 #include "base/memory_limit.h"
 #include "methods/alphazero/game_records.h"
-#include "methods/alphazero/training_cost.h"
 
 namespace agon::alphazero {
 
@@ -33,19 +32,16 @@ absl::Status ReplayWindow::MoveTo(const TaskContext& context, const Game& game,
   first_game_ = task.first_game();
   value_lambda_ = task.training().value_lambda();
 
-  const auto bytes_of = [&](const Positions& positions) {
-    return static_cast<double>(positions.size()) * PositionBytes(game.info());
-  };
   bytes_ = 0;
-  for (const Positions& positions : games_) bytes_ += bytes_of(positions);
+  for (const SparsePositions& positions : games_) bytes_ += static_cast<double>(positions.bytes());
   AGON_RETURN_IF_ERROR(context.ReadGames(
       first_game_ + std::ssize(games_), task.end_game(), [&](const v1::GameRecord& record) {
-        const absl::StatusOr<Positions> positions =
-            record.lost() ? Positions() : TrainingPositions(game, record, value_lambda_);
+        const absl::StatusOr<SparsePositions> positions =
+            record.lost() ? SparsePositions() : TrainingPositions(game, record, value_lambda_);
         if (!positions.ok()) return positions.status();
         games_.push_back(*positions);  // A copy has no spare capacity.
         last_record_ = record.SerializeAsString();
-        bytes_ += bytes_of(*positions);
+        bytes_ += static_cast<double>(positions->bytes());
         if (games_.size() % kGamesPerMemoryCheck != 0) return absl::OkStatus();
         const int64_t wanted = task.end_game() - first_game_;
         return CheckFitsInMemory(
@@ -55,7 +51,7 @@ absl::Status ReplayWindow::MoveTo(const TaskContext& context, const Game& game,
       }));
   ends_.clear();
   size_t total = 0;
-  for (const Positions& positions : games_) ends_.push_back(total += positions.size());
+  for (const SparsePositions& positions : games_) ends_.push_back(total += positions.size());
   return total > 0 ? absl::OkStatus()
                    : absl::FailedPreconditionError("the window has no positions");
 }

@@ -27,7 +27,7 @@ class ReplayWindow {
   double value_lambda_ = 0;
   double bytes_ = 0;
   int64_t first_game_ = 0;
-  std::deque<Positions> games_;
+  std::deque<SparsePositions> games_;
   std::string last_record_;
   std::vector<size_t> ends_;  // Positions up to and including each game.
 };

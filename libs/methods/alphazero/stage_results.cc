@@ -202,10 +202,10 @@ class StageFolder {
       if (opponent == kBestOpponent) {
         row.update(JudgeAgainstBest(tally));
       } else {
-        const ScoreInterval score = tally.Score();
+        const Interval score = tally.Score();
         v1::AlphaZeroState::Score& kept = *state_.add_scores();
         kept.set_opponent(opponent);
-        kept.set_score(score.score);
+        kept.set_score(score.estimate);
         kept.set_low(score.low);
         kept.set_high(score.high);
       }

@@ -2,7 +2,7 @@
 
 #include "agon/v1/alphazero.pb.h"
 #include "math/match_statistics.h"
-#include "nn/network.h"
+#include "nn/residual_network.h"
 
 namespace agon::alphazero {
 
@@ -21,8 +21,9 @@ inline SequentialTest PromotionTest(const v1::EvaluationConfig& config) {
   return {.error_rate = config.promotion_error_rate(), .margin_elo = config.promotion_margin()};
 }
 
-inline NetworkShape ShapeOf(const v1::NetworkConfig& network) {
-  return {network.blocks(), network.channels(), network.head_channels(), network.hidden_units()};
+inline Graph NetworkFor(const GameInfo& game, const v1::NetworkConfig& config) {
+  return ResidualNetwork(
+      game, {config.blocks(), config.channels(), config.head_channels(), config.hidden_units()});
 }
 
 }  // namespace agon::alphazero

@@ -4,6 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/memory_limit.h"
+#include "math/simd.h"
+#include "nn/parameters.h"
 #include "search/evaluator.h"
 
 namespace agon::alphazero {
@@ -25,20 +27,11 @@ constexpr double kGpuOperationsPerTask = 6e15;
 // A tiny step's time is all overhead.
 constexpr double kMostSteps = 10'000;
 
-int64_t WeightsOf(const Layer& layer) {
-  return layer.inputs * layer.outputs * (layer.dense() ? 1 : layer.kernel * layer.kernel);
-}
-
-// How often a layer is applied to one position.
-double CellsOf(const Layer& layer, const GameInfo& game) {
-  return layer.dense() ? 1 : game.rows * game.columns;
-}
-
-double ActivationsPerPosition(const GameInfo& game, const NetworkShape& shape) {
+double ActivationsPerPosition(const Graph& graph) {
   double all = 0;
   double largest = 0;
-  for (const Layer& layer : NetworkLayers(game, shape)) {
-    const double outputs = static_cast<double>(layer.outputs) * CellsOf(layer, game);
+  for (const Layer& layer : graph.layers().subspan(1)) {
+    const auto outputs = static_cast<double>(layer.shape.size());
     all += outputs;
     largest = std::max(largest, outputs);
   }
@@ -47,37 +40,32 @@ double ActivationsPerPosition(const GameInfo& game, const NetworkShape& shape) {
 
 }  // namespace
 
-int64_t CountWeights(const GameInfo& game, const NetworkShape& shape) {
+int64_t CountWeights(const Graph& graph) {
   int64_t weights = 0;
-  for (const Layer& layer : NetworkLayers(game, shape)) weights += WeightsOf(layer);
+  for (const Parameter& parameter : ParametersOf(graph)) weights += parameter.size();
   return weights;
 }
 
-double PositionBytes(const GameInfo& game) {
-  return static_cast<double>(game.encoding_size() + sizeof(float) * EvaluationSize(game));
-}
-
-absl::Status CheckBatchFits(const GameInfo& game, const NetworkShape& shape, int batch_size,
-                            Activations activations) {
-  double position_bytes = kBatchesHeld * PositionBytes(game);
-  if (activations != Activations::kOnGpu) {
-    const double value_bytes = activations == Activations::kBf16 ? 2 : 4;
-    position_bytes += value_bytes * ActivationsPerPosition(game, shape);
+absl::Status CheckBatchFits(const GameInfo& game, const Graph& graph,
+                            const v1::TrainingConfig& training, bool on_gpu) {
+  double position_bytes = kBatchesHeld * static_cast<double>(game.encoding_size() +
+                                                             sizeof(float) * EvaluationSize(game));
+  // A GPU keeps the activations that the backward pass needs in its own memory.
+  if (!on_gpu) {
+    const std::string& precision = training.precision();
+    const bool bf16 = precision == "bf16" || (precision != "fp32" && CpuHasBf16());
+    position_bytes += (bf16 ? 2 : 4) * ActivationsPerPosition(graph);
   }
   const double weight_bytes =
-      kCopiesOfWeights * sizeof(float) * static_cast<double>(CountWeights(game, shape));
+      kCopiesOfWeights * sizeof(float) * static_cast<double>(CountWeights(graph));
   return CheckFitsInMemory(
-      weight_bytes + batch_size * position_bytes,
-      absl::StrCat("training on batches of ", batch_size),
+      weight_bytes + training.batch_size() * position_bytes,
+      absl::StrCat("training on batches of ", training.batch_size()),
       "lower alphazero.training.batch_size, or use a smaller alphazero.network");
 }
 
-int64_t MostStepsPerTask(const GameInfo& game, const NetworkShape& shape, int batch_size,
-                         bool on_gpu) {
-  double products = 0;
-  for (const Layer& layer : NetworkLayers(game, shape)) {
-    products += static_cast<double>(WeightsOf(layer)) * CellsOf(layer, game);
-  }
+int64_t MostStepsPerTask(const Graph& graph, int batch_size, bool on_gpu) {
+  const double products = CountProducts(graph);
   const double allowance = on_gpu ? kGpuOperationsPerTask : kCpuOperationsPerTask;
   return static_cast<int64_t>(
       std::clamp(allowance / (kOperationsPerProduct * products * batch_size), 1.0, kMostSteps));

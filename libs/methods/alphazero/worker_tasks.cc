@@ -12,14 +12,14 @@ namespace {
 
 absl::StatusOr<TaskOutput> SelfPlay(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::SelfPlayTask>(context.spec().payload()));
-  AGON_ASSIGN_OR_RETURN(const Checkpoint model, LoadModel(context, task.model()));
+  AGON_ASSIGN_OR_RETURN(const BoardModel model, LoadModel(context, task.model()));
   return PlaySelfPlay(task, model, context.stop(), NetworksOn(context.device()));
 }
 
 absl::StatusOr<TaskOutput> Match(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::MatchTask>(context.spec().payload()));
-  AGON_ASSIGN_OR_RETURN(const Checkpoint model, LoadModel(context, task.model()));
-  std::optional<Checkpoint> opponent;
+  AGON_ASSIGN_OR_RETURN(const BoardModel model, LoadModel(context, task.model()));
+  std::optional<BoardModel> opponent;
   if (!task.opponent_model().empty()) {
     AGON_ASSIGN_OR_RETURN(opponent, LoadModel(context, task.opponent_model()));
   }
@@ -33,7 +33,7 @@ template <auto Measure>
 absl::StatusOr<TaskOutput> Exploit(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::ExploitTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(const std::unique_ptr<Game> game, LoadGame(task.game()));
-  std::optional<Checkpoint> model;
+  std::optional<BoardModel> model;
   if (!task.model().empty()) {
     AGON_ASSIGN_OR_RETURN(model, LoadModel(context, task.model()));
   }

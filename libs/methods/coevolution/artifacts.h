@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "learn/evolution/sep_cma.h"
+#include "learn/sep_cma.h"
 #include "methods/coevolution/settings.h"
 #include "schedule/plan.h"
 #include "schedule/task_handler.h"

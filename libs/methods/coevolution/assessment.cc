@@ -44,12 +44,12 @@ Json CellIntervals(const Matrix& matrix) {
   Json rows = Json::array();
   for (const auto& row : matrix) {
     rows.emplace_back();
-    for (const std::vector<double>& cell : row) rows.back().push_back(MeanInterval(cell));
+    for (const std::vector<double>& cell : row) rows.back().push_back(ToJson(MeanInterval(cell)));
   }
   return rows;
 }
 
-Json Progress(Side side, const Matrix& wins) {
+Interval Progress(Side side, const Matrix& wins) {
   std::vector<double> gains(wins[0][0].size());
   double comparisons = 0;
   for (size_t later = 1; later < wins.size(); ++later) {
@@ -118,8 +118,9 @@ absl::StatusOr<Transition> ApplyAssessment(const Trial& trial, Results results, 
     assessment["champion_matrix"]["pairs"] = pairs;
     assessment["champion_matrix"][NameOf(side)] = CellIntervals(wins);
     if (pairs.size() < 2) continue;
-    const Json& progress = assessment["progress"][NameOf(side)] = Progress(side, wins);
-    both_progress = both_progress && progress["low"] > 0;
+    const Interval progress = Progress(side, wins);
+    assessment["progress"][NameOf(side)] = ToJson(progress);
+    both_progress = both_progress && progress.low > 0;
     assessment["arms_race"] = both_progress;
   }
   state.set_assessment(Dump(assessment));

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "math/interval.h"
 #include "methods/coevolution/series.h"
 
 namespace agon::coevolution {
@@ -24,6 +25,6 @@ Json CellIntervals(const Matrix& matrix);
 // How much more often a later champion of `side` wins than an earlier one, against opponents that
 // came before the later one. Rows are its champions and columns the other side's, oldest first. The
 // interval is over episodes. Needs two rows.
-Json Progress(Side side, const Matrix& wins);
+Interval Progress(Side side, const Matrix& wins);
 
 }  // namespace agon::coevolution

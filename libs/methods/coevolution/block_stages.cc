@@ -137,14 +137,19 @@ void NoteContenders(const v1::Evolution& line, State& state) {
   }
 }
 
-Json GenerationRow(const Block& block, std::span<const Scored> generation) {
+std::vector<double> FitnessesOf(std::span<const Scored> generation) {
   std::vector<double> fitness;
+  for (const auto& [candidate, result] : generation) fitness.push_back(candidate.fitness());
+  return fitness;
+}
+
+Json GenerationRow(const Block& block, std::span<const Scored> generation) {
+  const std::vector<double> fitness = FitnessesOf(generation);
   std::vector<double> succeeded;
   std::vector<double> killed;
   int64_t learning_steps = 0;
   int64_t frozen_steps = 0;
   for (const auto& [candidate, result] : generation) {
-    fitness.push_back(candidate.fitness());
     succeeded.push_back(Mean(result.scoring().succeeded()));
     killed.push_back(Mean(result.scoring().killed()));
     learning_steps += result.learning().prey_steps();
@@ -174,7 +179,7 @@ absl::StatusOr<Transition> ApplyGeneration(const Block& block, Results results, 
                         ApplyCandidates(block.config, block.side, results, line));
   Transition next;
   next.metrics["evolution"] = GenerationRow(block, generation);
-  state.add_mean_fitness(next.metrics["evolution"]["mean_fitness"]);
+  state.add_mean_fitness(Mean(FitnessesOf(generation)));
   NoteContenders(line, state);
   state.set_phase(State::PHASE_STEP);
 

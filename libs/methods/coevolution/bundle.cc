@@ -38,7 +38,7 @@ absl::Status CheckVersion(int64_t version) {
 
 std::string Signature(const BrainShape& shape) {
   return absl::StrCat(kPredatorPreyGame, "/", predator_prey::kRulesVersion, " ", shape.kind(), " ",
-                      shape.inputs, "x", shape.actions, " ", shape.size());
+                      shape.layout->inputs(), "x", shape.layout->actions(), " ", shape.size());
 }
 
 // Every entry must load, have the same kind of brain, and differ from all the others.

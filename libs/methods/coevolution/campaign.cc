@@ -30,8 +30,16 @@ Json DescribeTrial(const Trial& trial, const State& state) {
   return json;
 }
 
-// Over `count` of the probe's opponents from `first` on, with intervals over the seeds.
-Json HeldOut(std::span<const State> states, Side side, size_t first, size_t count) {
+// A side's scores against held-out opponents, with intervals over the seeds.
+struct HeldOutScores {
+  Interval start;
+  Interval end;
+  Interval change;
+};
+
+// Over `count` of the probe's opponents from `first` on. Nothing if the side was not probed.
+std::optional<HeldOutScores> HeldOut(std::span<const State> states, Side side, size_t first = 0,
+                                     size_t count = std::dynamic_extent) {
   std::vector<double> starts;
   std::vector<double> ends;
   std::vector<double> changes;
@@ -39,53 +47,63 @@ Json HeldOut(std::span<const State> states, Side side, size_t first, size_t coun
     return Mean(std::span<const double>(probe.scores()).subspan(first, count));
   };
   for (const State& state : states) {
-    if (!state.sides(side).has_last_probe()) return nullptr;
+    if (!state.sides(side).has_last_probe()) return std::nullopt;
     starts.push_back(mean(state.sides(side).start_probe()));
     ends.push_back(mean(state.sides(side).last_probe()));
     changes.push_back(ends.back() - starts.back());
   }
-  return {{"start", MeanInterval(starts)},
-          {"final", MeanInterval(ends)},
-          {"change", MeanInterval(changes)}};
+  return HeldOutScores{MeanInterval(starts), MeanInterval(ends), MeanInterval(changes)};
+}
+
+Json HeldOutAsJson(const std::optional<HeldOutScores>& scores) {
+  if (!scores) return nullptr;
+  return {{"start", ToJson(scores->start)},
+          {"final", ToJson(scores->end)},
+          {"change", ToJson(scores->change)}};
 }
 
 Json AllHeldOut(std::span<const State> states) {
   constexpr size_t kCells = kProbeDetectionRadii.size();
-  return {{"prey", HeldOut(states, kPrey, 0, std::dynamic_extent)},
-          {"prey_damage_radius_0", HeldOut(states, kPrey, 0, kCells)},
-          {"prey_damage_radius_1", HeldOut(states, kPrey, kCells, kCells)},
-          {"predator", HeldOut(states, kPredator, 0, std::dynamic_extent)}};
+  return {{"prey", HeldOutAsJson(HeldOut(states, kPrey))},
+          {"prey_damage_radius_0", HeldOutAsJson(HeldOut(states, kPrey, 0, kCells))},
+          {"prey_damage_radius_1", HeldOutAsJson(HeldOut(states, kPrey, kCells, kCells))},
+          {"predator", HeldOutAsJson(HeldOut(states, kPredator))}};
 }
 
-absl::StatusOr<Json> CrossPlay(Results rows, int episodes) {
-  if (rows.empty()) return Json();
+// Empty without cross-play.
+absl::StatusOr<Matrix> ReadCrossPlay(Results rows, int episodes) {
   Matrix successes;
   for (const v1::TaskResult& row : rows) {
     AGON_ASSIGN_OR_RETURN(successes.emplace_back(),
                           ReadWins(kPrey, row, static_cast<int>(rows.size()), episodes));
   }
-  const Json delta = CrossPlayDelta(successes);
-  return Json{{"delta", delta},
-              {"pair_specific", delta["mean"] <= kPairSpecificDelta},
-              {"prey_success", CellIntervals(successes)}};
+  return successes;
 }
 
-Json Conclusions(const Json& summary) {
-  Json lines = Json::array();
-  if (const Json& prey = summary["held_out"]["prey"]; !prey.is_null()) {
+Json CrossPlayAsJson(const Matrix& successes) {
+  if (successes.empty()) return nullptr;
+  const Interval delta = CrossPlayDelta(successes);
+  return {{"delta", ToJson(delta)},
+          {"pair_specific", delta.estimate <= kPairSpecificDelta},
+          {"prey_success", CellIntervals(successes)}};
+}
+
+std::vector<std::string> Conclusions(std::span<const State> states, const Matrix& cross_play,
+                                     int judged, int passed) {
+  std::vector<std::string> lines;
+  if (const std::optional<HeldOutScores> prey = HeldOut(states, kPrey)) {
     lines.push_back(absl::StrFormat(
         "held-out prey success %s, from %s at the start%s; latest's, in the default world",
-        DescribeInterval(prey["final"]), DescribeInterval(prey["start"]),
-        summary["trials"].size() > 1 ? "; 95% intervals over seeds" : ""));
+        DescribeInterval(prey->end), DescribeInterval(prey->start),
+        states.size() > 1 ? "; 95% intervals over seeds" : ""));
   }
-  if (const Json& cross_play = summary["cross_play"]; !cross_play.is_null()) {
-    lines.push_back("cross-play delta " + DescribeInterval(cross_play["delta"]) +
+  if (!cross_play.empty()) {
+    lines.push_back("cross-play delta " + DescribeInterval(CrossPlayDelta(cross_play)) +
                     "; a 95% interval over episodes");
   }
-  if (const int judged = summary["judged_seeds"]; judged > 0) {
+  if (judged > 0) {
     lines.push_back(absl::StrFormat(
-        "verdict %s: an arms race in %d of %d seeds%s", summary["verdict"].get<std::string>(),
-        summary["arms_race_seeds"].get<int>(), judged,
+        "verdict %s: an arms race in %d of %d seeds%s", Verdict(judged, passed), passed, judged,
         judged < kSeedsForVerdict ? absl::StrCat("; a verdict needs ", kSeedsForVerdict) : ""));
   }
   return lines;
@@ -109,7 +127,7 @@ Tasks CrossPlayTasks(const v1::RunRecord& run, std::span<const State> states) {
   return tasks;
 }
 
-Json CrossPlayDelta(const Matrix& successes) {
+Interval CrossPlayDelta(const Matrix& successes) {
   const auto size = static_cast<double>(successes.size());
   std::vector<double> deltas(successes[0][0].size());
   for (size_t prey = 0; prey < successes.size(); ++prey) {
@@ -134,18 +152,20 @@ absl::StatusOr<Json> SummarizeCampaign(const v1::RunRecord& run, std::span<const
   int passed = 0;
   for (int index = 0; index < std::ssize(states); ++index) {
     trials.push_back(DescribeTrial({run, index}, states[index]));
+    // The store keeps a trial's assessment as its fields in result.json.
     const Json& arms_race = trials.back()["arms_race"];
     judged += arms_race.is_null() ? 0 : 1;
     passed += arms_race == true ? 1 : 0;
   }
-  AGON_ASSIGN_OR_RETURN(const Json cross_play,
-                        CrossPlay(results, run.config().coevolution().matrix_episodes()));
-  Json summary = {
-      {"conclusions", nullptr},    {"verdict", Verdict(judged, passed)}, {"judged_seeds", judged},
-      {"arms_race_seeds", passed}, {"held_out", AllHeldOut(states)},     {"cross_play", cross_play},
-      {"trials", trials}};
-  summary["conclusions"] = Conclusions(summary);
-  return summary;
+  AGON_ASSIGN_OR_RETURN(const Matrix cross_play,
+                        ReadCrossPlay(results, run.config().coevolution().matrix_episodes()));
+  return Json{{"conclusions", Conclusions(states, cross_play, judged, passed)},
+              {"verdict", Verdict(judged, passed)},
+              {"judged_seeds", judged},
+              {"arms_race_seeds", passed},
+              {"held_out", AllHeldOut(states)},
+              {"cross_play", CrossPlayAsJson(cross_play)},
+              {"trials", trials}};
 }
 
 }  // namespace agon::coevolution

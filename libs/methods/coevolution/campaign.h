@@ -14,7 +14,7 @@ namespace agon::coevolution {
 Tasks CrossPlayTasks(const v1::RunRecord& run, std::span<const State> states);
 
 // The prey's success against their own predator, less that against the others. Needs two rows.
-Json CrossPlayDelta(const Matrix& successes);
+Interval CrossPlayDelta(const Matrix& successes);
 
 // GO, PIVOT, STOP or INCONCLUSIVE, from the trials that could be judged and those that passed.
 std::string_view Verdict(int judged, int passed);

@@ -7,24 +7,26 @@ namespace agon::coevolution {
 
 LifetimeSettings LearningSettings(const Config& config, Side side) {
   const v1::LifetimePpoConfig& ppo = config.ppo();
-  LifetimeSettings settings = {.gamma = static_cast<float>(ppo.gamma()),
-                               .gae_lambda = static_cast<float>(ppo.gae_lambda()),
-                               .clip = static_cast<float>(ppo.clip()),
-                               .value_weight = static_cast<float>(ppo.value_weight()),
-                               .max_gradient_norm = ppo.max_gradient_norm(),
-                               .epochs = ppo.epochs(),
-                               .chunk_steps = ppo.chunk_steps(),
-                               .rollout_steps = ppo.rollout_steps()};
+  LifetimeSettings settings = {
+      .ppo = {.gamma = static_cast<float>(ppo.gamma()),
+              .gae_lambda = static_cast<float>(ppo.gae_lambda()),
+              .epochs = ppo.epochs(),
+              .chunk_steps = ppo.chunk_steps(),
+              .weights = {.clip = static_cast<float>(ppo.clip()),
+                          .value = static_cast<float>(ppo.value_weight()),
+                          .value_loss = side == kPrey ? ValueLoss::kHuber : ValueLoss::kSquared},
+              .adam = {.max_gradient_norm = ppo.max_gradient_norm(), .clip_apart = true}},
+      .rollout_steps = ppo.rollout_steps()};
   if (side == kPredator) {
     const v1::PredatorConfig& predator = config.predator();
-    settings.value_loss = ValueLoss::kSquared;
-    settings.minibatches = predator.minibatches();
+
+    settings.ppo.minibatches = predator.minibatches();
     settings.learning_rate = settings.least_learning_rate = predator.learning_rate();
     settings.entropy_weight = settings.final_entropy_weight = predator.entropy_weight();
     return settings;
   }
   const v1::PreyConfig& prey = config.prey();
-  settings.minibatches = prey.minibatches();
+  settings.ppo.minibatches = prey.minibatches();
   settings.learning_rate = prey.learning_rate();
   settings.least_learning_rate = prey.least_learning_rate();
   settings.warmup_episodes = prey.warmup_episodes();
@@ -48,7 +50,7 @@ absl::StatusOr<TaskOutput> LiveCandidate(const v1::CandidateTask& task, const Fe
   const Side side = SideAt(task.side());
   AGON_ASSIGN_OR_RETURN(const BrainShape* shape, ShapeOf(task.config(), side));
   AGON_ASSIGN_OR_RETURN(const SepCma search, LoadSearch(fetch, task.search(), *shape));
-  const Brain sample{shape, search.Sample(task.sample_seed())};
+  const Brain sample = Brain::Of(*shape, search.Sample(task.sample_seed()));
   LearnedState state{sample};
   if (task.has_parent()) {
     AGON_ASSIGN_OR_RETURN(LearnedState parent, LoadBrain(fetch, task.parent().learned(), *shape));
@@ -61,7 +63,7 @@ absl::StatusOr<TaskOutput> LiveCandidate(const v1::CandidateTask& task, const Fe
   LifetimePpo ppo(state, LearningSettings(task.config(), side),
                   DeriveSeed(task.learning().seed(), "minibatches"));
   AGON_ASSIGN_OR_RETURN(const v1::Tally learning,
-                        PlaySeries(fetch, task.learning(), side, [&] { return ppo.NewMind(); },
+                        PlaySeries(fetch, task.learning(), side, [&] { return ppo.NewPolicy(); },
                                    {.rewards = RewardsOf(task.config().rewards()),
                                     .after_episode = [&](bool last) { ppo.EndEpisode(last); },
                                     .stop = stop}));
@@ -72,7 +74,7 @@ absl::StatusOr<TaskOutput> LiveCandidate(const v1::CandidateTask& task, const Fe
   }
   AGON_ASSIGN_OR_RETURN(*result.mutable_scoring(),
                         PlaySeries(fetch, task.scoring(), side,
-                                   [&] { return FrozenMind(state.brain); }, {.stop = stop}));
+                                   [&] { return FrozenPolicy(state.brain); }, {.stop = stop}));
   TaskOutput output;
   result.set_search_vector(output.AddArtifact(SerializeBrain({sample})));
   result.set_learned(output.AddArtifact(SerializeBrain(state)));

@@ -2,7 +2,7 @@
 
 // A candidate's life: it is sampled, inherits, learns, and is scored.
 
-#include "learn/evolution/lifetime_ppo.h"
+#include "methods/coevolution/lifetime_ppo.h"
 #include "methods/coevolution/series_play.h"
 
 namespace agon::coevolution {

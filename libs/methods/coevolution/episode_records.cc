@@ -47,12 +47,16 @@ std::string Draw(const predator_prey::Arena& arena) {
 
 }  // namespace
 
-void Recorder::OnStep(const predator_prey::Arena& arena) {
-  for (const Prey& prey : arena.prey()) record_.add_scores(static_cast<float>(prey.foods));
+void RecordAction(const predator_prey::Arena& arena, int action, v1::GameRecord& record) {
+  record.add_actions(action);
+  // Each step that is over has a row of scores.
+  const auto players = std::ssize(arena.prey()) + std::ssize(arena.predators());
+  if (record.scores_size() == arena.step() * players) return;
+  for (const Prey& prey : arena.prey()) record.add_scores(static_cast<float>(prey.foods));
   for (const auto& predator : arena.predators()) {
-    record_.add_scores(static_cast<float>(predator.kills));
+    record.add_scores(static_cast<float>(predator.kills));
   }
-  if (arena.over()) RecordEnd(arena, record_);
+  if (arena.over()) RecordEnd(arena, record);
 }
 
 absl::StatusOr<Json> DescribeRecord(const predator_prey::Rules& rules, const v1::GameRecord& record,
@@ -69,24 +73,23 @@ absl::StatusOr<Json> DescribeRecord(const predator_prey::Rules& rules, const v1:
   replayed.clear_actions();
   replayed.clear_scores();
   replayed.clear_returns();
-  Recorder recorder(replayed);
+
   predator_prey::Arena arena(rules, {}, prey, record.chance_seed());
   Json json = {{"moves", Json::array()}, {"scores", Json::array()}};
   if (with_boards) json["boards"].push_back(Draw(arena));
   while (!arena.over()) {
     std::vector<std::vector<std::string_view>> moves(players);
-    // Stands in 0 for an action that is missing or unknown, which the comparison below then shows.
-    const auto next = [&](int player, Names names) {
+    for (bool step_is_over = false; !step_is_over;) {
+      const Names names = arena.mover() < prey ? Names(kPreyMoves) : Names(kPredatorMoves);
+      // Stands in 0 for an action that is missing or unknown, which the comparison below then
+      // shows.
       const int at = replayed.actions_size();
       int action = at < record.actions_size() ? record.actions(at) : 0;
       if (action < 0 || action >= std::ssize(names)) action = 0;
-      recorder.OnAction(action);
-      moves[player].push_back(names[action]);
-      return action;
-    };
-    arena.Step([&](int i) { return next(i, kPreyMoves); },
-               [&](int i) { return next(prey + i, kPredatorMoves); });
-    recorder.OnStep(arena);
+      moves[arena.mover()].push_back(names[action]);
+      step_is_over = arena.Act(action);
+      RecordAction(arena, action, replayed);
+    }
     if (with_boards) json["boards"].push_back(Draw(arena));
     json["moves"].push_back(absl::StrJoin(moves, "/", [](std::string* out, const auto& own) {
       out->append(own.empty() ? "-" : absl::StrJoin(own, "+"));

@@ -4,6 +4,7 @@
 #include "methods/coevolution/episode_records.h"
 #include "methods/coevolution/plan.h"
 #include "methods/coevolution/report_script.h"
+#include "methods/coevolution/trained_model.h"
 #include "methods/method_list.h"
 #include "methods/nashconv/retry_plan.h"
 
@@ -39,6 +40,16 @@ class Coevolution final : public Method {
   absl::Status CheckModel(const v1::Config& config, std::string_view bytes) const override {
     AGON_ASSIGN_OR_RETURN(const BrainFile file, BrainFile::Parse(bytes));
     return CheckFits(config.coevolution(), file);
+  }
+
+  absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(
+      const v1::Config& config, std::string_view bytes) const override {
+    AGON_ASSIGN_OR_RETURN(BrainFile file, BrainFile::Parse(bytes));
+    return AsTrainedModel(config.coevolution(), std::move(file));
+  }
+
+  std::vector<std::string> ModelParts() const override {
+    return {std::string(NameOf(kPrey)), std::string(NameOf(kPredator))};
   }
 
   absl::StatusOr<std::string> PackFiles(const v1::Config& config) const override {

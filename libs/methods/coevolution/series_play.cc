@@ -39,7 +39,7 @@ class BrainCache {
   std::list<std::pair<std::string, SharedBrain>> entries_ ABSL_GUARDED_BY(mutex_);
 };
 
-absl::StatusOr<Policy> LoadFrozen(const Fetch& fetch, const std::string& artifact, Side side) {
+absl::StatusOr<PolicyMaker> LoadFrozen(const Fetch& fetch, const std::string& artifact, Side side) {
   static BrainCache cache;
   SharedBrain brain = cache.Find(artifact, side);
   if (brain == nullptr) {
@@ -48,7 +48,7 @@ absl::StatusOr<Policy> LoadFrozen(const Fetch& fetch, const std::string& artifac
     brain = std::make_shared<Brain>(std::move(state.brain));
     cache.Add(artifact, brain);
   }
-  return Policy([brain] { return FrozenMind(*brain); });
+  return PolicyMaker([brain] { return FrozenPolicy(*brain); });
 }
 
 void AddEpisode(const predator_prey::Arena& arena, int episodes, v1::Tally& tally) {
@@ -79,10 +79,10 @@ void AddEpisode(const predator_prey::Arena& arena, int episodes, v1::Tally& tall
 
 }  // namespace
 
-absl::StatusOr<Policy> LoadPolicy(const Fetch& fetch, const v1::PolicyName& name, Side side,
-                                  const v1::CoevolutionHistory& history) {
+absl::StatusOr<PolicyMaker> LoadPolicy(const Fetch& fetch, const v1::PolicyName& name, Side side,
+                                       const v1::CoevolutionHistory& history) {
   if (name.has_artifact()) return LoadFrozen(fetch, name.artifact(), side);
-  if (name.has_uniform()) return Policy([side] { return UniformMind(side); });
+  if (name.has_uniform()) return PolicyMaker([] { return std::make_unique<UniformPolicy>(); });
   if (name.has_block()) {
     const auto found = std::ranges::find(history.champions(), name.block(), &v1::Champion::block);
     if (found != history.champions().end()) {
@@ -91,12 +91,12 @@ absl::StatusOr<Policy> LoadPolicy(const Fetch& fetch, const v1::PolicyName& name
     return absl::DataLossError(absl::StrCat("the history has no block ", name.block()));
   }
   if (side == kPrey) return absl::InvalidArgumentError("prey have no heuristic");
-  return Policy([] { return nullptr; });
+  return PolicyMaker(HeuristicPredator);
 }
 
 absl::StatusOr<v1::Tally> PlaySeries(const Fetch& fetch, const v1::Series& series, Side side,
-                                     const Policy& own, const SeriesOptions& options) {
-  std::vector<Policy> opponents;
+                                     const PolicyMaker& own, const SeriesOptions& options) {
+  std::vector<PolicyMaker> opponents;
   for (const v1::PolicyName& name : series.opponents()) {
     AGON_ASSIGN_OR_RETURN(opponents.emplace_back(),
                           LoadPolicy(fetch, name, Other(side), options.history));
@@ -107,22 +107,23 @@ absl::StatusOr<v1::Tally> PlaySeries(const Fetch& fetch, const v1::Series& serie
   v1::Tally tally;
   for (int episode = 0; episode < series.episodes(); ++episode) {
     if (options.stop.stop_requested()) return absl::CancelledError("stopped");
-    std::array<Minds, kSides.size()> minds = {Minds(series.prey()), Minds(rules.predators)};
-    for (std::unique_ptr<Mind>& mind : minds[side]) mind = own();
-    for (std::unique_ptr<Mind>& mind : minds[Other(side)]) {
-      mind = opponents.at(slots.empty() ? 0 : slots.at(next_slot++))();
+    const uint64_t seed = DeriveSeed(series.seed(), "episode", episode);
+    Table table{std::make_unique<ArenaEpisode>(
+        predator_prey::ValidStart(rules, options.rewards, series.prey(), seed))};
+    const predator_prey::Arena& arena = static_cast<ArenaEpisode&>(*table.episode).arena();
+    for (Player player = 0; player < table.episode->players(); ++player) {
+      table.policies.push_back(table.episode->SeatOf(player) == side
+                                   ? own()
+                                   : opponents.at(slots.empty() ? 0 : slots.at(next_slot++))());
     }
-    const uint64_t first_seed = DeriveSeed(series.seed(), "episode", episode);
-    // Only a stored run can have a world without valid starts.
-    const uint64_t seed =
-        predator_prey::SeedOfValidStart(rules, series.prey(), first_seed).value_or(first_seed);
-    predator_prey::Arena arena(rules, options.rewards, series.prey(), seed);
-    std::optional<Recorder> recorder;
     if (options.records != nullptr) {
-      options.records->emplace_back().set_chance_seed(seed);
-      recorder.emplace(options.records->back());
+      v1::GameRecord& record = options.records->emplace_back();
+      record.set_chance_seed(arena.seed());
+      table.watcher = [&](Policy& /*chooser*/, Action action) {
+        RecordAction(arena, action, record);
+      };
     }
-    PlayOut(arena, minds[kPrey], minds[kPredator], seed, recorder ? &*recorder : nullptr);
+    table.PlayOut();
     AddEpisode(arena, series.episodes(), tally);
     if (options.after_episode) options.after_episode(episode + 1 == series.episodes());
   }

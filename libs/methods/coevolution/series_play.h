@@ -5,17 +5,17 @@
 #include <stop_token>
 #include <vector>
 
+#include "methods/coevolution/arena_episode.h"
 #include "methods/coevolution/artifacts.h"
-#include "play/arena_play.h"
 
 namespace agon::coevolution {
 
-// Gives a mind for one slot of one episode; a null one for the heuristic.
-using Policy = std::function<std::unique_ptr<Mind>()>;
+// Gives a policy for one player of one episode.
+using PolicyMaker = std::function<std::unique_ptr<Policy>()>;
 
 // The process keeps the brains that it used last, since a generation's tasks share their opponents.
-absl::StatusOr<Policy> LoadPolicy(const Fetch& fetch, const v1::PolicyName& name, Side side,
-                                  const v1::CoevolutionHistory& history);
+absl::StatusOr<PolicyMaker> LoadPolicy(const Fetch& fetch, const v1::PolicyName& name, Side side,
+                                       const v1::CoevolutionHistory& history);
 
 struct SeriesOptions {
   predator_prey::Rewards rewards;
@@ -29,6 +29,6 @@ struct SeriesOptions {
 
 // `own` fills every slot of `side`.
 absl::StatusOr<v1::Tally> PlaySeries(const Fetch& fetch, const v1::Series& series, Side side,
-                                     const Policy& own, const SeriesOptions& options = {});
+                                     const PolicyMaker& own, const SeriesOptions& options = {});
 
 }  // namespace agon::coevolution

@@ -103,6 +103,15 @@ bool ProbesPredators(const Config& config) {
          SettingsOf(config, kPredator).evolves;
 }
 
+absl::Status CheckHoldsEverySide(const Config& config, const BrainFile& file) {
+  for (const Side side : Players(config)) {
+    if (file.sides[side]) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("the model holds no ", NameOf(side), "; name a run without a side"));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status CheckFits(const Config& config, const BrainFile& file) {
   for (const Side side : kSides) {
     const std::optional<LearnedState>& state = file.sides[side];

@@ -8,7 +8,7 @@
 #include "agon/v1/coevolution.pb.h"
 #include "config/config_builder.h"
 #include "games/predator_prey/arena.h"
-#include "nn/brain_file.h"
+#include "methods/coevolution/brain_file.h"
 
 namespace agon::coevolution {
 
@@ -53,6 +53,8 @@ bool ProbesPredators(const Config& config);
 
 // Refuses weights for which the config has no place.
 absl::Status CheckFits(const Config& config, const BrainFile& file);
+// Refuses a file without a side for which the config has a brain.
+absl::Status CheckHoldsEverySide(const Config& config, const BrainFile& file);
 
 std::vector<ConfigFault> FindFaults(const v1::Config& whole);
 // Refuses a world in which foods and predators often find no cell at the distances asked for.

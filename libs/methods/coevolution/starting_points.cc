@@ -1,8 +1,8 @@
 #include "methods/coevolution/starting_points.h"
 
 #include "absl/strings/str_format.h"
-#include "learn/evolution/imitation.h"
 #include "methods/coevolution/bundle.h"
+#include "methods/coevolution/imitation.h"
 #include "spdlog/spdlog.h"
 
 namespace agon::coevolution {
@@ -30,11 +30,7 @@ absl::StatusOr<Sources> ReadSources(const v1::CoevolutionStartTask& task, const 
   AGON_ASSIGN_OR_RETURN(const std::string bytes, fetch(task.initial_model()));
   AGON_ASSIGN_OR_RETURN(sources.model, BrainFile::Parse(bytes));
   AGON_RETURN_IF_ERROR(CheckFits(task.config(), sources.model));
-  for (const Side side : Players(task.config())) {
-    if (sources.model.sides[side] || !task.whole_model()) continue;
-    return absl::InvalidArgumentError(
-        absl::StrCat("the model holds no ", NameOf(side), "; name a run without a side"));
-  }
+  if (task.whole_model()) AGON_RETURN_IF_ERROR(CheckHoldsEverySide(task.config(), sources.model));
   return sources;
 }
 

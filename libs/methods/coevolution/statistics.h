@@ -1,19 +1,20 @@
 #pragma once
 
-#include <span>
+#include <string_view>
 
 #include "base/json.h"
+#include "math/interval.h"
+
+// How statistics are written in results.
 
 namespace agon::coevolution {
 
-// 0 for no values.
-double Mean(std::span<const double> values);
-
-// {mean, low, high}, with Student's 95% interval for independent values. One value has null bounds.
-Json MeanInterval(std::span<const double> values);
-
-// For people: "0.500 (0.400 to 0.600)".
-std::string DescribeInterval(const Json& interval);
+// {mean, low, high}. Bounds that there are none of are null.
+inline Json ToJson(const Interval& interval) {
+  return {{"mean", interval.estimate},
+          {"low", interval.bounded() ? Json(interval.low) : Json()},
+          {"high", interval.bounded() ? Json(interval.high) : Json()}};
+}
 
 // What stands for a figure that has no value.
 inline Json Undefined(std::string_view reason) { return {{"value", nullptr}, {"reason", reason}}; }

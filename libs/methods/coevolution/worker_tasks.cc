@@ -19,7 +19,8 @@ absl::StatusOr<TaskOutput> Series(const TaskContext& context) {
   SeriesOptions options{.records = task.has_first_game() ? &output.games : nullptr,
                         .stop = context.stop()};
   AGON_ASSIGN_OR_RETURN(options.history, LoadHistory(fetch, task.history()));
-  AGON_ASSIGN_OR_RETURN(const Policy own, LoadPolicy(fetch, task.policy(), side, options.history));
+  AGON_ASSIGN_OR_RETURN(const PolicyMaker own,
+                        LoadPolicy(fetch, task.policy(), side, options.history));
   v1::SeriesResult result;
   for (const v1::Series& series : task.series()) {
     AGON_ASSIGN_OR_RETURN(*result.add_tallies(), PlaySeries(fetch, series, side, own, options));

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "math/distributions.h"
+#include "math/interval.h"
 
 namespace agon::nashconv {
 namespace {
@@ -28,12 +28,12 @@ std::vector<double> GainsOf(const v1::NashConvMeasurement& measurement) {
 
 // The normal approximation, with the variance's sum of squares divided by `degrees`. Null if that
 // is 0.
-Json NormalInterval(double sum, double squares, const v1::PairedSums& sums, int64_t degrees) {
+Json NormalBounds(double sum, double squares, const v1::PairedSums& sums, int64_t degrees) {
   if (degrees == 0) return nullptr;
   const double mean = Mean(sum, sums);
   const double variance = std::max(0.0, squares - sum * mean) / static_cast<double>(degrees);
-  const double half_width = NormalHalfWidth95() * std::sqrt(Mean(variance, sums));
-  return {mean - half_width, mean + half_width};
+  const Interval interval = NormalInterval(mean, std::sqrt(Mean(variance, sums)));
+  return {interval.low, interval.high};
 }
 
 Json DescribeSample(const v1::SampledResult& result) {
@@ -42,15 +42,16 @@ Json DescribeSample(const v1::SampledResult& result) {
   double low = 0;
   double high = 0;
   for (const v1::PairedSums& sums : result.agents()) {
-    const double gain = Mean(sums.gains(), sums);
-    low += std::clamp(gain - half_width, 0.0, result.return_range());
-    high += std::clamp(gain + half_width, 0.0, result.return_range());
+    const Interval gain =
+        Around(Mean(sums.gains(), sums), half_width).Clamped(0, result.return_range());
+    low += gain.low;
+    high += gain.high;
     json["values"].push_back(Mean(sums.values(), sums));
     json["best_response_values"].push_back(Mean(sums.values() + sums.gains(), sums));
     json["value_intervals"].push_back(
-        NormalInterval(sums.values(), sums.squared_values(), sums, sums.episodes()));
+        NormalBounds(sums.values(), sums.squared_values(), sums, sums.episodes()));
     json["gain_intervals"].push_back(
-        NormalInterval(sums.gains(), sums.squared_gains(), sums, sums.episodes() - 1));
+        NormalBounds(sums.gains(), sums.squared_gains(), sums, sums.episodes() - 1));
   }
   json.update({{"episodes", result.agents(0).episodes()},
                {"delta", result.delta()},
@@ -84,10 +85,6 @@ Json ToJson(const v1::NashConvMeasurement& measurement) {
                          {"best_response_values", exact.best_response_values()},
                          {"states", exact.states()}});
   return json;
-}
-
-double HoeffdingHalfWidth(int64_t samples, double delta) {
-  return std::sqrt(std::log(2 / delta) / (2 * static_cast<double>(samples)));
 }
 
 double GainHalfWidth(const v1::SampledResult& result) {

@@ -23,11 +23,7 @@ double ValueOf(const v1::NashConvMeasurement& measurement);
 // The fields of `agon nashconv --json`.
 Json ToJson(const v1::NashConvMeasurement& measurement);
 
-// Hoeffding's: with probability 1 - `delta`, the mean of `samples` numbers in a range of width 1 is
-// within this of its expectation.
-double HoeffdingHalfWidth(int64_t samples, double delta);
-
-// The same, for all agents' gains at once.
+// Hoeffding's, for all agents' gains at once.
 double GainHalfWidth(const v1::SampledResult& result);
 
 void AddPair(double value, double deviating_value, v1::PairedSums& sums);

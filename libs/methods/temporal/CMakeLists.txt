@@ -1,6 +1,6 @@
 agon_library(agon_temporal_plan PCH agon_proto_pch
-  SOURCES episode_records.cc measurement_stages.cc method.cc plan.cc satisfaction.cc schedules.cc
-    setup.cc training_stages.cc
+  SOURCES episode_records.cc measurement_stages.cc method.cc plan.cc profile.cc satisfaction.cc
+    schedules.cc setup.cc trained_model.cc training_stages.cc world_episode.cc
   PUBLIC agon_nashconv agon_play agon_solvers)
 agon_add_report_script(agon_temporal_plan)
 

@@ -1,120 +1,170 @@
 #include "methods/temporal/agent_trainers.h"
 
 #include "base/random.h"
-#include "learn/ppo_learner.h"
-#include "learn/q_learner.h"
+#include "learn/ppo.h"
+#include "learn/q_learning.h"
+#include "learn/torch_trainer.h"
 
 namespace agon::temporal {
 namespace {
 
-// What both trainers work on.
-struct Seat {
-  const v1::TemporalConfig& config;
-  const TemporalGame& game;
-  int agent;
-  AgentModel& model;
+constexpr double kPpoAdamEpsilon = 1e-5;
 
-  void Observe(const std::string& state, FeatureRows& rows) const {
-    game.Observe(state, agent, rows.features);
-    rows.EndRow();
+// What one agent saw in the states of a rollout, and could choose there.
+class Viewpoint {
+ public:
+  Viewpoint(const TemporalGame& game, int agent) : game_(game), agent_(agent) {}
+
+  int agent() const { return agent_; }
+
+  void Observe(const std::string& state, ObservationRows& rows) {
+    features_.clear();
+    game_.Observe(state, agent_, features_);
+    rows.Append({.features = features_});
   }
+
+  void Mask(const std::string& state, ActionMasks& masks) {
+    game_.LegalActions(state, agent_, legal_);
+    masks.Append(legal_, game_.actions(agent_));
+  }
+
+ private:
+  const TemporalGame& game_;
+  int agent_;
+  Features features_;
+  std::vector<int> legal_;
 };
 
 class PpoTrainer final : public AgentTrainer {
  public:
-  PpoTrainer(const Seat& seat, const std::string& device)
-      : seat_(seat), learner_(seat.model, device) {}
+  PpoTrainer(const v1::TemporalConfig& config, Viewpoint viewpoint, AgentModel& model,
+             const std::string& device)
+      : config_(config),
+        viewpoint_(std::move(viewpoint)),
+        ppo_(MakeSmallTrainer(model.network, model.adam, device), *model.network.layout) {}
 
   std::optional<Losses> Update(const Rollouts& rollouts, Moment moment, uint64_t seed) override {
-    const int agent = seat_.agent;
-    FeatureRows observations;
-    std::vector<PpoStep> steps;
-    for (const Experience& step : rollouts.experience()) {
-      seat_.Observe(step.state, observations);
-      steps.push_back({step.choices.actions[agent], step.choices.probabilities[agent],
-                       step.rewards[agent], step.last});
-    }
-    for (int i = 0; i < rollouts.environments(); ++i)
-      seat_.Observe(rollouts.state(i), observations);
-
-    const v1::IppoConfig& ippo = seat_.config.ippo();
+    const v1::IppoConfig& ippo = config_.ippo();
     const PpoOptions options{
-        .learning_rate = LearningRate(ippo, moment),
-        .max_gradient_norm = ippo.max_gradient_norm(),
+        .gamma = static_cast<float>(config_.gamma()),
+        .gae_lambda = static_cast<float>(ippo.gae_lambda()),
         .epochs = ippo.epochs(),
         .minibatches = ippo.minibatches(),
-        .gamma = static_cast<float>(seat_.config.gamma()),
-        .lambda = static_cast<float>(ippo.gae_lambda()),
+        .normalize_by_minibatch = true,
         .weights = {.clip = static_cast<float>(ippo.clip()),
                     .value = static_cast<float>(ippo.value_weight()),
-                    .entropy = static_cast<float>(EntropyWeight(ippo, moment))}};
-    const Losses losses = learner_.Update(observations, std::move(steps), options, seed);
-    learner_.SavePolicy(seat_.model);
-    return losses;
+                    .entropy = static_cast<float>(EntropyWeight(ippo, moment))},
+        .adam = {.learning_rate = LearningRate(ippo, moment),
+                 .epsilon = kPpoAdamEpsilon,
+                 .max_gradient_norm = ippo.max_gradient_norm()}};
+    std::deque<Trajectory> trajectories = TrajectoriesOf(rollouts);
+    Rng rng(seed);
+    return ppo_.Update(trajectories, options, rng);
   }
 
-  void Save() override { learner_.SaveAll(seat_.model); }
-
  private:
-  Seat seat_;
-  PpoLearner learner_;
+  // One for each environment, which ends where that has got to.
+  std::deque<Trajectory> TrajectoriesOf(const Rollouts& rollouts) {
+    const int agent = viewpoint_.agent();
+    std::deque<Trajectory> trajectories(rollouts.environments());
+    size_t index = 0;
+    for (const Experience& step : rollouts.experience()) {
+      Trajectory& trajectory = trajectories[index++ % trajectories.size()];
+      viewpoint_.Observe(step.state, trajectory.observations);
+      viewpoint_.Mask(step.state, trajectory.masks);
+      trajectory.steps.push_back(
+          {step.actions[agent], step.probabilities[agent], step.rewards[agent], step.last});
+    }
+    for (int i = 0; i < rollouts.environments(); ++i) {
+      viewpoint_.Observe(rollouts.state(i), trajectories[i].observations);
+      trajectories[i].steps.emplace_back();
+    }
+    return trajectories;
+  }
+
+  const v1::TemporalConfig& config_;
+  Viewpoint viewpoint_;
+  Ppo ppo_;
 };
 
 class QTrainer final : public AgentTrainer {
  public:
-  QTrainer(const Seat& seat, const std::string& device)
-      : seat_(seat), learner_(seat.model, device) {}
+  QTrainer(const v1::TemporalConfig& config, Viewpoint viewpoint, AgentModel& model,
+           SmallNetwork& target, std::string device)
+      : config_(config),
+        viewpoint_(std::move(viewpoint)),
+        network_(model.network),
+        target_network_(target),
+        device_(std::move(device)),
+        online_(MakeSmallTrainer(model.network, model.adam, device_)),
+        target_(MakeSmallTrainer(target, unused_adam_, device_)) {}
 
   std::optional<Losses> Update(const Rollouts& rollouts, Moment moment, uint64_t seed) override {
-    const v1::IqlConfig& iql = seat_.config.iql();
+    const v1::IqlConfig& iql = config_.iql();
     const int64_t updates = moment.update + 1;
     const int64_t starts = std::ssize(rollouts.experience()) -
-                           int64_t{SequenceLength(seat_.config) - 1} * rollouts.environments();
-    if (starts <= 0 ||
-        updates * TrainingBudget(seat_.config).steps_per_update < iql.learning_starts()) {
+                           int64_t{SequenceLength(config_) - 1} * rollouts.environments();
+    if (starts <= 0 || updates * TrainingBudget(config_).steps_per_update < iql.learning_starts()) {
       return std::nullopt;
     }
+    const AdamOptions adam{.learning_rate = iql.learning_rate(),
+                           .max_gradient_norm = iql.max_gradient_norm()};
     Rng rng(seed);
     Losses losses;
     for (int step = 0; step < iql.gradient_steps(); ++step) {
-      losses.value +=
-          learner_.Step(Sample(rollouts, starts, rng),
-                        {iql.learning_rate(), iql.max_gradient_norm(), seat_.config.gamma()}) /
-          iql.gradient_steps();
+      const double loss = LearnActionValues(Sample(rollouts, starts, rng), *network_.layout,
+                                            config_.gamma(), adam, *online_, *target_);
+      losses.value += loss / iql.gradient_steps();
     }
-    if (updates % iql.target_every() == 0) learner_.CopyToTarget();
-    learner_.SavePolicy(seat_.model);
+    online_->Save();
+    if (updates % iql.target_every() == 0) {
+      target_network_.weights = network_.weights;
+      target_ = MakeSmallTrainer(target_network_, unused_adam_, device_);
+    }
     return losses;
   }
 
-  void Save() override { learner_.SaveAll(seat_.model); }
-
  private:
   // A sequence may begin at any of the first `starts` steps of the experience.
-  Sequences Sample(const Rollouts& rollouts, int64_t starts, Rng& rng) const {
-    Sequences batch{.count = seat_.config.iql().batch_sequences(), .burn_in = BurnIn(seat_.config)};
-    std::vector<size_t> places(batch.count);
+  QSequences Sample(const Rollouts& rollouts, int64_t starts, Rng& rng) {
+    const int count = config_.iql().batch_sequences();
+    std::vector<size_t> places(count);
     for (size_t& place : places) place = rng.Below(starts);
     std::vector<Experience> present(rollouts.environments());
     for (int i = 0; i < rollouts.environments(); ++i) present[i].state = rollouts.state(i);
     const std::deque<Experience>& experience = rollouts.experience();
-    for (int time = 0; time <= SequenceLength(seat_.config); ++time) {
-      for (size_t& place : places) {
+
+    QSequences sequences;
+    std::vector<bool> has_ended(count);
+    for (int time = 0; time <= SequenceLength(config_); ++time) {
+      const bool burning_in = time < BurnIn(config_);
+      SequenceBatch& batch = burning_in ? sequences.burn_in : sequences.batch;
+      batch.widths.push_back(count);
+      for (int i = 0; i < count; ++i) {
         // The last time only supplies a target, and may be where an environment has got to.
+        const size_t place = places[i] + static_cast<size_t>(time) * rollouts.environments();
         const Experience& step =
             place < experience.size() ? experience[place] : present[place - experience.size()];
-        seat_.Observe(step.state, batch.observations);
-        batch.actions.push_back(step.choices.actions[seat_.agent]);
-        batch.rewards.push_back(step.rewards[seat_.agent]);
-        batch.continues.push_back(step.last ? 0 : 1);
-        place += rollouts.environments();
+        viewpoint_.Observe(step.state, batch.observations);
+        batch.restarts.push_back(has_ended[i]);
+        has_ended[i] = step.last;
+        if (burning_in) continue;
+        const int agent = viewpoint_.agent();
+        sequences.steps.push_back({step.actions[agent], step.rewards[agent], step.last});
+        viewpoint_.Mask(step.state, sequences.masks);
       }
     }
-    return batch;
+    return sequences;
   }
 
-  Seat seat_;
-  QLearner learner_;
+  const v1::TemporalConfig& config_;
+  Viewpoint viewpoint_;
+  const SmallNetwork& network_;
+  SmallNetwork& target_network_;
+  std::string device_;
+  AdamState unused_adam_;  // The target takes no steps.
+  std::unique_ptr<SmallTrainer> online_;
+  std::unique_ptr<SmallTrainer> target_;
 };
 
 }  // namespace
@@ -122,9 +172,9 @@ class QTrainer final : public AgentTrainer {
 std::unique_ptr<AgentTrainer> MakeAgentTrainer(const v1::TemporalConfig& config,
                                                const TemporalGame& game, int agent,
                                                AgentModel& model, const std::string& device) {
-  const Seat seat{config, game, agent, model};
-  if (config.trainer() == "iql") return std::make_unique<QTrainer>(seat, device);
-  return std::make_unique<PpoTrainer>(seat, device);
+  if (model.target)
+    return std::make_unique<QTrainer>(config, Viewpoint(game, agent), model, *model.target, device);
+  return std::make_unique<PpoTrainer>(config, Viewpoint(game, agent), model, device);
 }
 
 }  // namespace agon::temporal

@@ -15,11 +15,8 @@ class AgentTrainer {
  public:
   virtual ~AgentTrainer() = default;
 
-  // Leaves the model's policy ready to act. Empty if it is too early to learn.
+  // Leaves the model up to date. Empty if it is too early to learn.
   virtual std::optional<Losses> Update(const Rollouts& rollouts, Moment moment, uint64_t seed) = 0;
-
-  // Brings the rest of the model up to date.
-  virtual void Save() = 0;
 };
 
 // `config`, `game` and `model` must outlive it.

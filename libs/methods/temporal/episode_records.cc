@@ -9,15 +9,14 @@
 namespace agon::temporal {
 namespace {
 
-void RecordStep(std::span<const int> actions, const Players::Ending& so_far,
-                v1::GameRecord& record) {
-  record.mutable_actions()->Add(actions.begin(), actions.end());
-  for (size_t i = 0; i < actions.size(); ++i) {
-    record.add_scores(static_cast<float>(so_far.shaped_returns[i]));
+void RecordStep(const WorldEpisode& episode, v1::GameRecord& record) {
+  for (int i = 0; i < episode.players(); ++i) {
+    record.add_actions(episode.joint_action()[i]);
+    record.add_scores(static_cast<float>(episode.ending().shaped_returns[i]));
   }
 }
 
-void RecordEnd(const Setup& setup, const Players::Ending& ending, v1::GameRecord& record) {
+void RecordEnd(const Setup& setup, const Ending& ending, v1::GameRecord& record) {
   int pattern = 0;
   for (int i = 0; i < setup.game.agents(); ++i) {
     pattern |= static_cast<int>(ending.last_step.satisfied[i]) << i;
@@ -35,13 +34,12 @@ std::string PatternName(int pattern, int agents) {
   return name;
 }
 
-Players::Ending PlayAndRecord(const Setup& setup, Players& players, uint64_t seed,
-                              v1::GameRecord& record) {
+Ending PlayAndRecord(const Setup& setup, const Strategies& strategies, uint64_t seed,
+                     v1::GameRecord& record) {
   record.set_chance_seed(seed);
-  const Players::Ending ending =
-      players.Play(seed, [&](std::span<const int> actions, const Players::Ending& so_far) {
-        RecordStep(actions, so_far, record);
-      });
+  const Ending ending = PlayEpisode(setup.game, strategies, seed, [&](const WorldEpisode& episode) {
+    RecordStep(episode, record);
+  });
   RecordEnd(setup, ending, record);
   return ending;
 }
@@ -58,27 +56,25 @@ absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& re
   replayed.clear_scores();
   replayed.clear_returns();
   Json json = {{"moves", Json::array()}, {"scores", Json::array()}};
-  Episode episode = game.Start(record.chance_seed());
+  WorldEpisode episode(game, Payment::kShaped, game.Start(record.chance_seed()));
   const auto draw = [&] {
-    if (with_boards) json["boards"].push_back(game.world().ToString(episode.state.data()));
+    if (with_boards) json["boards"].push_back(game.world().ToString(episode.state().state.data()));
   };
   draw();
   double magnitude = 0;
-  Players::Ending ending;
+  const Ending& ending = episode.ending();
   for (std::span<const int> rest = record.actions(); !ending.last_step.last;
        rest = rest.subspan(agents)) {
     if (rest.size() < agents) return fault("it stops before the end of the episode");
     std::vector<std::string_view> names;
     for (int i = 0; i < game.agents(); ++i) {
-      if (rest[i] < 0 || rest[i] >= game.actions(i)) return fault("it holds an unknown action");
+      if (!std::ranges::binary_search(episode.LegalActions(), rest[i])) {
+        return fault("it holds an unknown action, or an illegal one");
+      }
       names.emplace_back(game.world().info().actions[i][rest[i]]);
+      for (const Payout& payout : episode.Play(rest[i])) magnitude += std::abs(payout.reward);
     }
-    ending.last_step = game.Step(episode, rest.first(agents));
-    for (size_t i = 0; i < agents; ++i) {
-      ending.shaped_returns[i] += ending.last_step.shaped[i];
-      magnitude += std::abs(ending.last_step.shaped[i]);
-    }
-    RecordStep(rest.first(agents), ending, replayed);
+    RecordStep(episode, replayed);
     draw();
     json["moves"].push_back(absl::StrJoin(names, "/"));
     json["scores"].push_back(

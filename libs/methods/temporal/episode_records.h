@@ -5,7 +5,7 @@
 #include "agon/v1/records.pb.h"
 #include "base/json.h"
 #include "methods/temporal/setup.h"
-#include "play/players.h"
+#include "methods/temporal/world_episode.h"
 
 namespace agon::temporal {
 
@@ -13,8 +13,8 @@ namespace agon::temporal {
 std::string PatternName(int pattern, int agents);
 
 // Fills in all of `record` but its id, generation and model.
-Players::Ending PlayAndRecord(const Setup& setup, Players& players, uint64_t seed,
-                              v1::GameRecord& record);
+Ending PlayAndRecord(const Setup& setup, const Strategies& strategies, uint64_t seed,
+                     v1::GameRecord& record);
 
 // Replays and checks the whole record.
 absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& record,

@@ -12,32 +12,31 @@ namespace {
 
 // Plays the task's episodes with the profile, records the first ones, and shows `visit` each seed
 // and ending.
-absl::StatusOr<TaskOutput> PlayProfile(
-    const v1::TemporalEpisodesTask& task, const Setup& setup, const Profile* profile,
-    const std::stop_token& stop,
-    const std::function<void(uint64_t, const Players::Ending&)>& visit) {
-  Players players(setup.game, PoliciesOf(profile));
+absl::StatusOr<TaskOutput> PlayProfile(const v1::TemporalEpisodesTask& task, const Setup& setup,
+                                       const Profile* profile, const std::stop_token& stop,
+                                       const std::function<void(uint64_t, const Ending&)>& visit) {
+  const Strategies strategies = StrategiesOf(profile);
   TaskOutput output;
   for (int n = task.first_episode(); n < task.first_episode() + task.episodes(); ++n) {
     if (stop.stop_requested()) return absl::CancelledError("stopped");
     const uint64_t seed = DeriveSeed(task.seed(), "episode", n);
     if (n >= kRecordedEpisodes || task.unrecorded()) {
-      visit(seed, players.Play(seed));
+      visit(seed, PlayEpisode(setup.game, strategies, seed));
       continue;
     }
     v1::GameRecord& record = output.games.emplace_back();
     record.set_id(task.first_game() + n);
     record.set_generation(task.generation());
     record.set_model(task.model());
-    visit(seed, PlayAndRecord(setup, players, seed, record));
+    visit(seed, PlayAndRecord(setup, strategies, seed, record));
   }
   return output;
 }
 
-Players WithOneFrom(const Setup& setup, const Profile* others, const Profile* one, int agent) {
-  Players players(setup.game, PoliciesOf(others));
-  players.policy(agent) = PoliciesOf(one)[agent];
-  return players;
+Strategies WithOneFrom(const Profile* others, const Profile* one, int agent) {
+  Strategies strategies = StrategiesOf(others);
+  strategies[agent] = StrategiesOf(one)[agent];
+  return strategies;
 }
 
 }  // namespace
@@ -56,12 +55,9 @@ absl::StatusOr<v1::ExactResult> Solve(const Setup& setup, const Profile* profile
     return result;
   }
   AGON_RETURN_IF_ERROR(model.status());
-  Players players(setup.game, PoliciesOf(profile));
-  std::vector<float> no_memory;
-  const auto policy = [&](std::string_view state, int agent, std::span<float> probabilities) {
-    players.Probabilities(state, agent, no_memory, probabilities);
-  };
-  AGON_ASSIGN_OR_RETURN(const ExactValues exact, SolveBackwards(setup.game, *model, policy, stop));
+  AGON_ASSIGN_OR_RETURN(
+      const ExactValues exact,
+      SolveBackwards(setup.game, *model, TabulatedPolicy(setup.game, StrategiesOf(profile)), stop));
   result.mutable_values()->Add(exact.values.begin(), exact.values.end());
   result.mutable_best_response_values()->Add(exact.best_response_values.begin(),
                                              exact.best_response_values.end());
@@ -78,9 +74,9 @@ absl::StatusOr<TaskOutput> PlayDeviations(const v1::TemporalEpisodesTask& task, 
   if (std::ssize(deviations) != agents) return absl::InternalError("each agent needs a deviation");
   v1::DeviationResult result;
   for (int i = 0; i < agents; ++i) result.add_agents();
-  const auto deviate = [&](uint64_t seed, const Players::Ending& baseline) {
+  const auto deviate = [&](uint64_t seed, const Ending& baseline) {
     for (int i = 0; i < agents; ++i) {
-      const Players::Ending ending = WithOneFrom(setup, profile, &deviations[i], i).Play(seed);
+      const Ending ending = PlayEpisode(setup.game, WithOneFrom(profile, &deviations[i], i), seed);
       nashconv::AddPair(baseline.Return(i, setup.scored), ending.Return(i, setup.scored),
                         *result.mutable_agents(i));
     }
@@ -97,12 +93,13 @@ absl::StatusOr<TaskOutput> PlaySatisfaction(const v1::TemporalEpisodesTask& task
   v1::SatisfactionResult result;
   result.mutable_patterns()->Resize(1 << agents, 0);
   for (int i = 0; i < agents; ++i) result.add_agents();
-  const auto count = [&](uint64_t seed, const Players::Ending& ending) {
-    const StepResult uniform = Players(setup.game, {}).Play(seed).last_step;
+  const auto count = [&](uint64_t seed, const Ending& ending) {
+    const StepResult uniform = PlayEpisode(setup.game, {}, seed).last_step;
     int pattern = 0;
     for (int i = 0; i < agents; ++i) {
       pattern |= static_cast<int>(ending.last_step.satisfied[i]) << i;
-      const StepResult alone = WithOneFrom(setup, nullptr, profile, i).Play(seed).last_step;
+      const StepResult alone =
+          PlayEpisode(setup.game, WithOneFrom(nullptr, profile, i), seed).last_step;
       v1::SatisfactionResult::Agent& sums = *result.mutable_agents(i);
       sums.set_shaped_return(sums.shaped_return() + ending.shaped_returns[i]);
       sums.set_trained_among_uniform(sums.trained_among_uniform() +

@@ -161,7 +161,8 @@ absl::StatusOr<Transition> ApplySatisfaction(const Trial& trial, Results results
   CountRecords(config.satisfaction().episodes(), state);
   next.metrics["satisfaction"] =
       Certify(setup.game, state.satisfaction(), config.satisfaction().delta());
-  state.set_certified(next.metrics["satisfaction"]["jointly_certified"]);
+  state.set_certified(
+      IsJointlyCertified(setup.game, state.satisfaction(), config.satisfaction().delta()));
   return next;
 }
 

@@ -11,6 +11,7 @@
 #include "methods/temporal/plan.h"
 #include "methods/temporal/report_script.h"
 #include "methods/temporal/schedules.h"
+#include "methods/temporal/trained_model.h"
 #include "solvers/markov_model.h"
 
 namespace agon::temporal {
@@ -20,8 +21,6 @@ namespace {
 // observation.
 constexpr int64_t kMaxBatchValues = int64_t{1} << 29;
 constexpr int kObservationValues = 512;
-// Enough to refuse a plug-in that is plainly broken, and few enough not to be noticed.
-constexpr int kCheckedSteps = 200;
 // An update cannot be split between tasks.
 constexpr double kMostTasksOfWorkInAnUpdate = 10;
 
@@ -85,10 +84,6 @@ class Temporal final : public Method {
     ValidateTrainer(config, faults);
     const std::optional<Setup> setup = MakeSetup(config, faults);
     if (!setup) return faults;
-    if (const absl::Status sound = CheckConformance(setup->game.world(), kCheckedSteps);
-        !sound.ok()) {
-      faults.push_back({"temporal.game", absl::StrCat("is faulty: ", sound.message())});
-    }
     ValidateSizes(config, faults);
     if (whole.nashconv().mode() != "exact") return faults;
     if (setup->shape.recurrent) {
@@ -98,6 +93,13 @@ class Temporal final : public Method {
                                                       " has far too many states")});
     }
     return faults;
+  }
+
+  std::vector<ConfigFault> TryGame(const v1::Config& config) const override {
+    const auto world = LoadWorldFor(config.temporal());
+    const absl::Status status = world.ok() ? CheckQuickly(**world) : world.status();
+    if (status.ok()) return {};
+    return {{"temporal.game", absl::StrCat("is faulty: ", status.message())}};
   }
 
   std::vector<ConfigFault> FaultsOfNewRun(const v1::Config& whole) const override {
@@ -147,6 +149,13 @@ class Temporal final : public Method {
   absl::Status CheckModel(const v1::Config& config, std::string_view bytes) const override {
     AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(config.temporal()));
     return setup.Parse(bytes).status();
+  }
+
+  absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(
+      const v1::Config& config, std::string_view bytes) const override {
+    AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(config.temporal()));
+    AGON_ASSIGN_OR_RETURN(Profile profile, setup.Parse(bytes));
+    return AsTrainedModel(setup, std::move(profile));
   }
 
   absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {

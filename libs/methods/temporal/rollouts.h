@@ -6,14 +6,16 @@
 
 #include "agon/v1/temporal.pb.h"
 #include "base/status.h"
-#include "play/players.h"
+#include "methods/temporal/world_episode.h"
 
 namespace agon::temporal {
 
 // One joint step, from the product state `state`.
 struct Experience {
   std::string state;
-  Choices choices;
+  PerAgent<int> actions{};
+  // Of those actions, when they were chosen.
+  PerAgent<float> probabilities{};
   PerAgent<float> rewards{};
   bool last = false;
 };
@@ -25,7 +27,7 @@ class Rollouts {
   Rollouts(const TemporalGame& game, Payment payment, int environments, uint64_t seed);
 
   // Takes `steps` steps in each environment, and adds the episodes that end to `tally`.
-  void Collect(Players& players, int steps, v1::TemporalTrainResult& tally);
+  void Collect(const Strategies& strategies, int steps, v1::TemporalTrainResult& tally);
 
   // Forgets all but each environment's last `steps` steps.
   void Keep(size_t steps);
@@ -34,7 +36,7 @@ class Rollouts {
   const std::deque<Experience>& experience() const { return experience_; }
   int environments() const { return static_cast<int>(environments_.size()); }
   const std::string& state(int environment) const {
-    return environments_[environment].episode.state;
+    return environments_[environment].episode.state().state;
   }
 
   // The probabilities of the experience's actions are not kept.
@@ -42,19 +44,21 @@ class Rollouts {
   absl::Status RestoreCarry(const std::string& bytes);
 
  private:
-  struct Environment {
-    Episode episode;
-    Memories memories;
-    PerAgent<double> shaped_returns{};
+  struct Running {
+    WorldEpisode episode;
+    // Each agent's, as the last Collect left it. Empty stands for zeros.
+    PerAgent<std::vector<float>> hidden_states;
   };
 
-  Environment StartEpisode();
+  WorldEpisode StartEpisode();
+  void Step(WorldEpisode& episode, std::span<NetworkPolicy> policies,
+            v1::TemporalTrainResult& tally);
 
   const TemporalGame& game_;
   const Payment payment_;
   const uint64_t seed_;
   int64_t episodes_started_ = 0;
-  std::vector<Environment> environments_;
+  std::vector<Running> environments_;
   std::deque<Experience> experience_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "methods/nashconv/estimates.h"
+#include "math/interval.h"
 #include "methods/temporal/episode_records.h"
 
 namespace agon::temporal {
@@ -21,18 +21,25 @@ double PerEpisode(auto sum, const v1::SatisfactionResult& result) {
   return static_cast<double>(sum) / static_cast<double>(Satisfying(result, 0));
 }
 
-Json Estimate(int64_t count, const v1::SatisfactionResult& result, double delta) {
-  const double share = PerEpisode(count, result);
-  const double half_width = nashconv::HoeffdingHalfWidth(Satisfying(result, 0), delta);
-  return {{"probability", share},
-          {"low", std::max(0.0, share - half_width)},
-          {"high", std::min(1.0, share + half_width)}};
+Interval ShareOf(int64_t count, const v1::SatisfactionResult& result, double delta) {
+  return Around(PerEpisode(count, result), HoeffdingHalfWidth(Satisfying(result, 0), delta))
+      .Clamped(0, 1);
 }
 
-Json Verdict(const Bound& bound, Json estimate) {
-  const double margin = bound.Margin(estimate["low"], estimate["high"]);
-  estimate.update({{"margin", margin}, {"certified", bound.Passes(margin)}});
-  return estimate;
+// With an interval that holds together with all the other agents'.
+Interval JointShare(const v1::SatisfactionResult& result, int agent, double delta) {
+  return ShareOf(Satisfying(result, 1 << agent), result, delta / result.agents_size());
+}
+
+Json ShareAsJson(const Interval& share) {
+  return {{"probability", share.estimate}, {"low", share.low}, {"high", share.high}};
+}
+
+Json VerdictAsJson(const Bound& bound, const Interval& share) {
+  const double margin = bound.Margin(share.low, share.high);
+  Json json = ShareAsJson(share);
+  json.update({{"margin", margin}, {"certified", bound.Passes(margin)}});
+  return json;
 }
 
 }  // namespace
@@ -65,22 +72,31 @@ std::vector<double> SatisfiedShares(const v1::SatisfactionResult& result) {
   return shares;
 }
 
+bool IsJointlyCertified(const TemporalGame& game, const v1::SatisfactionResult& result,
+                        double delta) {
+  for (int i = 0; i < game.agents(); ++i) {
+    const Bound& bound = game.objectives()[i].bound;
+    const Interval share = JointShare(result, i, delta);
+    if (!bound.Passes(bound.Margin(share.low, share.high))) return false;
+  }
+  return true;
+}
+
 Json Certify(const TemporalGame& game, const v1::SatisfactionResult& result, double delta) {
   Json agents = Json::array();
-  bool all_certified = true;
+
   for (int i = 0; i < game.agents(); ++i) {
     const Objective& objective = game.objectives()[i];
     const v1::SatisfactionResult::Agent& sums = result.agents(i);
     const int64_t satisfied = Satisfying(result, 1 << i);
-    const Json joint = Verdict(objective.bound, Estimate(satisfied, result, delta / game.agents()));
-    all_certified = all_certified && joint["certified"];
     Json agent = {{"objective", objective.ToString()}};
-    agent.update(Verdict(objective.bound, Estimate(satisfied, result, delta)));
-    agent.update(
-        {{"joint", joint},
-         {"shaped_return", PerEpisode(sums.shaped_return(), result)},
-         {"trained_among_uniform", Estimate(sums.trained_among_uniform(), result, delta)},
-         {"uniform_among_uniform", Estimate(sums.uniform_among_uniform(), result, delta)}});
+    agent.update(VerdictAsJson(objective.bound, ShareOf(satisfied, result, delta)));
+    agent.update({{"joint", VerdictAsJson(objective.bound, JointShare(result, i, delta))},
+                  {"shaped_return", PerEpisode(sums.shaped_return(), result)},
+                  {"trained_among_uniform",
+                   ShareAsJson(ShareOf(sums.trained_among_uniform(), result, delta))},
+                  {"uniform_among_uniform",
+                   ShareAsJson(ShareOf(sums.uniform_among_uniform(), result, delta))}});
     agents.push_back(std::move(agent));
   }
   Json patterns = Json::object();
@@ -95,7 +111,7 @@ Json Certify(const TemporalGame& game, const v1::SatisfactionResult& result, dou
   return {{"episodes", Satisfying(result, 0)},
           {"delta", delta},
           {"agents", agents},
-          {"jointly_certified", all_certified},
+          {"jointly_certified", IsJointlyCertified(game, result, delta)},
           {"patterns", patterns},
           {"inconsistencies", inconsistencies}};
 }

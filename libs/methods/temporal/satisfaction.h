@@ -19,4 +19,8 @@ std::vector<double> SatisfiedShares(const v1::SatisfactionResult& result);
 // probability at most `delta`.
 Json Certify(const TemporalGame& game, const v1::SatisfactionResult& result, double delta);
 
+// Whether all agents' bounds hold at once, with probability 1 - `delta`.
+bool IsJointlyCertified(const TemporalGame& game, const v1::SatisfactionResult& result,
+                        double delta);
+
 }  // namespace agon::temporal

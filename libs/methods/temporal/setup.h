@@ -6,7 +6,7 @@
 
 #include "agon/v1/temporal_config.pb.h"
 #include "config/config_builder.h"
-#include "nn/profile.h"
+#include "methods/temporal/profile.h"
 #include "schedule/task_handler.h"
 
 namespace agon::temporal {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/random.h"
+#include "games/worlds/conformance.h"
 #include "methods/temporal/agent_trainers.h"
 #include "nn/torch/device.h"
 #include "schedule/plan.h"
@@ -49,27 +50,25 @@ absl::Status TakeUpdates(const v1::TemporalTrainTask& task, const TemporalGame& 
                          Rollouts& rollouts, v1::TemporalTrainResult& result) {
   const v1::TemporalConfig& config = task.config();
   const bool replays = profile.shape.trainer == Trainer::kIql;
-  Players players(game, PoliciesOf(task.uniform_opponents() ? nullptr : &profile));
+  Strategies strategies = StrategiesOf(task.uniform_opponents() ? nullptr : &profile);
   Trainers trainers;
   for (int i = 0; i < game.agents(); ++i) {
     result.add_agents();
     if (task.has_deviator() && task.deviator() != i) continue;
     trainers[i] = MakeAgentTrainer(config, game, i, profile.agents[i], device);
-    players.policy(i) = PoliciesOf(&profile)[i];
+    strategies[i] = StrategiesOf(&profile)[i];
   }
   for (Moment moment{task.from().updates(), task.total_updates()};
        moment.update < task.end_update(); ++moment.update) {
     if (stop.stop_requested()) return absl::CancelledError("stopped");
     for (const auto& [agent, trainer] : trainers) {
-      if (replays)
-        players.policy(agent).epsilon = static_cast<float>(Epsilon(config.iql(), moment));
+      if (replays) strategies[agent].epsilon = static_cast<float>(Epsilon(config.iql(), moment));
     }
-    rollouts.Collect(players, config.rollout_steps(), result);
+    rollouts.Collect(strategies, config.rollout_steps(), result);
     if (replays) rollouts.Keep(config.iql().replay_steps() / config.num_envs());
     AGON_RETURN_IF_ERROR(UpdateAgents(task, trainers, rollouts, moment, result));
     if (!replays) rollouts.Keep(0);
   }
-  for (const auto& [agent, trainer] : trainers) trainer->Save();
   return absl::OkStatus();
 }
 
@@ -107,6 +106,7 @@ absl::StatusOr<TaskOutput> Train(const v1::TemporalTrainTask& task, const Setup&
 absl::StatusOr<TaskOutput> HandleTraining(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TemporalTrainTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(task.config()));
+  if (task.from().updates() == 0) AGON_RETURN_IF_ERROR(CheckQuickly(setup.game.world()));
   AGON_ASSIGN_OR_RETURN(std::optional<Profile> model, setup.Load(context, task.from().model()));
   std::string carry;
   if (!task.from().carry().empty()) {

@@ -28,7 +28,7 @@ double KlDivergence(const std::vector<float>& p, const std::vector<float>& q) {
 
 }  // namespace
 
-absl::StatusOr<QuantizationError> Calibrate(const Positions& positions, Checkpoint& checkpoint) {
+absl::StatusOr<QuantizationError> Calibrate(const Positions& positions, BoardModel& checkpoint) {
   const GameInfo& info = checkpoint.game->info();
   const size_t width = EvaluationSize(info);
   const size_t actions = info.num_actions;
@@ -38,12 +38,12 @@ absl::StatusOr<QuantizationError> Calibrate(const Positions& positions, Checkpoi
 
   CpuNetwork exact(checkpoint, Precision::kFp32);
   std::vector<float> expected(half * width);
-  std::vector<float> scales(checkpoint.layers().size(), 1e-6F);
+  std::vector<float> scales(checkpoint.graph.size() - 1, 1e-6F);
   bool finite = true;
-  exact.Forward(fitted, expected, [&](size_t layer, std::span<const float> activations) {
+  exact.Forward(fitted, expected, [&](LayerId layer, std::span<const float> activations) {
     for (const float activation : activations) {
       finite = finite && std::isfinite(activation);
-      scales[layer] = std::max(scales[layer], activation);
+      scales[layer - 1] = std::max(scales[layer - 1], activation);
     }
   });
   if (!finite) return absl::InvalidArgumentError("the network's outputs are not finite");

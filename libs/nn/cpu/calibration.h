@@ -1,7 +1,7 @@
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "nn/checkpoint.h"
+#include "nn/board_model.h"
 #include "nn/positions.h"
 
 namespace agon {
@@ -17,6 +17,6 @@ struct QuantizationError {
 // Sets the checkpoint's int8 scales from the first half of `positions`, and measures the error on
 // the second. If that is not acceptable, the checkpoint is left without scales, to be served in
 // fp32. Fails if the network's outputs are not finite.
-absl::StatusOr<QuantizationError> Calibrate(const Positions& positions, Checkpoint& checkpoint);
+absl::StatusOr<QuantizationError> Calibrate(const Positions& positions, BoardModel& checkpoint);
 
 }  // namespace agon

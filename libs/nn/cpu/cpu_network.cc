@@ -1,6 +1,7 @@
 #include "nn/cpu/cpu_network.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -9,6 +10,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/strip.h"
 #include "dnnl.hpp"
+#include "nn/cpu/plain_layers.h"
 #include "nn/folding.h"
 #include "omp.h"
 #include "oneapi/dnnl/dnnl_debug.h"
@@ -36,68 +38,71 @@ size_t NextPiece(size_t left) {
 
 }  // namespace
 
-// Activations are laid out by row, column, position and channel, and every layer is a 3-D
-// convolution whose last axis is the batch. oneDNN makes one kernel call for each line along that
-// axis, and a board's own rows are too short to repay a call. A dense layer's kernel covers its
-// whole input. In int8, activations are unsigned bytes, and the last layer stays in fp32.
+// Activations are laid out by row, column, position and channel, and every convolution or dense
+// layer is a 3-D convolution whose last axis is the batch. oneDNN makes one kernel call for each
+// line along that axis, and a board's own rows are too short to repay a call. A dense layer's
+// kernel covers its whole input.
 class CpuNetwork::Engine {
  public:
-  Engine(const Checkpoint& checkpoint, Precision precision)
-      : info_(checkpoint.game->info()), int8_(precision == Precision::kInt8) {
-    const std::vector<Layer> layers = checkpoint.layers();
-    const Extent board = {info_.rows, info_.columns};
-    input_ = Allocate(Activations(board, kMaxPiece, info_.planes, int8_));
-    for (size_t i = 0; i < layers.size(); ++i) {
-      Stage stage{.layer = layers[i],
-                  .last = i + 1 == layers.size(),
-                  .int8_input = int8_ && i + 1 < layers.size(),
-                  .int8_output = int8_ && i + 2 < layers.size()};
-      stage.input_extent = i > 0 ? stages_.back().output_extent : board;
-      stage.output_extent = stage.layer.dense() ? Extent{1, 1} : board;
-      SetWeights(stage, checkpoint, i);
-      // A residual layer adds to the block's input where it lies.
-      stage.output =
-          stage.layer.residual ? stages_[i - 2].output : Allocate(Output(stage, kMaxPiece));
-      stages_.push_back(std::move(stage));
+  Engine(const BoardModel& model, Precision precision) : graph_(model.graph) {
+    for (LayerId id = 0; id < graph_.size(); ++id) {
+      const Layer& layer = graph_[id];
+      Stage& stage = stages_.emplace_back();
+      stage.int8 = precision == Precision::kInt8 && FitsBytes(id);
+      if (stage.int8 && id != kInputLayer) stage.scale = model.activation_scales[id - 1];
+      stage.result =
+          AddsInPlace(id) ? stages_[layer.addend].result : Allocate(Result(id, kMaxPiece));
+      if (layer.is_linear()) {
+        SetWeights(id, model.weights);
+        continue;
+      }
+      for (const Parameter& parameter : ParametersOf(layer, graph_.matrix_order())) {
+        plain_weights_[parameter.name] = model.weights.at(parameter.name);
+      }
     }
   }
 
+  // Gives each position's policy, and then its values.
   void Run(std::span<const uint8_t> encodings, std::span<float> outputs, const Observer& observer) {
-    const size_t count = encodings.size() / info_.encoding_size();
+    const size_t count = encodings.size() / graph_.input_shape().size();
     const size_t size = count == 1 ? 1 : RoundUp(count, kPieceStep);
-    if (int8_) {
-      Interleave(encodings, size, static_cast<uint8_t*>(input_.get_data_handle()));
+    if (stages_[kInputLayer].int8) {
+      Interleave(encodings, size, Data<uint8_t>(kInputLayer, size).data());
     } else {
-      Interleave(encodings, size, static_cast<float*>(input_.get_data_handle()));
+      Interleave(encodings, size, Data<float>(kInputLayer, size).data());
     }
     const std::vector<Step>& steps = StepsFor(size);
-    for (size_t i = 0; i < steps.size(); ++i) {
-      steps[i].primitive.execute(stream_, steps[i].arguments);
-      if (observer) observer(i, Floats(steps[i].arguments.at(DNNL_ARG_DST)));
+    for (LayerId id = 1; id < graph_.size(); ++id) {
+      if (graph_[id].is_linear()) {
+        if (graph_[id].addend != kNoLayer && !AddsInPlace(id)) CopyAddend(id, size);
+        steps[id].primitive.execute(stream_, steps[id].arguments);
+        stream_.wait();
+      } else {
+        RunPlainLayer(graph_[id], plain_weights_, AsFloats(graph_[id].input, size, input_floats_),
+                      AsFloats(graph_[id].addend, size, addend_floats_), Data<float>(id, size));
+      }
+      if (observer) observer(id, Data<float>(id, size));
     }
-    stream_.wait();
-    std::ranges::copy(Floats(stages_.back().output).first(outputs.size()), outputs.begin());
+    const std::array wanted = {graph_.FindOutput(kPolicyOutput), graph_.FindOutput(kValueOutput)};
+    float* next = outputs.data();
+    for (size_t position = 0; position < count; ++position) {
+      for (const GraphOutput* output : wanted) next = CopyOutput(*output, position, size, next);
+    }
   }
 
  private:
-  struct Extent {
-    int64_t rows;
-    int64_t columns;
-  };
-
+  // What a layer keeps between runs.
   struct Stage {
-    Layer layer;
-    bool last;
-    bool int8_input;
-    bool int8_output;
-    Extent input_extent;
-    Extent output_extent;
+    // Whether its result is unsigned bytes, each step of which is `scale`.
+    bool int8 = false;
+    float scale = 1;
+    memory result;
+    // The rest are for convolutions and dense layers.
     memory weights;                      // Plain bytes, to be described by Weights().
     std::vector<memory> packed_weights;  // `weights` in each layout that a kernel has asked for.
     memory weight_scales;
-    memory output_scale;  // Of a residual layer in int8.
+    memory sum_to_result;  // Of a layer with an addend in int8.
     memory bias;
-    memory output;
   };
 
   struct Step {
@@ -105,9 +110,65 @@ class CpuNetwork::Engine {
     std::unordered_map<int, memory> arguments;
   };
 
-  static std::span<const float> Floats(const memory& data) {
-    return {static_cast<const float*>(data.get_data_handle()),
-            data.get_desc().get_size() / sizeof(float)};
+  // Bytes have no sign, and come only from other bytes. An output is computed from fp32.
+  bool FitsBytes(LayerId id) const {
+    const Layer& layer = graph_[id];
+    const auto feeds_output = [&](const Layer& other) {
+      return other.holds_output && other.input == id;
+    };
+    if (layer.holds_output || std::ranges::any_of(graph_.layers(), feeds_output)) return false;
+    return id == kInputLayer ||
+           (layer.is_linear() && layer.activation == Activation::kRelu &&
+            stages_[layer.input].int8 && (layer.addend == kNoLayer || stages_[layer.addend].int8));
+  }
+
+  // oneDNN adds to what is in a layer's result already. That is best the addend's own memory.
+  bool AddsInPlace(LayerId id) const {
+    const Layer& layer = graph_[id];
+    if (!layer.is_linear() || layer.addend == kNoLayer || layer.addend == layer.input) return false;
+    const Layer& addend = graph_[layer.addend];
+    return addend.last_reader == id && !addend.holds_output &&
+           stages_[layer.addend].int8 == stages_[id].int8;
+  }
+
+  // A layer's result for a piece of `size` positions.
+  template <typename T>
+  std::span<T> Data(LayerId id, size_t size) const {
+    return {static_cast<T*>(stages_[id].result.get_data_handle()), size * graph_[id].shape.size()};
+  }
+
+  // Empty for kNoLayer. Bytes are converted into `buffer`.
+  std::span<const float> AsFloats(LayerId id, size_t size, std::vector<float>& buffer) const {
+    if (id == kNoLayer) return {};
+    if (!stages_[id].int8) return Data<float>(id, size);
+    const std::span<const uint8_t> bytes = Data<uint8_t>(id, size);
+    buffer.assign(bytes.begin(), bytes.end());
+    for (float& value : buffer) value *= stages_[id].scale;
+    return buffer;
+  }
+
+  void CopyAddend(LayerId id, size_t size) {
+    const LayerId addend = graph_[id].addend;
+    if (stages_[id].int8) {
+      std::ranges::copy(Data<uint8_t>(addend, size), Data<uint8_t>(id, size).begin());
+    } else {
+      std::ranges::copy(AsFloats(addend, size, addend_floats_), Data<float>(id, size).begin());
+    }
+  }
+
+  // Returns the end of what it wrote.
+  float* CopyOutput(const GraphOutput& output, size_t position, size_t size, float* to) const {
+    const float* result = Data<float>(output.layer, size).data();
+    const size_t channels = graph_[output.layer].shape.channels;
+    const size_t end = output.first + output.count;
+    for (size_t index = output.first; index < end;) {
+      const size_t cell = index / channels;
+      const size_t channel = index % channels;
+      const size_t count = std::min(channels - channel, end - index);
+      to = std::copy_n(result + (cell * size + position) * channels + channel, count, to);
+      index += count;
+    }
+    return to;
   }
 
   memory Allocate(const memory::desc& layout) const { return {layout, engine_}; }
@@ -122,8 +183,8 @@ class CpuNetwork::Engine {
   // Fills a piece of `size` positions, repeating the last one if there are too few.
   template <typename T>
   void Interleave(std::span<const uint8_t> encodings, size_t size, T* input) const {
-    const size_t width = info_.encoding_size();
-    const size_t planes = info_.planes;
+    const size_t width = graph_.input_shape().size();
+    const size_t planes = graph_.input_shape().channels;
     const size_t last = encodings.size() - width;
     for (size_t plane = 0; plane < planes; ++plane) {
       for (size_t position = 0; position < size; ++position) {
@@ -135,64 +196,65 @@ class CpuNetwork::Engine {
   }
 
   // `lead`, and then the three axes. A single position has no batch axis, so its columns come last.
-  static memory::dims Axes(memory::dims lead, Extent extent, int64_t along_batch, size_t size) {
+  static memory::dims Axes(memory::dims lead, int64_t rows, int64_t columns, int64_t along_batch,
+                           size_t size) {
     if (size == 1) lead.push_back(along_batch);
-    lead.insert(lead.end(), {extent.rows, extent.columns});
+    lead.insert(lead.end(), {rows, columns});
     if (size > 1) lead.push_back(along_batch);
     return lead;
   }
 
-  static memory::desc Activations(Extent extent, size_t size, int64_t channels, bool int8) {
-    return {Axes({1, channels}, extent, static_cast<int64_t>(size), size),
-            int8 ? Type::u8 : Type::f32, Tag::ndhwc};
-  }
-
-  static memory::desc Output(const Stage& stage, size_t size) {
-    return Activations(stage.output_extent, size, stage.layer.outputs, stage.int8_output);
+  memory::desc Result(LayerId id, size_t size) const {
+    const auto [rows, columns, channels] = graph_[id].shape;
+    return {Axes({1, channels}, std::max(1, rows), std::max(1, columns), static_cast<int64_t>(size),
+                 size),
+            stages_[id].int8 ? Type::u8 : Type::f32, Tag::ndhwc};
   }
 
   // As the checkpoint has them.
-  static memory::desc Weights(const Stage& stage, size_t size) {
-    const Layer& layer = stage.layer;
-    const Extent kernel = layer.dense() ? stage.input_extent : Extent{layer.kernel, layer.kernel};
-    const int64_t inputs = layer.inputs / (layer.dense() ? kernel.rows * kernel.columns : 1);
-    return {Axes({layer.outputs, inputs}, kernel, 1, size), stage.int8_input ? Type::s8 : Type::f32,
-            layer.dense() ? Tag::odhwi : Tag::oidhw};
+  memory::desc Weights(LayerId id, size_t size) const {
+    const Layer& layer = graph_[id];
+    const bool dense = layer.operation == Operation::kDense;
+    const int rows = dense ? std::max(1, layer.input_shape.rows) : layer.kernel;
+    const int columns = dense ? std::max(1, layer.input_shape.columns) : layer.kernel;
+    return {Axes({layer.shape.channels, layer.input_shape.channels}, rows, columns, 1, size),
+            stages_[layer.input].int8 ? Type::s8 : Type::f32, dense ? Tag::odhwi : Tag::oidhw};
   }
 
-  // In int8, the scales of the input and output are folded into those of the weights and the bias.
-  // A residual layer sums in the steps of the block's input, and then scales. A factor on the sum
-  // would be compiled in, and oneDNN would keep new kernels for every model.
-  void SetWeights(Stage& stage, const Checkpoint& checkpoint, size_t index) const {
-    const Layer& layer = stage.layer;
-    const memory::desc per_channel({layer.outputs}, Type::f32, Tag::x);
-    FoldedLayer folded = FoldLayer(layer, checkpoint.weights);
-    if (stage.int8_input) {
-      const std::vector<float>& scales = checkpoint.activation_scales;
-      const float input_scale = index == 0 ? 1 : scales[index - 1];
-      const float output_scale = stage.int8_output ? scales[index] : 1;
+  // In int8, the scales of the input and result are folded into those of the weights and the bias.
+  // A layer with an addend sums in the addend's steps, and then scales. A factor on the sum would
+  // be compiled in, and oneDNN would keep new kernels for every model.
+  void SetWeights(LayerId id, const TensorMap& weights) {
+    const Layer& layer = graph_[id];
+    Stage& stage = stages_[id];
+    const Stage& input = stages_[layer.input];
+    const memory::desc per_channel({layer.shape.channels}, Type::f32, Tag::x);
+    FoldedLayer folded = FoldLayer(layer, weights);
+    if (input.int8) {
       QuantizedWeights quantized =
-          QuantizeWeights(folded, layer.dense() ? 1 : layer.kernel * layer.kernel);
-      const float sum_scale = layer.residual ? scales[index - 2] : output_scale;
-      for (float& scale : quantized.scales) scale *= input_scale / sum_scale;
+          QuantizeWeights(folded, std::max(1, layer.kernel * layer.kernel));
+      const bool sums_bytes = stage.int8 && layer.addend != kNoLayer;
+      const float sum_scale = sums_bytes ? stages_[layer.addend].scale : stage.scale;
+      for (float& scale : quantized.scales) scale *= input.scale / sum_scale;
       for (float& bias : folded.bias) bias /= sum_scale;
-      if (layer.residual) {
-        stage.output_scale = Copy({{1}, Type::f32, Tag::x}, std::vector{output_scale / sum_scale});
+      if (sums_bytes) {
+        stage.sum_to_result = Copy({{1}, Type::f32, Tag::x}, std::vector{stage.scale / sum_scale});
       }
-      stage.weights = Copy(Weights(stage, 1), quantized.values);
+      stage.weights = Copy(Weights(id, 1), quantized.values);
       stage.weight_scales = Copy(per_channel, quantized.scales);
     } else {
-      stage.weights = Copy(Weights(stage, 1), folded.weights);
+      stage.weights = Copy(Weights(id, 1), folded.weights);
     }
     stage.bias = Copy(per_channel, folded.bias);
   }
 
-  memory PackedWeights(Stage& stage, size_t size, const memory::desc& layout) {
+  memory PackedWeights(LayerId id, size_t size, const memory::desc& layout) {
+    Stage& stage = stages_[id];
     for (const memory& packed : stage.packed_weights) {
       if (packed.get_desc() == layout) return packed;
     }
     memory& packed = stage.packed_weights.emplace_back(Allocate(layout));
-    memory plain(Weights(stage, size), engine_, stage.weights.get_data_handle());
+    memory plain(Weights(id, size), engine_, stage.weights.get_data_handle());
     dnnl::reorder(plain, packed).execute(stream_, plain, packed);
     return packed;
   }
@@ -205,67 +267,75 @@ class CpuNetwork::Engine {
     return scratchpad_;
   }
 
-  Step Compile(Stage& stage, const memory& input, size_t size) {
-    const Layer& layer = stage.layer;
+  dnnl::primitive_attr Attributes(LayerId id) const {
+    const Layer& layer = graph_[id];
+    const Stage& stage = stages_[id];
     dnnl::post_ops after;
-    if (layer.residual) after.append_sum();
+    if (layer.addend != kNoLayer) after.append_sum();
     // Saturating to an unsigned byte is a ReLU already.
-    if (!stage.last && !stage.int8_output) {
+    if (layer.activation == Activation::kRelu && !stage.int8) {
       after.append_eltwise(dnnl::algorithm::eltwise_relu, 0, 0);
+    } else if (layer.activation == Activation::kTanh) {
+      after.append_eltwise(dnnl::algorithm::eltwise_tanh, 0, 0);
     }
     dnnl::primitive_attr attributes;
     attributes.set_post_ops(after);
-    if (stage.int8_input) attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 1);
-    if (stage.output_scale) attributes.set_scales_mask(DNNL_ARG_DST, 0);
+    if (stage.weight_scales) attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 1);
+    if (stage.sum_to_result) attributes.set_scales_mask(DNNL_ARG_DST, 0);
     // oneDNN's own scratchpad belongs to the thread that compiled the kernel.
     attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+    return attributes;
+  }
 
-    const memory::desc plain = Weights(stage, size);
-    const memory::desc source =
-        Activations(stage.input_extent, size, plain.get_dims()[1], stage.int8_input);
-    const memory::desc target = Output(stage, size);
-    const memory::dims padding = Axes({}, {layer.kernel / 2, layer.kernel / 2}, 0, size);
+  Step Compile(LayerId id, size_t size) {
+    const Layer& layer = graph_[id];
+    const Stage& stage = stages_[id];
+    const memory::desc plain = Weights(id, size);
+    const memory::desc source = Result(layer.input, size);
+    const memory::desc target = Result(id, size);
+    const memory::dims padding = Axes({}, layer.kernel / 2, layer.kernel / 2, 0, size);
     const dnnl::convolution_forward::primitive_desc description(
         engine_, dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct, source,
         {plain.get_dims(), plain.get_data_type(), Tag::any}, stage.bias.get_desc(), target,
-        {1, 1, 1}, padding, padding, attributes);
+        {1, 1, 1}, padding, padding, Attributes(id));
 
     Step step{dnnl::convolution_forward(description),
-              {{DNNL_ARG_SRC, {source, engine_, input.get_data_handle()}},
-               {DNNL_ARG_WEIGHTS, PackedWeights(stage, size, description.weights_desc())},
+              {{DNNL_ARG_SRC, {source, engine_, stages_[layer.input].result.get_data_handle()}},
+               {DNNL_ARG_WEIGHTS, PackedWeights(id, size, description.weights_desc())},
                {DNNL_ARG_BIAS, stage.bias},
-               {DNNL_ARG_DST, {target, engine_, stage.output.get_data_handle()}}}};
-    if (stage.int8_input) {
+               {DNNL_ARG_DST, {target, engine_, stage.result.get_data_handle()}},
+               {DNNL_ARG_SCRATCHPAD, Scratchpad(description.scratchpad_desc())}}};
+    if (stage.weight_scales) {
       step.arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_WEIGHTS] = stage.weight_scales;
     }
-    if (stage.output_scale)
-      step.arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_DST] = stage.output_scale;
-    step.arguments[DNNL_ARG_SCRATCHPAD] = Scratchpad(description.scratchpad_desc());
+    if (stage.sum_to_result) {
+      step.arguments[DNNL_ARG_ATTR_SCALES | DNNL_ARG_DST] = stage.sum_to_result;
+    }
     return step;
   }
 
+  // By layer. Only convolutions and dense layers have one.
   const std::vector<Step>& StepsFor(size_t size) {
     if (const auto found = steps_.find(size); found != steps_.end()) return found->second;
-    std::vector<Step> steps;
-    const memory* input = &input_;
-    for (Stage& stage : stages_) {
-      steps.push_back(Compile(stage, *input, size));
-      input = &stage.output;
+    std::vector<Step> steps(graph_.size());
+    for (LayerId id = 1; id < graph_.size(); ++id) {
+      if (graph_[id].is_linear()) steps[id] = Compile(id, size);
     }
     return steps_[size] = std::move(steps);
   }
 
-  const GameInfo& info_;
-  const bool int8_;
+  const Graph graph_;
   dnnl::engine engine_{dnnl::engine::kind::cpu, 0};
   dnnl::stream stream_{engine_};
-  memory input_;
   memory scratchpad_;
-  std::vector<Stage> stages_;
+  std::vector<Stage> stages_;  // By layer.
   std::map<size_t, std::vector<Step>> steps_;
+  TensorMap plain_weights_;
+  std::vector<float> input_floats_;
+  std::vector<float> addend_floats_;
 };
 
-CpuNetwork::CpuNetwork(const Checkpoint& checkpoint, Precision precision)
+CpuNetwork::CpuNetwork(const BoardModel& checkpoint, Precision precision)
     : game_(checkpoint.game), engine_(std::make_unique<Engine>(checkpoint, precision)) {}
 
 CpuNetwork::~CpuNetwork() = default;

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "nn/checkpoint.h"
+#include "nn/board_model.h"
 #include "search/evaluator.h"
 
 namespace agon {
@@ -14,11 +14,11 @@ namespace agon {
 class CpuNetwork final : public Evaluator {
  public:
   // Sees each layer's output, a part of the batch at a time. For fp32 networks only.
-  using Observer = std::function<void(size_t layer, std::span<const float> activations)>;
+  using Observer = std::function<void(LayerId layer, std::span<const float> activations)>;
 
   // kInt8 needs a checkpoint that has activation scales.
-  CpuNetwork(const Checkpoint& checkpoint, Precision precision);
-  explicit CpuNetwork(const Checkpoint& checkpoint)
+  CpuNetwork(const BoardModel& checkpoint, Precision precision);
+  explicit CpuNetwork(const BoardModel& checkpoint)
       : CpuNetwork(checkpoint, checkpoint.precision()) {}
   ~CpuNetwork() override;
 

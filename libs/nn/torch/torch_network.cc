@@ -17,7 +17,7 @@
 #include "c10/core/StreamGuard.h"
 #include "nn/folding.h"
 #include "nn/torch/device_stream.h"
-#include "nn/torch/torch_tensors.h"
+#include "nn/torch/torch_graph.h"
 
 namespace agon {
 namespace {
@@ -32,60 +32,116 @@ int64_t PaddedRows(size_t rows) {
   return static_cast<int64_t>((rows + step - 1) / step * step);
 }
 
-struct Stage {
-  Layer layer;
-  at::Tensor weights;
-  at::Tensor bias;
+// Adds channels of zeros to a board.
+at::Tensor PadBoard(const at::Tensor& result) {
+  const int64_t extra = PaddedChannels(result.size(1)) - result.size(1);
+  if (result.dim() < 4 || extra == 0) return result;
+  return at::constant_pad_nd(result, {0, 0, 0, 0, 0, extra})
+      .contiguous(at::MemoryFormat::ChannelsLast);
+}
+
+// Drops them again. An undefined tensor stays so.
+at::Tensor Unpadded(const at::Tensor& result, const Shape& shape) {
+  return result.defined() ? result.narrow(1, 0, shape.channels) : result;
+}
+
+at::ScalarType TypeOf(const Layer& layer) { return layer.holds_output ? at::kFloat : at::kHalf; }
+
+// A model's layers on a device. Boards pass between them with padded channels.
+class HalfPrecisionLayers {
+ public:
+  HalfPrecisionLayers(const BoardModel& model, at::Device device)
+      : graph_(model.graph), folded_(graph_.size()) {
+    for (LayerId id = 1; id < graph_.size(); ++id) {
+      const Layer& layer = graph_[id];
+      const std::vector<Parameter> parameters = ParametersOf(layer, graph_.matrix_order());
+      if (layer.is_linear()) {
+        folded_[id] = Load(layer, parameters[0].shape, FoldLayer(layer, model.weights), device);
+        continue;
+      }
+      for (const Parameter& parameter : parameters) {
+        plain_weights_[parameter.name] = ToTorch(model.weights.at(parameter.name), device);
+      }
+    }
+  }
+
+  // Writes a logit for each action, and then the values.
+  void Run(const at::Tensor& planes, const at::Tensor& outputs) const {
+    std::vector<at::Tensor> results = WalkGraph(
+        graph_, planes, [&](LayerId id, const at::Tensor& input, const at::Tensor& addend) {
+          return RunLayer(id, input, addend);
+        });
+    for (LayerId id = 1; id < graph_.size(); ++id) {
+      results[id] = Unpadded(results[id], graph_[id].shape);
+    }
+    const at::Tensor logits = SelectOutput(graph_, kPolicyOutput, results);
+    outputs.narrow(1, 0, logits.size(1)).copy_(logits);
+    outputs.slice(1, logits.size(1)).copy_(SelectOutput(graph_, kValueOutput, results)).tanh_();
+  }
+
+ private:
+  struct Folded {
+    at::Tensor weights;
+    at::Tensor bias;
+  };
+
+  static Folded Load(const Layer& layer, const std::vector<int64_t>& shape, FoldedLayer folded,
+                     at::Device device) {
+    const int64_t inputs = layer.input_shape.channels;
+    const int64_t outputs = layer.shape.channels;
+    at::Tensor weights = ToTorch({shape, std::move(folded.weights)}, device).to(TypeOf(layer));
+    const at::Tensor bias = ToTorch({{outputs}, std::move(folded.bias)}, device).to(TypeOf(layer));
+    if (layer.operation == Operation::kDense) return {weights, bias};
+    const int64_t extra_outputs = PaddedChannels(outputs) - outputs;
+    weights = at::constant_pad_nd(
+        weights, {0, 0, 0, 0, 0, PaddedChannels(inputs) - inputs, 0, extra_outputs});
+    return {weights.contiguous(at::MemoryFormat::ChannelsLast),
+            at::constant_pad_nd(bias, {0, extra_outputs})};
+  }
+
+  at::Tensor RunLayer(LayerId id, const at::Tensor& input, const at::Tensor& addend) const {
+    const Layer& layer = graph_[id];
+    const at::ScalarType type = TypeOf(layer);
+    if (layer.operation == Operation::kConvolution) {
+      return Convolve(layer, folded_[id], input.to(type),
+                      addend.defined() ? addend.to(type) : addend);
+    }
+    const at::Tensor unpadded = Unpadded(input, layer.input_shape);
+    if (layer.operation != Operation::kDense) {
+      const at::Tensor result =
+          ApplyOperation(graph_, layer, plain_weights_, unpadded, type, /*training=*/false);
+      return Activate(layer, PadBoard(result), addend);
+    }
+    const auto& [weights, bias] = folded_[id];
+    const at::Tensor rows = ToRows(unpadded).to(type);
+    if (layer.activation == Activation::kRelu && !addend.defined()) {
+      return at::_addmm_activation(bias, rows, weights.t());
+    }
+    return Activate(layer, at::linear(rows, weights, bias), addend);
+  }
+
+  // On a GPU, the convolution, its bias, its addend and a ReLU are one kernel.
+  static at::Tensor Convolve(const Layer& layer, const Folded& folded, const at::Tensor& input,
+                             const at::Tensor& addend) {
+    const auto& [weights, bias] = folded;
+    const std::array<int64_t, 2> ones = {1, 1};
+    const std::array<int64_t, 2> padding = {layer.kernel / 2, layer.kernel / 2};
+    if (!input.is_cuda() || layer.activation != Activation::kRelu) {
+      return Activate(layer, at::conv2d(input, weights, bias, ones, padding), addend);
+    }
+    if (addend.defined()) {
+      return at::cudnn_convolution_add_relu(input, weights, addend, /*alpha=*/1, bias,
+                                            /*stride=*/ones, padding, /*dilation=*/ones,
+                                            /*groups=*/1);
+    }
+    return at::cudnn_convolution_relu(input, weights, bias, /*stride=*/ones, padding,
+                                      /*dilation=*/ones, /*groups=*/1);
+  }
+
+  Graph graph_;
+  std::vector<Folded> folded_;  // By layer.
+  TorchTensors plain_weights_;
 };
-
-Stage LoadStage(const Checkpoint& checkpoint, const Layer& layer, at::Device device,
-                at::ScalarType type) {
-  FoldedLayer folded = FoldLayer(layer, checkpoint.weights);
-  const std::vector<int64_t>& shape = checkpoint.weights.at(layer.weight_name()).shape;
-  at::Tensor weights = ToTorch({shape, std::move(folded.weights)}, device).to(type);
-  const at::Tensor bias = ToTorch({{layer.outputs}, std::move(folded.bias)}, device).to(type);
-  if (layer.dense()) return {layer, weights, bias};
-  const int64_t extra_inputs = PaddedChannels(layer.inputs) - layer.inputs;
-  const int64_t extra_outputs = PaddedChannels(layer.outputs) - layer.outputs;
-  weights = at::constant_pad_nd(weights, {0, 0, 0, 0, 0, extra_inputs, 0, extra_outputs});
-  return {layer, weights.contiguous(at::MemoryFormat::ChannelsLast),
-          at::constant_pad_nd(bias, {0, extra_outputs})};
-}
-
-// The convolution, its bias, the skip connection if it has one, and the ReLU: one kernel on a GPU.
-at::Tensor Convolve(const Stage& stage, const at::Tensor& input, const at::Tensor& skip) {
-  const auto& [layer, weights, bias] = stage;
-  const std::array<int64_t, 2> ones = {1, 1};
-  const std::array<int64_t, 2> padding = {layer.kernel / 2, layer.kernel / 2};
-  if (!input.is_cuda()) {
-    const at::Tensor output = at::conv2d(input, weights, bias, ones, padding);
-    return (layer.residual ? output.add_(skip) : output).relu_();
-  }
-  if (layer.residual) {
-    return at::cudnn_convolution_add_relu(input, weights, skip, /*alpha=*/1, bias, /*stride=*/ones,
-                                          padding, /*dilation=*/ones, /*groups=*/1);
-  }
-  return at::cudnn_convolution_relu(input, weights, bias, /*stride=*/ones, padding,
-                                    /*dilation=*/ones, /*groups=*/1);
-}
-
-// A logit for each of `actions`, and then the values.
-at::Tensor RunStages(std::span<const Stage> stages, const at::Tensor& planes, int64_t actions) {
-  const std::span<const Stage> convolutions = stages.first(stages.size() - 2);
-  const Stage& hidden = stages[stages.size() - 2];
-  const Stage& last = stages.back();
-
-  at::Tensor input = planes;
-  at::Tensor previous_input;
-  for (const Stage& stage : convolutions) {
-    previous_input = std::exchange(input, Convolve(stage, input, previous_input));
-  }
-  const at::Tensor rows = ToRows(input.narrow(1, 0, convolutions.back().layer.outputs));
-  const at::Tensor units = at::_addmm_activation(hidden.bias, rows, hidden.weights.t());
-  at::Tensor outputs = at::linear(units.to(at::kFloat), last.weights, last.bias);
-  outputs.slice(1, actions).tanh_();
-  return outputs;
-}
 
 // The memory and the work for batches of one size.
 struct Pass {
@@ -99,14 +155,10 @@ struct Pass {
 }  // namespace
 
 struct TorchNetwork::Impl {
-  Impl(const Checkpoint& checkpoint, at::Device place)
+  Impl(const BoardModel& checkpoint, at::Device place)
       : game(checkpoint.game), device(place), stream(MakeDeviceStream(device)) {
     const c10::OptionalStreamGuard current(stream->torch_stream());
-    const std::vector<Layer> layers = checkpoint.layers();
-    for (const Layer& layer : layers) {
-      const at::ScalarType type = &layer == &layers.back() ? at::kFloat : at::kHalf;
-      stages.push_back(LoadStage(checkpoint, layer, device, type));
-    }
+    layers = std::make_unique<HalfPrecisionLayers>(checkpoint, device);
   }
 
   Pass& PassFor(size_t positions) {
@@ -124,7 +176,7 @@ struct TorchNetwork::Impl {
                                        at::device(device).dtype(at::kHalf));
     pass.run = stream->Repeatable([this, &pass, cells] {
       cells.narrow(3, 0, pass.encodings.size(3)).copy_(pass.encodings);
-      pass.outputs.copy_(RunStages(stages, cells.permute({0, 3, 1, 2}), game->info().num_actions));
+      layers->Run(cells.permute({0, 3, 1, 2}), pass.outputs);
     });
     return pass;
   }
@@ -132,7 +184,7 @@ struct TorchNetwork::Impl {
   std::shared_ptr<const Game> game;
   at::Device device;
   std::unique_ptr<DeviceStream> stream;
-  std::vector<Stage> stages;
+  std::unique_ptr<HalfPrecisionLayers> layers;
   std::map<int64_t, Pass> passes;  // By rows.
 
   // Of the batch in flight.
@@ -140,7 +192,7 @@ struct TorchNetwork::Impl {
   std::span<float> callers_outputs;
 };
 
-TorchNetwork::TorchNetwork(const Checkpoint& checkpoint, const std::string& device)
+TorchNetwork::TorchNetwork(const BoardModel& checkpoint, const std::string& device)
     : impl_(std::make_unique<Impl>(checkpoint, at::Device(device))) {}
 
 TorchNetwork::~TorchNetwork() = default;

@@ -4,19 +4,19 @@
 #include <span>
 #include <string>
 
-#include "nn/checkpoint.h"
+#include "nn/board_model.h"
 #include "search/evaluator.h"
 
 namespace agon {
 
 // A checkpoint's forward pass through LibTorch in half precision, for a GPU. Batch norm is folded
-// in, and the last layer stays fp32. A batch is a copy from pinned memory, a CUDA graph and a copy
-// back, on a stream of this network's own, so that the batches of several threads overlap.
-// LibTorch's failures are thrown, and so is an output that is not finite.
+// in, and layers that hold an output stay fp32. A batch is a copy from pinned memory, a CUDA graph
+// and a copy back, on a stream of this network's own, so that the batches of several threads
+// overlap. LibTorch's failures are thrown, and so is an output that is not finite.
 class TorchNetwork final : public Evaluator {
  public:
   // `device` is "cuda:N" or, slowly, "cpu".
-  TorchNetwork(const Checkpoint& checkpoint, const std::string& device);
+  TorchNetwork(const BoardModel& checkpoint, const std::string& device);
   ~TorchNetwork() override;
 
   void Evaluate(std::span<const State* const> positions, std::span<float> outputs) override;

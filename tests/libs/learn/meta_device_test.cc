@@ -55,7 +55,7 @@ class MetaDeviceTest : public testing::TestWithParam<NetworkTrainer::Arithmetic>
 };
 
 TEST_P(MetaDeviceTest, TrainingStepsStayOnTheDevice) {
-  Checkpoint model = BusyModel();
+  BoardModel model = BusyModel();
   const Positions batch = RandomPositions(*model.game, 8, 1);
   // The second trainer also loads an optimiser's state.
   for (int round = 0; round < 2; ++round) {

@@ -18,37 +18,26 @@ namespace {
 using Arithmetic = NetworkTrainer::Arithmetic;
 using Optimizer = NetworkTrainer::Optimizer;
 
-// Targets that depend on the position: the first legal action, and a value.
-Positions Lesson(const Game& game, uint64_t seed) {
-  Positions batch = RandomPositions(game, 32, seed);
-  const size_t actions = game.info().num_actions;
-  for (size_t i = 0; i < batch.size(); ++i) {
-    *std::ranges::find(std::span(batch.policies).subspan(i * actions, actions), 0) = 1;
-    batch.values[i] = batch.encodings[i * game.info().encoding_size()] != 0 ? 0.5 : -0.5;
-  }
-  return batch;
-}
-
 // The rate drops at step 6.
-Checkpoint Train(Checkpoint model, int steps, const std::string& device = "cpu",
+BoardModel Train(BoardModel model, int steps, const std::string& device = "cpu",
                  Arithmetic arithmetic = Arithmetic::kFp32,
                  Optimizer optimizer = Optimizer::kMuon) {
   SetTrainingThreads(1);
   NetworkTrainer trainer(model, device, arithmetic, optimizer);
   for (int64_t step = model.steps; step < model.steps + steps; ++step) {
-    trainer.Step(Lesson(*model.game, step), {step < 6 ? 0.01 : 0.003, 0.1, 1.5});
+    trainer.Step(FirstActionLesson(*model.game, step), {step < 6 ? 0.01 : 0.003, 0.1, 1.5});
   }
   trainer.SaveTo(model);
   return model;
 }
 
 void ExpectLearning(const std::string& device, Arithmetic arithmetic) {
-  const auto loss = [&](const Checkpoint& model) {
+  const auto loss = [&](const BoardModel& model) {
     NetworkTrainer trainer(model, device, Arithmetic::kFp32, Optimizer::kMuon);
-    trainer.Step(Lesson(*model.game, 1000), {});
+    trainer.Step(FirstActionLesson(*model.game, 1000), {});
     return trainer.MeanLosses();
   };
-  const Checkpoint model = BusyModel("tic_tac_toe");
+  const BoardModel model = BusyModel("tic_tac_toe");
   const NetworkTrainer::Losses after = loss(Train(model, 150, device, arithmetic));
   EXPECT_LT(after.policy, loss(model).policy / 4);
   EXPECT_LT(after.value, loss(model).value / 4);
@@ -56,7 +45,7 @@ void ExpectLearning(const std::string& device, Arithmetic arithmetic) {
 
 // Every size of batch comes three times, with new positions: on a GPU the first is computed as
 // usual, the second is recorded as a graph, and the third replays it.
-void ExpectHalfPrecisionToAgree(const Checkpoint& model, const std::string& device,
+void ExpectHalfPrecisionToAgree(const BoardModel& model, const std::string& device,
                                 std::initializer_list<size_t> batch_sizes, uint64_t seed = 1) {
   TorchNetwork half(model, device);
   CpuNetwork exact(model, Precision::kFp32);
@@ -82,8 +71,8 @@ void ExpectHalfPrecisionToAgree(const Checkpoint& model, const std::string& devi
 }
 
 // The length of the difference between two models' changes from `start`, over that of the first's.
-double RelativeDifference(const Checkpoint& start, const Checkpoint& first,
-                          const Checkpoint& second) {
+double RelativeDifference(const BoardModel& start, const BoardModel& first,
+                          const BoardModel& second) {
   double difference = 0;
   double change = 0;
   for (const auto& [name, tensor] : start.weights) {
@@ -101,8 +90,8 @@ TEST(NetworkTrainer, LearnsPolicyAndValue) { ExpectLearning("cpu", Arithmetic::k
 
 TEST(NetworkTrainer, LearnsInMixedPrecision) {
   ExpectLearning("cpu", Arithmetic::kBf16);
-  EXPECT_FALSE(SerializeCheckpoint(Train(BusyModel(), 1, "cpu", Arithmetic::kBf16)) ==
-               SerializeCheckpoint(Train(BusyModel(), 1)));
+  EXPECT_FALSE(SerializeBoardModel(Train(BusyModel(), 1, "cpu", Arithmetic::kBf16)) ==
+               SerializeBoardModel(Train(BusyModel(), 1)));
 }
 
 TEST_F(OnAGpu, ANetworkLearns) {
@@ -112,11 +101,11 @@ TEST_F(OnAGpu, ANetworkLearns) {
 
 // A graph that kept its first batch or rate, or a copy that came too late, would be far off.
 TEST_F(OnAGpu, TrainingFollowsTheCpus) {
-  const Checkpoint start = BusyModel();
+  const BoardModel start = BusyModel();
   for (const Optimizer optimizer : {Optimizer::kAdamW, Optimizer::kMuon}) {
-    const Checkpoint on_cpu = Train(start, 10, "cpu", Arithmetic::kFp32, optimizer);
-    const Checkpoint halfway = Train(start, 4, device_, Arithmetic::kFp32, optimizer);
-    const Checkpoint on_gpu = Train(halfway, 6, device_, Arithmetic::kFp32, optimizer);
+    const BoardModel on_cpu = Train(start, 10, "cpu", Arithmetic::kFp32, optimizer);
+    const BoardModel halfway = Train(start, 4, device_, Arithmetic::kFp32, optimizer);
+    const BoardModel on_gpu = Train(halfway, 6, device_, Arithmetic::kFp32, optimizer);
     const double difference = RelativeDifference(start, on_cpu, on_gpu);
     RecordProperty(optimizer == Optimizer::kMuon ? "muon" : "adamw", absl::StrCat(difference));
     EXPECT_LT(difference, 0.2);
@@ -136,7 +125,7 @@ TEST(TorchNetwork, AgreesWithOneDnn) {
 }
 
 TEST(TorchNetwork, AnOverflowIsAnError) {
-  Checkpoint model = BusyModel();
+  BoardModel model = BusyModel();
   std::ranges::fill(model.weights.at("hidden.bias").values, 1e6F);
   const std::unique_ptr<State> start = model.game->NewState();
   std::vector<float> outputs(EvaluationSize(model.game->info()));
@@ -153,7 +142,7 @@ TEST_F(OnAGpu, HalfPrecisionAgreesWithOneDnnInEveryGame) {
 
 // More threads than LibTorch has streams, which make, record and free networks at once.
 TEST_F(OnAGpu, ManySlotsShareIt) {
-  const Checkpoint model = BusyModel("tic_tac_toe");
+  const BoardModel model = BusyModel("tic_tac_toe");
   std::vector<std::future<void>> slots(40);
   for (size_t slot = 0; slot < slots.size(); ++slot) {
     slots[slot] = std::async(std::launch::async, [&, slot] {
@@ -166,7 +155,7 @@ TEST_F(OnAGpu, ManySlotsShareIt) {
 
 TEST(NetworkTrainer, AgreesWithOneDnn) {
   for (const char* game : {"connect_four", "tic_tac_toe", "pig", "connect_four(players=3)"}) {
-    const Checkpoint model = Train(BusyModel(game), 3);
+    const BoardModel model = Train(BusyModel(game), 3);
     const Positions positions = RandomPositions(*model.game, 21, 1);
     std::vector<float> torch(positions.size() * EvaluationSize(model.game->info()));
     std::vector<float> one_dnn(torch.size());
@@ -178,17 +167,17 @@ TEST(NetworkTrainer, AgreesWithOneDnn) {
 }
 
 TEST(NetworkTrainer, ARestartAtAnyStepChangesNothing) {
-  const std::string whole = SerializeCheckpoint(Train(BusyModel(), 10));
+  const std::string whole = SerializeBoardModel(Train(BusyModel(), 10));
   for (const int first : {1, 5, 6, 9}) {
-    const std::string saved = SerializeCheckpoint(Train(BusyModel(), first));
-    EXPECT_TRUE(SerializeCheckpoint(Train(ParseCheckpoint(saved).value(), 10 - first)) == whole)
+    const std::string saved = SerializeBoardModel(Train(BusyModel(), first));
+    EXPECT_TRUE(SerializeBoardModel(Train(ParseBoardModel(saved).value(), 10 - first)) == whole)
         << first;
   }
 }
 
 TEST(NetworkTrainer, AdamWsFirstStepIsTheRateAndDecaysOnlyMatrices) {
-  const Checkpoint before = BusyModel();
-  const Checkpoint after = Train(before, 1, "cpu", Arithmetic::kFp32, Optimizer::kAdamW);
+  const BoardModel before = BusyModel();
+  const BoardModel after = Train(before, 1, "cpu", Arithmetic::kFp32, Optimizer::kAdamW);
   for (const auto& [name, kept] :
        {std::pair("output.weight", 1 - 0.01 * 0.1), {"output.bias", 1.0}}) {
     const std::vector<float>& moments = after.optimizer.at(std::string("exp_avg.") + name).values;
@@ -202,8 +191,8 @@ TEST(NetworkTrainer, AdamWsFirstStepIsTheRateAndDecaysOnlyMatrices) {
 }
 
 TEST(NetworkTrainer, MuonsUpdateIsNearlyOrthogonalAndFollowsTheGradient) {
-  const Checkpoint before = BusyModel();
-  const Checkpoint after = Train(before, 1);
+  const BoardModel before = BusyModel();
+  const BoardModel after = Train(before, 1);
   const std::string name = "blocks.0.first.conv.weight";
   constexpr size_t kColumns = size_t{16} * 9;
   std::vector<double> update;

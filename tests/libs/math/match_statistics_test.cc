@@ -81,15 +81,15 @@ TEST(MatchScore, ItsIntervalCoversTheTruthAbout95TimesIn100) {
   Rng rng(2);
   int covered = 0;
   for (int match = 0; match < 2000; ++match) {
-    const ScoreInterval interval = MatchScore(Draw(50, {1, 0, 3, 2, 4}, rng), 50);
+    const Interval interval = MatchScore(Draw(50, {1, 0, 3, 2, 4}, rng), 50);
     covered += interval.low <= 0.7 && 0.7 <= interval.high ? 1 : 0;
   }
   EXPECT_NEAR(covered, 1910, 50);
 }
 
 TEST(MatchScore, ACleanSweepIsNotCertainty) {
-  const ScoreInterval interval = MatchScore({{1.0, 10}}, 10);
-  EXPECT_EQ(interval.score, 1);
+  const Interval interval = MatchScore({{1.0, 10}}, 10);
+  EXPECT_EQ(interval.estimate, 1);
   EXPECT_LT(interval.low, 0.8);
 }
 

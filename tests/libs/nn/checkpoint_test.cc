@@ -1,7 +1,6 @@
-#include "nn/checkpoint.h"
-
 #include <cmath>
 
+#include "nn/board_model.h"
 #include "tests/support/matchers.h"
 #include "tests/support/models.h"
 
@@ -9,10 +8,10 @@ namespace agon {
 namespace {
 
 absl::Status ParseEdited(const std::function<void(TensorFile&)>& edit) {
-  TensorFile file = ParseTensorFile(SerializeCheckpoint(BusyModel())).value();
+  TensorFile file = ParseTensorFile(SerializeBoardModel(BusyModel())).value();
   file.metadata.erase("crc32c");
   edit(file);
-  return ParseCheckpoint(SerializeTensorFile(file)).status();
+  return ParseBoardModel(SerializeTensorFile(file)).status();
 }
 
 std::string WithHeader(const std::string& header, size_t data_bytes) {
@@ -22,21 +21,21 @@ std::string WithHeader(const std::string& header, size_t data_bytes) {
 }
 
 TEST(Checkpoint, ReadsBackToTheSameBytes) {
-  Checkpoint model = BusyModel();
+  BoardModel model = BusyModel();
   model.optimizer["exp_avg.x"] = Tensor::Filled({2, 3}, 0.5);
-  model.activation_scales.assign(model.layers().size(), 0.25);
+  model.activation_scales.assign(model.graph.size() - 1, 0.25);
   model.generation = 7;
   model.steps = 99;
-  const std::string bytes = SerializeCheckpoint(model);
-  const Checkpoint loaded = ParseCheckpoint(bytes).value();
+  const std::string bytes = SerializeBoardModel(model);
+  const BoardModel loaded = ParseBoardModel(bytes).value();
   EXPECT_EQ(loaded.weights, model.weights);
   EXPECT_EQ(loaded.precision(), Precision::kInt8);
-  EXPECT_EQ(SerializeCheckpoint(loaded), bytes);
+  EXPECT_EQ(SerializeBoardModel(loaded), bytes);
 }
 
 TEST(Checkpoint, RefusesANewerFormatAndOtherRulesByName) {
-  EXPECT_THAT(ParseEdited([](TensorFile& f) { f.metadata["format_version"] = "2"; }),
-              Fails(Code::kFailedPrecondition, "format version 2 is newer"));
+  EXPECT_THAT(ParseEdited([](TensorFile& f) { f.metadata["format_version"] = "3"; }),
+              Fails(Code::kFailedPrecondition, "format version 3 is newer"));
   EXPECT_THAT(ParseEdited([](TensorFile& f) { f.metadata["rules_version"] = "9"; }),
               Fails(Code::kFailedPrecondition, "version 9 of the rules"));
 }
@@ -44,10 +43,13 @@ TEST(Checkpoint, RefusesANewerFormatAndOtherRulesByName) {
 TEST(Checkpoint, RefusesTensorsThatDoNotFit) {
   EXPECT_OK(ParseEdited([](TensorFile&) {}));
   EXPECT_THAT(ParseEdited([](TensorFile& f) { f.metadata.clear(); }), IsRefused("not an Agon"));
-  EXPECT_THAT(ParseEdited([](TensorFile& f) { f.metadata["channels"] = "17"; }),
-              IsRefused("misshapen"));
-  EXPECT_THAT(ParseEdited([](TensorFile& f) { f.metadata["blocks"] = "1"; }),
-              IsRefused("does not use"));
+  EXPECT_THAT(
+      ParseEdited([](TensorFile& f) { f.tensors["head.norm.bias"] = Tensor::Filled({5}, 0); }),
+      IsRefused("has the wrong shape"));
+  EXPECT_THAT(ParseEdited([](TensorFile& f) { f.tensors["more"] = Tensor::Filled({5}, 0); }),
+              IsRefused("do not use"));
+  EXPECT_THAT(ParseEdited([](TensorFile& f) { f.metadata["game"] = "othello"; }),
+              IsRefused("does not fit othello"));
   EXPECT_THAT(ParseEdited([](TensorFile& f) { f.tensors["output.bias"].values[0] = NAN; }),
               IsRefused("not finite"));
   EXPECT_THAT(ParseEdited([](TensorFile& f) { f.tensors["stem.norm.running_var"].values[0] = -1; }),
@@ -59,15 +61,15 @@ TEST(Checkpoint, RefusesTensorsThatDoNotFit) {
 }
 
 TEST(Checkpoint, NoTruncationOrChangedByteGivesOtherWeights) {
-  const Checkpoint model = BusyModel("tic_tac_toe");
-  const std::string bytes = SerializeCheckpoint(model);
+  const BoardModel model = BusyModel("tic_tac_toe");
+  const std::string bytes = SerializeBoardModel(model);
   Rng rng(1);
   for (int i = 0; i < 600; ++i) {
-    const size_t at = rng.Below(i % 2 == 0 ? 4000 : bytes.size());
-    EXPECT_FALSE(ParseCheckpoint(bytes.substr(0, at)).ok());
+    const size_t at = rng.Below(i % 2 == 0 ? 5000 : bytes.size());
+    EXPECT_FALSE(ParseBoardModel(bytes.substr(0, at)).ok());
     std::string damaged = bytes;
     damaged[at] = static_cast<char>(damaged[at] ^ (1 + rng.Below(255)));
-    if (const auto loaded = ParseCheckpoint(damaged); loaded.ok()) {
+    if (const auto loaded = ParseBoardModel(damaged); loaded.ok()) {
       EXPECT_EQ(loaded->weights, model.weights);
     }
   }

@@ -15,7 +15,7 @@ using testing::FloatNear;
 using testing::Pointwise;
 
 TEST(CpuNetwork, APositionsOutputIsTheSameInBatchesOfEverySize) {
-  Checkpoint model = BusyModel();
+  BoardModel model = BusyModel();
   const GameInfo& info = model.game->info();
   const Positions positions = RandomPositions(*model.game, 110, 1);
   ASSERT_TRUE(Calibrate(positions, model).value().acceptable());
@@ -39,7 +39,7 @@ TEST(CpuNetwork, APositionsOutputIsTheSameInBatchesOfEverySize) {
 
 // CTest also runs this with older instructions, whose kernels need a scratchpad.
 TEST(CpuNetwork, GivesTheSameOnAnotherThreadThanItsFirst) {
-  const Checkpoint model = BusyModel();
+  const BoardModel model = BusyModel();
   const Positions positions = RandomPositions(*model.game, 3, 1);
   CpuNetwork network(model, Precision::kFp32);
   const auto forward = [&] {
@@ -53,7 +53,7 @@ TEST(CpuNetwork, GivesTheSameOnAnotherThreadThanItsFirst) {
 
 // oneDNN keeps every kernel that it has compiled.
 TEST(CpuNetwork, ModelsOfOneShapeShareTheirKernels) {
-  Checkpoint model = BusyModel();
+  BoardModel model = BusyModel();
   const Positions positions = RandomPositions(*model.game, 64, 1);
   const auto log_of_next_model = [&] {
     for (float& bias : model.weights["stem.norm.bias"].values) bias += 0.1F;
@@ -69,7 +69,7 @@ TEST(CpuNetwork, ModelsOfOneShapeShareTheirKernels) {
 }
 
 TEST(Calibration, Int8StaysCloseToFp32) {
-  Checkpoint model = BusyModel();
+  BoardModel model = BusyModel();
   const QuantizationError error = Calibrate(RandomPositions(*model.game, 512, 1), model).value();
   EXPECT_EQ(model.precision(), Precision::kInt8);
   EXPECT_GT(error.value_error, 0);
@@ -79,16 +79,17 @@ TEST(Calibration, Int8StaysCloseToFp32) {
 
 TEST(Calibration, AModelThatQuantisesBadlyIsServedInFp32) {
   // One huge channel that nothing reads leaves the others no int8 steps.
-  Checkpoint model = BusyModel();
+  BoardModel model = BusyModel();
   model.weights["head.norm.bias"].values[0] = 1e5;
   std::vector<float>& hidden = model.weights["hidden.weight"].values;
-  for (size_t at = 0; at < hidden.size(); at += model.shape.head_channels) hidden[at] = 0;
+  for (size_t at = 0; at < hidden.size(); at += model.graph.settings.at("head_channels"))
+    hidden[at] = 0;
   EXPECT_FALSE(Calibrate(RandomPositions(*model.game, 512, 1), model).value().acceptable());
   EXPECT_EQ(model.precision(), Precision::kFp32);
 }
 
 TEST(Calibration, RefusesANetworkThatOverflows) {
-  Checkpoint model = BusyModel();
+  BoardModel model = BusyModel();
   for (auto& [name, tensor] : model.weights) {
     if (name.ends_with(".norm.weight")) std::ranges::fill(tensor.values, 1e30F);
   }

@@ -8,6 +8,7 @@
 #include "games/moves.h"
 #include "games/registry.h"
 #include "methods/alphazero/game_records.h"
+#include "play/batched_play.h"
 #include "play/match.h"
 #include "search/rollout_evaluator.h"
 #include "search/search.h"
@@ -143,7 +144,7 @@ TEST(ChanceRecords, TheyReplayAndTrainEachPlayersValueFromTheMoverOn) {
     const GameSetup setup{.seats = std::vector(info.players, seat)};
     const PlayedGame played = PlayGames(game, std::array{setup}, 1, {}).value()[0];
     const v1::GameRecord record = alphazero::ToRecord(info, played);
-    const Positions positions = alphazero::TrainingPositions(game, record, 1).value();
+    const SparsePositions positions = alphazero::TrainingPositions(game, record, 1).value();
     const ValueCodec codec(info);
     ASSERT_EQ(positions.values.size(), record.searches_size() * codec.count());
     for (int i = 0; i < codec.count(); ++i) {
@@ -154,10 +155,12 @@ TEST(ChanceRecords, TheyReplayAndTrainEachPlayersValueFromTheMoverOn) {
 }
 
 MatchTally PlayRollouts(const Game& game, int first_rollouts, int second_rollouts, int rotations) {
-  Contestant first(first_rollouts);
-  Contestant second(second_rollouts);
+  const auto first = FixedOpponent(&game, first_rollouts);
+  const auto second = FixedOpponent(&game, second_rollouts);
+  const auto environment = EnvironmentOf({std::shared_ptr<const Game>(), &game});
   MatchTally tally;
-  tally.Add(PlayRound(game, first, second, {.seed = 3, .rotations = rotations}, {}).value());
+  tally.Add(
+      PlayRound(*environment, *first, *second, {.seed = 3, .rotations = rotations}, {}).value());
   return tally;
 }
 
@@ -170,7 +173,7 @@ TEST(Rotations, EqualPlayersScoreAHalfAndAStrongerOneMoreInEveryKindOfGame) {
   for (const std::unique_ptr<Game>& game : games) {
     SCOPED_TRACE(absl::StrCat(game->info().spec, " with ", game->info().players));
     const MatchTally equal = PlayRollouts(*game, 0, 0, 2000);
-    EXPECT_NEAR(equal.Score().score, 0.5, 0.02);
+    EXPECT_NEAR(equal.Score().estimate, 0.5, 0.02);
     EXPECT_EQ(equal.distinct_rotations(), 2000);
     const auto [wins, draws, losses] = equal.results();
     EXPECT_EQ(wins + draws + losses, 2000 * game->info().players);

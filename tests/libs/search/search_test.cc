@@ -152,7 +152,7 @@ std::vector<uint64_t> PlayMany(const Game& game, EvaluationQueue& queue, int bat
                                size_t count = 24) {
   const Seat seat{&queue, {.simulations = 20, .noise_weight = 0.25}, 1, 6, 0.3F};
   std::vector<GameSetup> setups(count, {{seat, seat}});
-  for (size_t i = 0; i < setups.size(); ++i) setups[i].seed = i;
+  for (size_t i = 0; i < setups.size(); ++i) setups[i].start.seed = i;
   const std::vector<PlayedGame> games = PlayGames(game, setups, batch_size, {}).value();
   std::vector<uint64_t> fingerprints(games.size());
   std::ranges::transform(games, fingerprints.begin(), &PlayedGame::Fingerprint);

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "games/worlds/matrix_presets.h"
-#include "play/players.h"
+#include "methods/temporal/world_episode.h"
 #include "solvers/backward_induction.h"
 #include "tests/support/matchers.h"
 #include "tests/support/temporal_games.h"
@@ -105,20 +105,18 @@ TEST(Exact, AgreesWithPlayedEpisodesOfArbitraryNetworks) {
   constexpr int kEpisodes = 3000;
   for (const char* name : {"stag_hunt", "classic_2", "capture_3", "gift_refinements"}) {
     const TemporalGame game = MakeTemporalGame(name, {}, 16);
-    Profile profile = Profile::Untrained(name, game, {.hidden_units = 8}, 1);
-    for (AgentModel& agent : profile.agents)
-      agent.policy = SmallNetwork::Untrained(agent.policy.shape, 1, 2);
-    Players players(game, PoliciesOf(&profile));
-    std::vector<float> memory;
+    auto profile = temporal::Profile::Untrained(name, game, {.hidden_units = 8}, 1);
+    Rng rng(2);
+    for (temporal::AgentModel& agent : profile.agents) {
+      for (float& weight : agent.network.weights) weight += static_cast<float>(0.2 * rng.Normal());
+    }
+    const temporal::Strategies strategies = StrategiesOf(&profile);
     for (const Payment payment : {Payment::kObjective, Payment::kShaped}) {
-      const ExactValues exact =
-          Solve(game, payment, [&](std::string_view state, int agent, std::span<float> out) {
-            players.Probabilities(state, agent, memory, out);
-          });
+      const ExactValues exact = Solve(game, payment, temporal::TabulatedPolicy(game, strategies));
       const int agent = payment == Payment::kShaped ? 1 : 0;
       std::vector<double> returns(kEpisodes);
       for (int seed = 0; seed < kEpisodes; ++seed)
-        returns[seed] = players.Play(seed).Return(agent, payment);
+        returns[seed] = temporal::PlayEpisode(game, strategies, seed).Return(agent, payment);
       const double mean = std::reduce(returns.begin(), returns.end()) / kEpisodes;
       const double variance =
           std::inner_product(returns.begin(), returns.end(), returns.begin(), 0.0) / kEpisodes -

@@ -25,9 +25,19 @@ Arena Scene(const Layout& layout, const Rules& rules = DefaultRules()) {
   return {rules, DefaultRewards(), layout, 1};
 }
 
+// A whole step. Each side's chooser is given an index into that side.
+void StepWith(Arena& arena, const std::function<int(int)>& prey,
+              const std::function<int(int)>& predator) {
+  const auto first_predator = static_cast<int>(arena.prey().size());
+  for (bool ended = false; !ended;) {
+    const int mover = arena.mover();
+    ended = arena.Act(mover < first_predator ? prey(mover) : predator(mover - first_predator));
+  }
+}
+
 // Gives the first prey's reward.
 double Step(Arena& arena, int prey_action, int predator_action = kStay) {
-  arena.Step([&](int) { return prey_action; }, [&](int) { return predator_action; });
+  StepWith(arena, [&](int) { return prey_action; }, [&](int) { return predator_action; });
   return arena.prey()[0].reward;
 }
 
@@ -151,9 +161,8 @@ TEST(PredatorPrey, AGroupsStartThatBreaksADistanceIsDrawnAgain) {
   rules.foods = 8;
   int redrawn = 0;
   for (uint64_t first = 0; first < 300; ++first) {
-    const uint64_t seed = SeedOfValidStart(rules, 10, first).value_or(first);
-    redrawn += seed == first ? 0 : 1;
-    const Arena arena(rules, {}, 10, seed);
+    const Arena arena = ValidStart(rules, {}, 10, first);
+    redrawn += arena.seed() == first ? 0 : 1;
     for (const Cell food : arena.foods()) {
       const auto within = [&](double distance) {
         return [&food, distance](Cell other) { return Euclidean(food, other) < distance; };
@@ -164,7 +173,7 @@ TEST(PredatorPrey, AGroupsStartThatBreaksADistanceIsDrawnAgain) {
   }
   EXPECT_GT(redrawn, 0);
   rules.food_distance = 100;
-  EXPECT_EQ(SeedOfValidStart(rules, 10, 0), std::nullopt);
+  EXPECT_EQ(ValidStart(rules, {}, 10, 5).seed(), 5);
 }
 
 TEST(PredatorPrey, PredatorsSeeOnlyLivingPreyAndTheNearestFirst) {
@@ -258,8 +267,9 @@ TEST(PredatorPrey, PreySensesMatchTheirDefinitionInRandomEpisodes) {
     SlowSenses slow;
     for (; !arena.over(); ++steps) {
       ASSERT_THAT(senses.Observe(arena, 0), Pointwise(FloatNear(5e-5), slow.Observe(arena)));
-      arena.Step([&](int) { return static_cast<int>(rng.Below(kPreyActions)); },
-                 [&](int i) { return HeuristicAction(arena, i, rng); });
+      StepWith(
+          arena, [&](int) { return static_cast<int>(rng.Below(kPreyActions)); },
+          [&](int i) { return HeuristicAction(arena, i, rng); });
     }
   }
   EXPECT_GT(steps, 400);
@@ -279,7 +289,7 @@ TEST(PredatorPrey, RandomWorldsKeepTheirInvariants) {
     rules.damage_radius = between(0, 1);
     Arena arena(rules, DefaultRewards(), between(1, 6), round);
     while (!arena.over()) {
-      arena.Step([&](int) { return between(0, 3); }, [&](int) { return between(0, 4); });
+      StepWith(arena, [&](int) { return between(0, 3); }, [&](int) { return between(0, 4); });
       ASSERT_THAT(arena.foods(), SizeIs(rules.foods));
       for (const Cell food : arena.foods()) ASSERT_EQ(std::ranges::count(arena.foods(), food), 1);
       for (const Cell cell : arena.living()) ASSERT_EQ(rules.Clamp(cell), cell);

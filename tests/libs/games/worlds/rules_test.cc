@@ -91,8 +91,8 @@ void CheckObservation(const TemporalGame& game, const std::string& state, int ag
 
 void CheckEpisode(const TemporalGame& game, uint64_t seed) {
   Rng rng(seed);
-  Episode episode = game.Start(seed);
-  Episode twin = game.Start(seed);
+  EpisodeState episode = game.Start(seed);
+  EpisodeState twin = game.Start(seed);
   std::vector<double> returns(game.agents());
   StepResult result;
   for (std::vector<int> actions(game.agents()); !result.last;) {

@@ -4,6 +4,7 @@
 
 #include "games/moves.h"
 #include "methods/alphazero/game_records.h"
+#include "play/batched_play.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"
 #include "tests/support/models.h"
@@ -29,9 +30,11 @@ TEST(GameRecords, ValueTargetsFollowThePlayer) {
   const TakeGame game(5, 10);
   const v1::GameRecord record = ExtraTurnRecord(game);
   EXPECT_THAT(TrainingPositions(game, record, 1).value().values, ElementsAre(1, 1, -1));
-  const Positions mixed = TrainingPositions(game, record, 0.5).value();
+  const SparsePositions mixed = TrainingPositions(game, record, 0.5).value();
   EXPECT_THAT(mixed.values, ElementsAre(0.25, 0.5, -0.5));
-  EXPECT_THAT(std::span(mixed.policies).last(4), ElementsAre(0, 0, 1, Positions::kIllegal));
+  Positions batch;
+  batch.Add(game.info(), mixed, 2, /*symmetry=*/nullptr);
+  EXPECT_THAT(batch.policies, ElementsAre(0, 0, 1, Positions::kIllegal));
   EXPECT_EQ(Dump(DescribeRecord(game, record).value()),
             R"({"moves":["i","ii","ii"],"scores":[[1.0,0.0],[3.0,0.0],[3.0,2.0]]})");
 }
@@ -68,10 +71,12 @@ TEST(GameRecords, AGameAtItsMoveCapSaysSoAndIsWorthZeroToBoth) {
 
 TEST(Positions, ASymmetryMovesThePolicyWithTheBoard) {
   const auto game = LoadGame("connect_four").value();
-  Positions original;
-  original.Add(game->info(), *ReplayMoves(*game, "1111112").value())[1] = 1;
+  SparsePositions original;
+  original.Add(game->info(), *ReplayMoves(*game, "1111112").value())[0].probability = 1;
+  SparsePositions image;
+  image.Add(game->info(), *ReplayMoves(*game, "7777776").value())[5].probability = 1;
   Positions expected;
-  expected.Add(game->info(), *ReplayMoves(*game, "7777776").value())[5] = 1;
+  expected.Add(game->info(), image, 0, /*symmetry=*/nullptr);
   Positions mirrored;
   mirrored.Add(game->info(), original, 0, game->info().symmetries.data());
   EXPECT_EQ(mirrored.encodings, expected.encodings);
@@ -80,7 +85,7 @@ TEST(Positions, ASymmetryMovesThePolicyWithTheBoard) {
 
 class BatchWatcher final : public Evaluator {
  public:
-  BatchWatcher(const Checkpoint& model, size_t& largest)
+  BatchWatcher(const BoardModel& model, size_t& largest)
       : network_(OnCpu(model)), largest_(&largest) {}
 
   void Evaluate(std::span<const State* const> positions, std::span<float> outputs) override {
@@ -102,7 +107,7 @@ TEST(SelfPlay, ParallelGamesSetsTheLargestBatch) {
   for (const int parallel : {1, 5}) {
     task.mutable_self_play()->set_parallel_games(parallel);
     size_t largest = 0;
-    ASSERT_OK(PlaySelfPlay(task, BusyModel(), {}, [&](const Checkpoint& model) {
+    ASSERT_OK(PlaySelfPlay(task, BusyModel(), {}, [&](const BoardModel& model) {
       return std::make_unique<BatchWatcher>(model, largest);
     }));
     EXPECT_EQ(largest, parallel);
@@ -110,7 +115,7 @@ TEST(SelfPlay, ParallelGamesSetsTheLargestBatch) {
 }
 
 TEST(Match, VariesItsOpeningsAndSplitsEveryPairBetweenEqualModels) {
-  const Checkpoint model = BusyModel();
+  const BoardModel model = BusyModel();
   v1::MatchTask task;
   task.set_games(60);
   task.set_opening_moves(4);
@@ -125,7 +130,7 @@ TEST(Match, VariesItsOpeningsAndSplitsEveryPairBetweenEqualModels) {
 }
 
 TEST(Match, ASequentialOneStopsOnceItIsDecided) {
-  const Checkpoint model = BusyModel();
+  const BoardModel model = BusyModel();
   v1::MatchTask task;
   task.set_games(400);
   task.set_opening_moves(4);

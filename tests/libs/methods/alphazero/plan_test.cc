@@ -8,6 +8,7 @@
 #include "games/registry.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/alphazero/training_cost.h"
+#include "nn/residual_network.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"
 
@@ -177,10 +178,27 @@ TEST_F(AlphaZeroPlanTest, ItsStateDoesNotGrowWithTheRun) {
 
 TEST(TrainingCost, TheLargerAStepTheFewerOfThemInATask) {
   const auto go = LoadGame("go(size=19)").value();
-  EXPECT_EQ(MostStepsPerTask(go->info(), {20, 256, 4, 256}, 4096, /*on_gpu=*/false), 1);
-  EXPECT_THAT(MostStepsPerTask(go->info(), {20, 256, 4, 256}, 4096, /*on_gpu=*/true),
-              AllOf(testing::Gt(10), testing::Lt(100)));
-  EXPECT_EQ(MostStepsPerTask(go->info(), {1, 1, 1, 1}, 1, /*on_gpu=*/true), 10'000);
+  EXPECT_EQ(
+      MostStepsPerTask(ResidualNetwork(go->info(), {20, 256, 4, 256}), 4096, /*on_gpu=*/false), 1);
+  EXPECT_THAT(
+      MostStepsPerTask(ResidualNetwork(go->info(), {20, 256, 4, 256}), 4096, /*on_gpu=*/true),
+      AllOf(testing::Gt(10), testing::Lt(100)));
+  EXPECT_EQ(MostStepsPerTask(ResidualNetwork(go->info(), {1, 1, 1, 1}), 1, /*on_gpu=*/true),
+            10'000);
+}
+
+TEST(TrainingCost, ActivationsTakeHalfInBf16AndNoneOfTheHostsMemoryOnAGpu) {
+  const auto go = LoadGame("go(size=19)").value();
+  const Graph graph = ResidualNetwork(go->info(), {40, 256, 4, 256});
+  const auto gibibytes = [&](const char* precision, bool on_gpu) {
+    v1::TrainingConfig training;
+    training.set_precision(precision);
+    training.set_batch_size(1 << 28);
+    const std::string refusal(CheckBatchFits(go->info(), graph, training, on_gpu).message());
+    return std::stod(refusal.substr(refusal.find("about ") + 6));
+  };
+  EXPECT_NEAR(gibibytes("bf16", false) / gibibytes("fp32", false), 0.5, 0.01);
+  EXPECT_LT(gibibytes("fp32", true), gibibytes("fp32", false) / 100);
 }
 
 }  // namespace

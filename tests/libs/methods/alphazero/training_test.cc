@@ -40,7 +40,7 @@ TEST_F(AlphaZeroTest, TheTicTacToePresetLearnsTheGame) {
   // Uniform play has 1.92.
   EXPECT_LT(Result("run")["nash_runs"][0]["nashconv"], 0.5);
 
-  const Checkpoint best = ParseCheckpoint(Bytes("run", "best")).value();
+  const BoardModel best = ParseBoardModel(Bytes("run", "best")).value();
   const Game& game = *best.game;
   EXPECT_EQ(best.precision(), Precision::kInt8);
   CpuNetwork network(best);
@@ -50,7 +50,7 @@ TEST_F(AlphaZeroTest, TheTicTacToePresetLearnsTheGame) {
       EXPECT_EQ(CountLosses(game, *game.NewState(), seat, network, simulations), 0);
     }
   }
-  CpuNetwork untrained(ParseCheckpoint(Bytes("run", "generation-0")).value());
+  CpuNetwork untrained(ParseBoardModel(Bytes("run", "generation-0")).value());
   EXPECT_GT(CountLosses(game, *game.NewState(), 1, untrained, 16), 0);
 
   for (const char* win_in_one : {"a1 a2 b1 b2", "a1 a2 b1 b2 c3"}) {
@@ -66,8 +66,8 @@ TEST_F(AlphaZeroTest, WithALearningRateOfZeroThereIsNoProgress) {
             "finished");
   const auto [before, after] = Progress("run");
   EXPECT_LT(after["low"], before["high"]);
-  EXPECT_EQ(ParseCheckpoint(Bytes("run", "latest")).value().weights.at("output.weight"),
-            ParseCheckpoint(Bytes("run", "generation-0")).value().weights.at("output.weight"));
+  EXPECT_EQ(ParseBoardModel(Bytes("run", "latest")).value().weights.at("output.weight"),
+            ParseBoardModel(Bytes("run", "generation-0")).value().weights.at("output.weight"));
 }
 
 TEST_F(AlphaZeroTest, ADivergedModelIsNeverPublishedAndTheRunCanGoOn) {
@@ -200,8 +200,8 @@ TEST_F(AlphaZeroTest, ARetryTrainsOnItsOwnGamesAndReplacesTheCheckpointOnce) {
   const Json sampled = Result("plain")["nash_runs"][0];
   EXPECT_GT(sampled["nashconv"], 1.5);
 
-  EXPECT_EQ(ParseCheckpoint(Bytes("run", "previous")).value().generation, 3);
-  const Checkpoint latest = ParseCheckpoint(Bytes("run", "latest")).value();
+  EXPECT_EQ(ParseBoardModel(Bytes("run", "previous")).value().generation, 3);
+  const BoardModel latest = ParseBoardModel(Bytes("run", "latest")).value();
   EXPECT_EQ(latest.generation, 5);
   EXPECT_EQ(std::tuple(latest.history.seed, latest.history.total_steps, latest.history.extra_steps),
             std::tuple(42, 160, 64));
@@ -220,7 +220,7 @@ TEST_F(AlphaZeroTest, ARetryTrainsOnItsOwnGamesAndReplacesTheCheckpointOnce) {
                                            "nashconv_auto_resume=true"}));
   cluster_.WaitForEnd("plain");
   EXPECT_EQ(Result("plain")["auto_resume_events"][0]["original_steps"], 104);
-  EXPECT_EQ(ParseCheckpoint(Bytes("plain", "latest")).value().history.total_steps, 104 + 24);
+  EXPECT_EQ(ParseBoardModel(Bytes("plain", "latest")).value().history.total_steps, 104 + 24);
 }
 
 TEST_F(AlphaZeroTest, EveryKeyOfTheMethodChangesTheRun) {

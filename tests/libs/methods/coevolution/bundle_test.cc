@@ -17,7 +17,8 @@ v1::Bundle::Entry Elite(int seed, bool recurrent = false) {
   entry.set_id(absl::StrCat("elite-", seed));
   entry.set_source_seed(seed);
   const Brain brain = Brain::Untrained(BrainShape::Of(kPrey, recurrent), seed);
-  entry.set_checkpoint(SerializeBrain({brain, brain.weights, Floats(brain.weights.size()), 5, 5}));
+  entry.set_checkpoint(
+      SerializeBrain({brain, {brain.weights, Floats(brain.weights.size()), 5}, 5}));
   return entry;
 }
 
@@ -60,7 +61,7 @@ class BundleTest : public testing::Test {
 TEST_F(BundleTest, ReadsBackWithoutOptimisersAndIsNeverOverwritten) {
   EXPECT_TRUE(ReadBundle(folder_)->SerializeAsString() == bundle_.SerializeAsString());
   EXPECT_EQ(bundle_.held_out(0).id(), "elite-45");
-  EXPECT_EQ(ParseBrain(bundle_.anchors(0).checkpoint(), kPrey)->optimizer_steps, 0);
+  EXPECT_EQ(ParseBrain(bundle_.anchors(0).checkpoint(), kPrey)->adam.steps, 0);
   EXPECT_THAT(WriteBundle(bundle_, folder_), Fails(Code::kAlreadyExists, "exists already"));
 }
 

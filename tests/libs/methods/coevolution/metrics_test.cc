@@ -102,15 +102,15 @@ TEST(Campaign, IntervalsAreStudents) {
   EXPECT_EQ(DescribeInterval(MeanInterval(Values{1, 2, 3, 4})), "2.500 (0.446 to 4.554)");
   EXPECT_EQ(DescribeInterval(MeanInterval(Values{1})), "1.000");
   // A standard error of 1, with 10 degrees of freedom.
-  EXPECT_NEAR(MeanInterval(Sampled(11, [](int t) { return t - 5; }))["high"], 2.228, 1e-3);
+  EXPECT_NEAR(MeanInterval(Sampled(11, [](int t) { return t - 5; })).high, 2.228, 1e-3);
 }
 
 TEST(Campaign, ProgressCountsOnlyOpponentsThatCameBeforeTheLaterChampion) {
   const Matrix wins = {{{0, 0}, {0.2, 0.2}}, {{1, 0}, {0.3, 0.3}}};
-  EXPECT_DOUBLE_EQ(Progress(kPrey, wins)["mean"], 0.5);
-  EXPECT_DOUBLE_EQ(Progress(kPredator, wins)["mean"], 0.3);
-  EXPECT_LT(Progress(kPrey, wins)["low"], 0);
-  EXPECT_DOUBLE_EQ(CrossPlayDelta(wins)["mean"], (0 + 0.3) / 2 - (0.2 + 0.5) / 2);
+  EXPECT_DOUBLE_EQ(Progress(kPrey, wins).estimate, 0.5);
+  EXPECT_DOUBLE_EQ(Progress(kPredator, wins).estimate, 0.3);
+  EXPECT_LT(Progress(kPrey, wins).low, 0);
+  EXPECT_DOUBLE_EQ(CrossPlayDelta(wins).estimate, (0 + 0.3) / 2 - (0.2 + 0.5) / 2);
 }
 
 TEST(Campaign, OneSeedIsNoVerdict) {

@@ -60,7 +60,7 @@ TEST(TemporalConfig, ATableIsSymmetricUnlessBothSidesAreGivenAndSurvivesRenderin
     const v1::Config config = ParseConfig(ConfigToYaml(Parse(keys).value())).value();
     const TemporalGame game = MakeSetup(config.temporal()).value().game;
     EXPECT_EQ(game.objectives()[0].ToString(), "P < 0.1 [F hare_0]");
-    Episode episode = game.Start(0);
+    EpisodeState episode = game.Start(0);
     return game.Step(episode, std::array{0, 1}).shaped;
   };
   EXPECT_THAT(payoffs(""), ElementsAre(3, 0, 0, 0));
@@ -68,16 +68,16 @@ TEST(TemporalConfig, ATableIsSymmetricUnlessBothSidesAreGivenAndSurvivesRenderin
   EXPECT_THAT(payoffs("column_payoffs: [[5, 6], [7, 8]]"), ElementsAre(3, 6, 0, 0));
   const TemporalGame pennies =
       SetupOf("game: matching_pennies, matrix: {row_payoffs: [[2, -1], [-1, 1]]}").game;
-  Episode episode = pennies.Start(0);
+  EpisodeState episode = pennies.Start(0);
   EXPECT_THAT(pennies.Step(episode, std::array{0, 0}).shaped, ElementsAre(2, -1, 0, 0));
 }
 
 TEST(TemporalRecords, ReplayInEveryWorldAndAnyChangeIsNoticed) {
   for (const std::string& name : ShippedWorlds()) {
     const temporal::Setup setup = SetupOf("horizon: 30, game: " + name);
-    Players players(setup.game, {});
+
     v1::GameRecord record;
-    PlayAndRecord(setup, players, 7, record);
+    PlayAndRecord(setup, {}, 7, record);
     EXPECT_THAT(DescribeRecord(setup, record).value()["moves"],
                 SizeIs(record.actions_size() / setup.game.agents()));
     for (const auto& change : std::vector<std::function<void(v1::GameRecord&)>>{

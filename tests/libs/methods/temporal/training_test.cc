@@ -7,11 +7,11 @@ namespace {
 using TemporalTest = TrainingTest;
 
 v1::Config SmallTemporal(const std::string& keys, Words overrides = {}) {
-  overrides.insert(overrides.begin(), "temporal={" + keys + "}");
+  overrides.insert(overrides.begin(), {"temporal.trainer=ippo", "temporal={" + keys + "}"});
   return ParseConfig(R"(
       nashconv: {episodes: 40}
       temporal: {game: stag_hunt, horizon: 5, total_timesteps: 384, num_envs: 2, rollout_steps: 16,
-                 network: {hidden_units: 8}, satisfaction: {episodes: 20}, trainer: ippo, ippo: {epochs: 4},
+                 network: {hidden_units: 8}, satisfaction: {episodes: 20}, 
                  iql: {learning_starts: 100, replay_steps: 150, target_every: 5, burn_in: 3}})",
                      overrides)
       .value();

@@ -1,0 +1,79 @@
+#include "client/nashconv_run.h"
+
+#include "absl/cleanup/cleanup.h"
+#include "base/host.h"
+#include "base/random.h"
+#include "base/stop.h"
+#include "client/model_source.h"
+#include "client/submission.h"
+#include "methods/methods.h"
+
+namespace agon {
+namespace {
+
+absl::StatusOr<Json> ReadResult(Store& store, const std::string& run_id,
+                                const v1::RunStatus& status) {
+  if (status.state() != "finished") {
+    return absl::AbortedError(absl::StrCat("the measurement has ", status.state(),
+                                           status.reason().empty() ? "" : ": ", status.reason()));
+  }
+  AGON_ASSIGN_OR_RETURN(const std::string result, store.ReadView(run_id, kResultView));
+  Json measured = Json::parse(result).at("nash_runs").at(0);
+  measured.erase("run_idx");
+  return measured;
+}
+
+absl::StatusOr<Json> MeasureLocally(v1::SubmitRunRequest request, const std::string& model,
+                                    const RunFollower& follow) {
+  std::string folder = std::filesystem::temp_directory_path() / "agon-nashconv-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) return FileError(errno, folder);
+  const absl::Cleanup remove = [&] { RemoveAll(folder).IgnoreError(); };
+  const RunPlace place{.run_id = "nashconv", .data_dir = folder};
+  AGON_RETURN_IF_ERROR(Submit(place, std::move(request), model));
+  AGON_ASSIGN_OR_RETURN(const RunLock lock, RunLock::Acquire(place.directory()));
+  AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, RunDaemons(place, lock, /*workers=*/1, follow));
+  return ReadResult(ConnectUnlocked(place)->store(), place.run_id, status);
+}
+
+absl::StatusOr<Json> MeasureOnCluster(const ClientOptions& options, v1::SubmitRunRequest request,
+                                      const std::string& model, const RunFollower& follow) {
+  AGON_ASSIGN_OR_RETURN(const RunPlace place, PlaceOf(options, "nashconv-" + UniqueId()));
+  AGON_RETURN_IF_ERROR(Submit(place, std::move(request), model));
+  const std::unique_ptr<Connection> cluster = ConnectUnlocked(place);
+  const absl::Cleanup remove = [&] {
+    cluster->Cancel(place.run_id).IgnoreError();
+    cluster->store().DeleteRun(place.run_id).IgnoreError();
+  };
+  AGON_ASSIGN_OR_RETURN(const v1::RunStatus status,
+                        follow(*cluster, place.run_id, [] { return absl::OkStatus(); }));
+  return ReadResult(cluster->store(), place.run_id, status);
+}
+
+}  // namespace
+
+absl::StatusOr<Json> MeasureNashConv(const ClientOptions& options, const std::string& config_name,
+                                     std::vector<std::string> overrides, const std::string& policy,
+                                     const RunFollower& follow) {
+  ModelSource model;
+  if (policy != "uniform") {
+    AGON_ASSIGN_OR_RETURN(model, ReadModel(options, policy));
+  }
+  if (model.seed) overrides.insert(overrides.begin(), absl::StrCat("seed=", *model.seed));
+  v1::SubmitRunRequest request;
+  request.set_measure_only(true);
+  v1::Config& config = *request.mutable_config();
+  AGON_ASSIGN_OR_RETURN(config, LoadConfig(config_name, overrides));
+  config.set_num_runs(1);
+  // The measurement must not wait for a learner to settle these.
+  config.set_device("cpu");
+  config.set_learner_threads(1);
+  if (policy != "uniform") {
+    AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
+    AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(config, model.bytes), policy));
+  }
+  CatchStopSignals();
+  return options.coordinator.empty() ? MeasureLocally(request, model.bytes, follow)
+                                     : MeasureOnCluster(options, request, model.bytes, follow);
+}
+
+}  // namespace agon

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "client/launcher.h"
+
+namespace agon {
+
+// The fields of `agon nashconv --json`, for "uniform" or a model. A measurement is a run that does
+// not train, so that workers share the work. It is removed afterwards.
+absl::StatusOr<Json> MeasureNashConv(const ClientOptions& options, const std::string& config_name,
+                                     std::vector<std::string> overrides, const std::string& policy,
+                                     const RunFollower& follow);
+
+}  // namespace agon

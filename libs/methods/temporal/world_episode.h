@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "games/worlds/temporal_game.h"
+#include "methods/temporal/profile.h"
+#include "play/network_policy.h"
+#include "solvers/backward_induction.h"
+
+namespace agon::temporal {
+
+// How an episode stands after its last step.
+struct Ending {
+  PerAgent<double> shaped_returns{};
+  StepResult last_step;
+
+  double Return(int agent, Payment payment) const {
+    return payment == Payment::kShaped ? shaped_returns[agent] : last_step.Reward(agent, payment);
+  }
+};
+
+// The agents choose in order, and the step is taken once the last has. An agent's luck comes from
+// the episode's seed, the step and the agent alone.
+class WorldEpisode final : public Episode {
+ public:
+  // `shaped_returns` are those of the steps that led to `state`.
+  WorldEpisode(const TemporalGame& game, Payment payment, EpisodeState state,
+               const PerAgent<double>& shaped_returns = {});
+
+  Player player() const override { return agent_; }
+  std::span<const Action> LegalActions() override;
+  Observation Observe() override;
+  Rng& rng() override { return rng_; }
+
+  int players() const override { return game_->agents(); }
+  bool over() const override { return ending_.last_step.last; }
+  std::span<const Payout> Play(Action action) override;
+  double ReturnOf(int seat) const override { return ending_.Return(seat, payment_); }
+  // Every seed gives an independent sample.
+  uint64_t Fingerprint() const override { return fingerprint_; }
+
+  const EpisodeState& state() const { return state_; }
+  const Ending& ending() const { return ending_; }
+  // Between steps: the actions of the last.
+  std::span<const int> joint_action() const { return std::span(actions_).first(players()); }
+
+ private:
+  void BeginStep();
+
+  const TemporalGame* game_;
+  Payment payment_;
+  EpisodeState state_;
+  Ending ending_;
+  uint64_t fingerprint_;
+  int agent_ = 0;
+  Rng rng_{0};
+  PerAgent<int> actions_{};
+  PerAgent<Payout> payouts_{};
+  std::vector<Action> legal_;
+  Features features_;
+};
+
+using Strategies = PerAgent<Strategy>;
+
+// As the agents play when they are evaluated. They point into `profile`, and are uniform if that is
+// null.
+Strategies StrategiesOf(const Profile* profile);
+
+// The same for solvers. No network may have a GRU.
+MemorylessPolicy TabulatedPolicy(const TemporalGame& game, const Strategies& strategies);
+
+// Plays one whole episode. `after_step` sees it between steps.
+Ending PlayEpisode(const TemporalGame& game, const Strategies& strategies, uint64_t seed,
+                   const std::function<void(const WorldEpisode&)>& after_step = nullptr);
+
+}  // namespace agon::temporal

@@ -1,0 +1,88 @@
+#include "play/contestant.h"
+
+#include "absl/strings/strip.h"
+#include "nn/cpu/cpu_network.h"
+#include "play/game_episode.h"
+#include "play/search_policy.h"
+#include "search/rollout_evaluator.h"
+
+namespace agon {
+namespace {
+
+class Searcher final : public Contestant {
+ public:
+  // Without a network, it judges positions by random playouts.
+  Searcher(const Game& game, std::unique_ptr<Evaluator> network, const SearchOptions& search)
+      : game_(game), search_(search), rolls_out_(network == nullptr) {
+    if (!rolls_out_) queue_ = std::make_unique<EvaluationQueue>(game.info(), std::move(network));
+  }
+
+  void BeginRound(uint64_t seed) override {
+    if (rolls_out_) queue_ = RolloutQueue(game_.info(), seed);
+  }
+
+  std::unique_ptr<Policy> NewPolicy(int /*seat*/) override {
+    return PolicyOfSeat(game_, {.queue = queue_.get(), .search = search_});
+  }
+
+  int simulations() const override { return search_.simulations; }
+
+ private:
+  const Game& game_;
+  SearchOptions search_;
+  bool rolls_out_;
+  std::unique_ptr<EvaluationQueue> queue_;
+};
+
+class RandomMover final : public Contestant {
+ public:
+  std::unique_ptr<Policy> NewPolicy(int /*seat*/) override {
+    return std::make_unique<UniformPolicy>();
+  }
+};
+
+class SearchingModel final : public TrainedModel {
+ public:
+  explicit SearchingModel(BoardModel model)
+      : model_(std::move(model)), environment_(EnvironmentOf(model_.game)) {}
+
+  const Environment& environment() const override { return *environment_; }
+  std::unique_ptr<Contestant> Enter(int simulations) const override {
+    return SearchingContestant(*model_.game, std::make_unique<CpuNetwork>(model_),
+                               model_.SearchWith(simulations));
+  }
+  const BoardModel* board_model() const override { return &model_; }
+
+ private:
+  BoardModel model_;
+  std::unique_ptr<Environment> environment_;
+};
+
+}  // namespace
+
+std::unique_ptr<Contestant> SearchingContestant(const Game& game,
+                                                std::unique_ptr<Evaluator> network,
+                                                const SearchOptions& search) {
+  return std::make_unique<Searcher>(game, std::move(network), search);
+}
+
+std::optional<int> OpponentRollouts(std::string_view name) {
+  if (name == "random") return 0;
+  int rollouts = 0;
+  if (absl::ConsumePrefix(&name, "rollouts:") && absl::SimpleAtoi(name, &rollouts) &&
+      rollouts > 0 && rollouts <= kMaxRollouts) {
+    return rollouts;
+  }
+  return std::nullopt;
+}
+
+std::unique_ptr<Contestant> FixedOpponent(const Game* game, int rollouts) {
+  if (rollouts == 0) return std::make_unique<RandomMover>();
+  return std::make_unique<Searcher>(*game, nullptr, SearchOptions{.simulations = rollouts});
+}
+
+std::unique_ptr<TrainedModel> AsTrainedModel(BoardModel model) {
+  return std::make_unique<SearchingModel>(std::move(model));
+}
+
+}  // namespace agon
