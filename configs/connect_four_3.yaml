@@ -1,20 +1,26 @@
-# Connect Four for three players, in about ten minutes on two cores.
+# Connect Four for three players, in about nine minutes on two cores.
 seed: 42
 
 alphazero:
   game: connect_four(players=3)
-  generations: 40
-  network: {blocks: 3, channels: 32}
+  generations: 42
+  network: {blocks: 2, channels: 32}
+  # Most games are drawn, so values are small. They need more weight than usual, both against the
+  # prior and in the loss.
   search:
-    initial_simulations: 40
-    simulations: 80
+    simulations: 32
+    c_puct: 0.6
+    first_play_reduction: 0.05
   self_play:
-    games: 400
-    games_per_task: 200
-    gumbel_candidates: 7
-    max_opening_moves: 9
+    games: 800
+    games_per_task: 400
+    max_opening_moves: 18
+    final_temperature: 1
   training:
     optimizer: muon
     learning_rate: 0.012
-    samples_per_position: 3
-  evaluation: {every: 10, games: 240, opponent_games: 60}
+    samples_per_position: 2
+    value_weight: 10
+    value_lambda: 0.8
+    window_games: 2400
+  evaluation: {every: 21, games: 240, opponent_games: 60, simulations: 32}
