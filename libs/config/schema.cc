@@ -88,8 +88,11 @@ absl::Status SetTable(Message& message, const Field& field, const YamlNode& valu
     for (const auto& cell : row->children) {
       const std::optional<double> number = ParseInRange(field, cell->text);
       if (!number) {
-        return Misfit(field, absl::StrCat(DescribeNode(*cell), " in row ", rows.size(), ", column ",
-                                          numbers.values_size() + 1));
+        return Misfit(
+            field,
+            absl::StrCat(DescribeNode(*cell), " in row ", rows.size(), ", column ",
+                         numbers.values_size() + 1,
+                         IsList(*cell) ? "; give each player's payoffs a table of its own" : ""));
       }
       numbers.add_values(*number);
     }

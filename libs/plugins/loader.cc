@@ -12,6 +12,7 @@
 #include "games/registry.h"
 #include "games/rule_options.h"
 #include "plugins/watched.h"
+#include "spdlog/spdlog.h"
 
 namespace agon {
 namespace {
@@ -100,6 +101,11 @@ absl::Status LoadPlugins(const Path& folder) {
     return absl::InvalidArgumentError("there is no folder of plug-ins at " + folder.string());
   }
   AGON_ASSIGN_OR_RETURN(const std::vector<Path> files, ListDirectory(folder));
+  if (std::ranges::count(files, ".so", &Path::extension) == 0 &&
+      Exists(folder / "CMakeLists.txt")) {
+    spdlog::warn("{0} holds a plug-in's source; after agon build, its folder is {1}",
+                 folder.string(), (folder / "build").string());
+  }
   for (const Path& file : files) {
     if (file.extension() != ".so") continue;
     if (const absl::Status status = LoadPlugin(file); !status.ok()) {

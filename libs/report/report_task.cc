@@ -46,9 +46,8 @@ std::string FinishReport(const Methods& methods, const std::string& gathered,
 }
 
 TaskHandlers WithReportTask(TaskHandlers handlers, const Methods& methods) {
-  handlers[kReportTask] = [&methods](const TaskContext& context) {
-    return MakeReport(methods, context);
-  };
+  handlers.emplace(kReportTask,
+                   [&methods](const TaskContext& context) { return MakeReport(methods, context); });
   return handlers;
 }
 

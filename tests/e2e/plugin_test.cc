@@ -95,6 +95,11 @@ TEST_F(PluginTest, ANewGameOfEachKindBuildsConformsAndTrains) {
   }
 }
 
+TEST_F(PluginTest, AProjectsFolderInPlaceOfItsBuildIsPointedOut) {
+  EXPECT_THAT(Agon({"rules", "kalah", "check", "--plugin-dir", SourcePath("examples/kalah")}),
+              Exits(2, "its folder is " + SourcePath("examples/kalah/build").string()));
+}
+
 TEST_F(PluginTest, APluginThatCannotBeUsedIsRefusedByName) {
   EXPECT_THAT(With("future", {"runs"}),
               Exits(2, absl::StrCat("future.so: it was built for interface version ",

@@ -264,6 +264,21 @@ TEST_F(CoordinatorTest, AWorkerThatFailsEveryTaskFailsNoRunAndIsShownAsSick) {
               testing::UnorderedElementsAre("", "bad memory"));
 }
 
+TEST_F(CoordinatorTest, AReportIsMadeWhileARunGoesOnAndIsNoPartOfItsStages) {
+  const auto worker = Worker(Echo);
+  Submit("run", {"alphazero.generations=1000000"});
+  ASSERT_TRUE(Eventually([&] { return cluster_.store().ReadView("run", "report.html").ok(); }));
+  for (const Json& row : cluster_.Metrics("run")) EXPECT_THAT(row["timings"], SizeIs(1));
+}
+
+TEST_F(CoordinatorTest, ARunFinishesWithoutAReportThatKeepsFailing) {
+  const auto fail = [](const TaskContext&) { return absl::InternalError("no pictures"); };
+  const auto worker = cluster_.AddAgent(v1::ROLE_WORKER, {{"count", Echo}, {"report", fail}});
+  Submit("run", {"tasks.max_failures=1"});
+  EXPECT_EQ(Closing("run"), "000000");
+  EXPECT_THAT(cluster_.store().ReadView("run", "report.html"), Fails(Code::kNotFound, ""));
+}
+
 TEST_F(CoordinatorTest, OnlySomeOfManyLargeStagesAreOpenAtATime) {
   Submit("run", {"num_runs=100", "alphazero.self_play={games: 5000, games_per_task: 1}"});
   ASSERT_TRUE(Eventually([&] { return !cluster_.Status("run").tasks().empty(); }));

@@ -47,6 +47,8 @@ TEST(TemporalConfig, EachFaultIsNamed) {
   }
   EXPECT_THAT(Parse("game: matrix, matrix: {actions: [a], row_payoffs: [[x]]}").status().message(),
               AllOf(HasSubstr("row 1, column 1"), Not(HasSubstr("must have"))));
+  EXPECT_THAT(Parse("game: matrix, matrix: {actions: [a], row_payoffs: [[[3, 3]]]}"),
+              IsRefused("a table of its own"));
   EXPECT_THAT(Parse("game: coins", {"nashconv.mode=exact"}), IsRefused("far too many states"));
   EXPECT_THAT(
       Parse("game: stag_hunt, trainer: iql, network: {recurrent: true}", {"nashconv.mode=exact"}),
