@@ -65,7 +65,7 @@ struct GameInfo {
   // The actions that players choose from.
   int num_actions = 0;
   // A game that its rules have not ended by this many of the players' moves ends without a winner,
-  // for the reason "move_cap".
+  // for the reason "move_cap". Chance first finishes what the last of them began.
   int move_cap = 0;
 
   // The shape of the network's input. A game without a board has one row and one column.
@@ -111,8 +111,9 @@ class State {
   // Empty while the game goes on.
   std::optional<Outcome> outcome() const {
     std::optional<Outcome> outcome = OutcomeByRules();
-    if (!outcome && moves_played_ >= move_cap_) return Outcome{kNobody, "move_cap"};
-    return outcome;
+    if (outcome || moves_played_ < move_cap_ || (has_chance() && mover() == kChance))
+      return outcome;
+    return Outcome{kNobody, "move_cap"};
   }
 
   // Chance's moves are not counted.

@@ -99,8 +99,12 @@ absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadTrainedModel(const Clien
     AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(*source.config));
     return Annotate(method->LoadModel(*source.config, source.bytes), model);
   }
-  AGON_ASSIGN_OR_RETURN(BoardModel board_model, Annotate(ParseBoardModel(source.bytes), model));
-  return AsTrainedModel(std::move(board_model));
+  absl::StatusOr<BoardModel> board_model = Annotate(ParseBoardModel(source.bytes), model);
+  if (board_model.ok()) return AsTrainedModel(*std::move(board_model));
+  if (!IsOfAnotherKind(source.bytes)) return board_model.status();
+  return absl::InvalidArgumentError(
+      absl::StrCat(board_model.status().message(),
+                   "; for a match, name its run, whose config defines its game"));
 }
 
 }  // namespace agon

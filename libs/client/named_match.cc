@@ -43,6 +43,11 @@ absl::StatusOr<Entrant> LoadEntrant(const ClientOptions& client, const std::stri
 absl::StatusOr<std::shared_ptr<const Environment>> CommonGame(
     const MatchOptions& options, const std::array<Entrant, 2>& entrants) {
   std::shared_ptr<const Environment> common;
+  if (TraitsOf(options.game).value_or(Traits()).simultaneous) {
+    return absl::InvalidArgumentError(
+        "--game is for games with turns; a match in a world takes its game from the runs that "
+        "play");
+  }
   if (!options.game.empty()) {
     AGON_ASSIGN_OR_RETURN(std::shared_ptr<const Game> game, LoadGame(options.game));
     common = EnvironmentOf(std::move(game));
@@ -67,6 +72,15 @@ absl::Status CheckCanPlay(const Environment& environment, const Entrant& entrant
   if (!searches) return absl::OkStatus();
   if (const Game* game = environment.game()) return CheckSearchable(game->info());
   return absl::InvalidArgumentError("rollouts:N needs a game with turns; play against random");
+}
+
+absl::StatusOr<int> OpeningMoves(const Environment& environment, int given) {
+  constexpr int kUsual = 4;
+  const Game* game = environment.game();
+  if (game == nullptr && given > 0)
+    return absl::InvalidArgumentError("--opening-moves is for games with turns");
+  if (given >= 0) return given;
+  return game == nullptr || game->info().num_chance_actions > 0 ? 0 : kUsual;
 }
 
 absl::StatusOr<MatchTally> PlayOnThreads(const Environment& game,
@@ -120,8 +134,11 @@ absl::StatusOr<MatchReport> PlayNamedMatch(const ClientOptions& client,
     return absl::InvalidArgumentError("--games must be even: games come in pairs");
   }
   for (const Entrant& entrant : entrants) AGON_RETURN_IF_ERROR(CheckCanPlay(*game, entrant));
-  AGON_ASSIGN_OR_RETURN(MatchTally tally, PlayOnThreads(*game, entrants, options));
-  return MatchReport{game->info(), std::move(tally)};
+  MatchOptions settled = options;
+  AGON_ASSIGN_OR_RETURN(settled.opening_moves, OpeningMoves(*game, options.opening_moves));
+  settled.test = ScaledTo(game->info(), options.test);
+  AGON_ASSIGN_OR_RETURN(MatchTally tally, PlayOnThreads(*game, entrants, settled));
+  return MatchReport{game->info(), std::move(tally), settled.test};
 }
 
 }  // namespace agon

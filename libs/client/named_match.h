@@ -18,7 +18,8 @@ struct MatchOptions {
   int simulations = 200;
   // The second model's, or -1 for the same.
   int second_simulations = -1;
-  int opening_moves = 4;
+  // For games with turns. -1 gives 4, or none if dice make the games differ.
+  int opening_moves = -1;
   int seed = 42;
   int threads = UsableCores();
   // Whether to stop once `test` has a verdict.
@@ -29,6 +30,8 @@ struct MatchOptions {
 struct MatchReport {
   EnvironmentInfo game;
   MatchTally tally;
+  // As it applies to that game.
+  SequentialTest test;
 };
 
 // Plays on this machine. The result does not depend on the number of threads.

@@ -204,7 +204,8 @@ void ConfigBuilder::RefuseIdleSection(Message& parent, const Field& field,
     if (overridden_.contains(choice_key) && !overridden_.contains(key)) {
       idle.GetReflection()->ClearField(&idle, inner);
     } else {
-      Fault(key, absl::StrCat("has no effect, since ", choice_key, " is ", chosen));
+      Fault(key, absl::StrCat("has no effect, since ", choice_key, " is ", chosen,
+                              "; remove it, or make the choice with --set"));
     }
   }
   Resolve(idle, JoinKey(section, field.name()));

@@ -133,7 +133,10 @@ class Checker {
                                        (!end || !image_end || image_end->winner == end->winner),
                                    "wrong symmetry: it changes the score or the result"));
     }
-    if (!end) return Require(state_->moves_played() < info_.move_cap, "the move cap is not kept");
+    if (!end) {
+      return Require(state_->moves_played() < info_.move_cap || ChanceMoves(*state_),
+                     "the move cap is not kept");
+    }
     return Require(end->winner == kNobody || scores[end->winner] == std::ranges::max(scores),
                    "wrong point of view: the winner has fewer points than a loser");
   }

@@ -51,13 +51,15 @@ Interval MatchScore(const ScoreCounts& scores, int64_t distinct_samples) {
 
 double EloOf(double score) { return 400 * (std::log10(score) - std::log10(1 - score)); }
 
+double ScoreOf(double elo) { return 1 / (1 + std::pow(10, -elo / 400)); }
+
 double SequentialTest::PValue(const ScoreCounts& scores) { return PValueAbove(scores, 0.5); }
 
 SequentialTest::Verdict SequentialTest::Judge(const ScoreCounts& scores) const {
   if (PValue(scores) <= error_rate) return Verdict::kStronger;
   ScoreCounts second_players;
   for (const auto& [score, times] : scores) second_players[1 - score] += times;
-  const double score_at_margin = 1 / (1 + std::pow(10, margin_elo / 400));
+  const double score_at_margin = ScoreOf(-margin_elo);
   return PValueAbove(second_players, score_at_margin) <= error_rate ? Verdict::kBelowMargin
                                                                     : Verdict::kUndecided;
 }

@@ -18,6 +18,8 @@ Interval MatchScore(const ScoreCounts& scores, int64_t distinct_samples);
 
 // The lead in Elo rating at which a player expects this score. Infinite at 0 and 1.
 double EloOf(double score);
+// Its inverse.
+double ScoreOf(double elo);
 
 // Decides whether the first player is the stronger. It may be asked after every sample: each wrong
 // verdict still has at most the error rate, in a match of any length.

@@ -90,6 +90,12 @@ std::string SerializeBoardModel(const BoardModel& model) {
   return SerializeCheckpoint(std::move(checkpoint), kKind);
 }
 
+bool IsOfAnotherKind(std::string_view bytes) {
+  const std::string format =
+      TextOf(ParseTensorFile(bytes).value_or(TensorFile()).metadata, "format");
+  return format.starts_with("agon.") && format != kKind.name;
+}
+
 absl::StatusOr<BoardModel> ParseBoardModel(std::string_view bytes) {
   AGON_ASSIGN_OR_RETURN(Checkpoint checkpoint, ParseCheckpoint(bytes, kKind));
   if (checkpoint.networks.size() != 1) return absl::InvalidArgumentError("it needs one network");

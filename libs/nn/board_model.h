@@ -35,4 +35,7 @@ std::string SerializeBoardModel(const BoardModel& model);
 // Refuses what ParseCheckpoint does, other rules, and a graph that does not fit the game.
 absl::StatusOr<BoardModel> ParseBoardModel(std::string_view bytes);
 
+// Whether it is one of Agon's files, but no board game's.
+bool IsOfAnotherKind(std::string_view bytes);
+
 }  // namespace agon

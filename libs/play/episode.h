@@ -49,10 +49,13 @@ class Episode : public Turn {
 
   // In a match, one contestant plays all the players of a seat.
   virtual int SeatOf(Player player) const { return player; }
-  // These two are for an episode that is over.
+  // These three are for an episode that is over.
   virtual double ReturnOf(int seat) const = 0;
-  // Equal for episodes of which the second is no new evidence.
+  // Equal for episodes that went the same way.
   virtual uint64_t Fingerprint() const = 0;
+  // What its luck was drawn from, or 0 if it had none. With other luck, even an episode that went
+  // the same way is new evidence.
+  virtual uint64_t LuckSeed() const = 0;
 };
 
 struct EnvironmentInfo {

@@ -60,10 +60,10 @@ GameEpisode::GameEpisode(const Game& game, const GameStart& start)
     : info_(game.info()),
       state_(game.NewState()),
       rng_(start.seed),
-      chance_rng_(start.chance_seed) {
+      chance_rng_(start.chance_seed),
+      luck_seed_(state_->has_chance() ? start.chance_seed : 0) {
   for (const Action action : start.opening) Record(action);
-  // Dice that fall the same way twice are new evidence.
-  fingerprint_ = state_->Hash() ^ (state_->has_chance() ? start.chance_seed : 0);
+  fingerprint_ = state_->Hash();
   PlayUntilAChoice();
 }
 

@@ -56,6 +56,7 @@ class GameEpisode final : public Episode {
   double ReturnOf(int seat) const override { return played_.returns[seat]; }
   // Equal for games that open with the same position, and go on with the same dice and moves.
   uint64_t Fingerprint() const override { return fingerprint_; }
+  uint64_t LuckSeed() const override { return luck_seed_; }
 
   // All its moves so far, and at the end its result.
   PlayedGame& played() { return played_; }
@@ -73,6 +74,7 @@ class GameEpisode final : public Episode {
   PlayedGame played_;
   size_t last_choice_ = 0;
   uint64_t fingerprint_ = 0;
+  uint64_t luck_seed_;
   std::vector<Payout> payouts_;
   std::vector<Action> legal_;
   std::vector<float> observation_;

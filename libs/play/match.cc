@@ -27,6 +27,7 @@ int GamesPerRotation(const EnvironmentInfo& info) {
 struct Finished {
   PerPlayer<double> returns{};  // By seat.
   uint64_t fingerprint = 0;
+  uint64_t luck_seed = 0;
 };
 
 Rotation ScoreRotation(const EnvironmentInfo& info, std::span<const Finished> games) {
@@ -42,7 +43,7 @@ Rotation ScoreRotation(const EnvironmentInfo& info, std::span<const Finished> ga
     const double largest = LargestAdvantage(info);
     // Rounding may take a sum of rewards just past the range that its game states.
     const double result = largest > 0 ? std::clamp(advantage / largest, -1.0, 1.0) : 0;
-    rotation.push_back({result, fingerprint, own_return});
+    rotation.push_back({result, fingerprint, games[seat].luck_seed, own_return});
   }
   return rotation;
 }
@@ -61,6 +62,12 @@ int BatchSize(const Tables& tables) {
 double LargestAdvantage(const EnvironmentInfo& info) {
   const auto [least, most, zero_sum] = info.payoffs;
   return zero_sum ? std::max(most, -least) : most - least;
+}
+
+SequentialTest ScaledTo(const EnvironmentInfo& info, SequentialTest test) {
+  constexpr double kShareOfMargin = 0.1;
+  if (!info.has_elo) test.margin_elo *= kShareOfMargin;
+  return test;
 }
 
 absl::StatusOr<std::vector<Rotation>> PlayRound(const Environment& environment, Contestant& first,
@@ -90,6 +97,7 @@ absl::StatusOr<std::vector<Rotation>> PlayRound(const Environment& environment, 
       finished[number].returns[seat] = table.episode->ReturnOf(seat);
     }
     finished[number].fingerprint = table.episode->Fingerprint();
+    finished[number].luck_seed = table.episode->LuckSeed();
   };
   const Tables tables{.count = finished.size(),
                       .open = open,
@@ -112,7 +120,7 @@ void MatchTally::Add(std::span<const Rotation> rotations) {
     uint64_t fingerprint = 0;
     for (const MatchGame& game : rotation) {
       result_sum += game.result;
-      fingerprint = Mix(fingerprint + 1) ^ game.fingerprint;
+      fingerprint = Mix(fingerprint + 1) ^ game.fingerprint ^ game.luck_seed;
       return_sum_ += game.own_return;
       results_.wins += game.result > 0 ? 1 : 0;
       results_.draws += game.result == 0 ? 1 : 0;

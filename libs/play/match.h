@@ -33,11 +33,16 @@ inline int RotationsFor(const EnvironmentInfo& info, int games) {
 // be.
 double LargestAdvantage(const EnvironmentInfo& info);
 
+// The test with its margin for this game. A range of payoffs is set by rare extremes, so without
+// Elo ratings, the same skill moves the score far less. The margin is then a tenth.
+SequentialTest ScaledTo(const EnvironmentInfo& info, SequentialTest test);
+
 struct MatchGame {
   // The advantage, as a share of the largest: 1 for a win and -1 for a loss in a duel.
   double result = 0;
-  // As Episode::Fingerprint.
+  // These two are as Episode has them.
   uint64_t fingerprint = 0;
+  uint64_t luck_seed = 0;
   double own_return = 0;
 };
 

@@ -58,7 +58,10 @@ rocksdb::Options OptionsWith(std::shared_ptr<rocksdb::Cache> cache,
                              std::shared_ptr<rocksdb::WriteBufferManager> write_buffers) {
   rocksdb::Options options;
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions(std::move(cache))));
-  options.write_buffer_size = std::min<size_t>(16 << 20, write_buffers->buffer_size() / 2);
+  // A run's memory rises and falls by one buffer. The first level is kept in proportion, so that
+  // small buffers do not rewrite it more often.
+  options.write_buffer_size = std::min<size_t>(4 << 20, write_buffers->buffer_size() / 2);
+  options.max_bytes_for_level_base = 64 << 20;
   options.write_buffer_manager = std::move(write_buffers);
   options.compression = rocksdb::kZSTD;
   options.compression_opts.level = 1;

@@ -1,4 +1,4 @@
-// `agon match` in games that have no board.
+// `agon match` in games that are not won or lost on a board.
 
 #include "tests/e2e/cli_fixture.h"
 
@@ -18,9 +18,38 @@ TEST_F(AnyMatchTest, ATrainedProfileBeatsRandomPlayInItsWorld) {
   EXPECT_EQ(Json::parse(Output({"match", "cooperative", "cooperative", "--json"}))["advantage"], 0);
 
   EXPECT_THAT(Agon({"match", "cooperative", "rollouts:10"}), Exits(2, "needs a game with turns"));
+  EXPECT_THAT(Agon({"match", "cooperative", "random", "--opening-moves=3"}),
+              Exits(2, "for games with turns"));
+  EXPECT_THAT(Agon({"match", data_ / "cooperative/checkpoints/best.safetensors", "random"}),
+              Exits(2, "name its run"));
   EXPECT_THAT(Agon({"play", "cooperative"}), Exits(2, "board-game"));
   Output(Train("longer", {"temporal.reward=payoff", "temporal.horizon=3"}, "prisoners_dilemma"));
   EXPECT_THAT(Agon({"match", "cooperative", "longer"}), Exits(2, "with horizon 3"));
+}
+
+TEST_F(AnyMatchTest, AGameThatRepeatsByLuckIsNewEvidenceButNoNewGame) {
+  Output(Train("short", {"temporal.reward=payoff", "temporal.horizon=1"}, "prisoners_dilemma"));
+  const Json result = Json::parse(Output({"match", "short", "random", "--games=400", "--json"}));
+  EXPECT_LE(result["distinct_games"], 4 * 4);
+  EXPECT_EQ(result["distinct_pairs"], 200);
+}
+
+TEST_F(AnyMatchTest, TheDiceExampleIsPlayedToItsLastRollAndItsSmallGainsEarnPromotion) {
+  const Words plugin = {"--plugin-dir", PluginFolder("greed")};
+  const auto after = [&](const std::string& moves) {
+    return Json::parse(Output(Words{"rules", "greed", "replay"} + plugin, moves));
+  };
+  EXPECT_EQ(after("take take take take take roll")["mover"], "chance");
+  EXPECT_THAT(after("take take take take take roll 6")["returns"], ElementsAre(4, 4, 8));
+
+  Output(Words{"train", SourcePath("examples/dice/greed.yaml")} + plugin);
+  const std::vector<Json> rows = JsonLines(ReadFile(data_ / "greed/metrics.jsonl").value());
+  const Json::json_pointer verdict("/evaluation/opponents/best/verdict");
+  EXPECT_EQ(std::ranges::find_if(rows, [&](const Json& row) { return row.contains(verdict); })
+                ->at(verdict),
+            "stronger");
+  EXPECT_THAT(Output(Words{"match", "greed", "random", "--games=900", "--simulations=16"} + plugin),
+              HasSubstr("greed is stronger"));
 }
 
 TEST_F(AnyMatchTest, PredatorsAndPreyTakeEachSideInTurn) {

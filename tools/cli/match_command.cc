@@ -30,19 +30,25 @@ std::string DescribeLead(const EnvironmentInfo& info, const MatchTally& tally) {
   return absl::StrFormat("mean return %+.3f, advantage %s", tally.MeanReturn(), advantage);
 }
 
-void PrintResult(const MatchArgs& args, const EnvironmentInfo& info, const MatchTally& tally) {
+std::string DescribeMargin(const EnvironmentInfo& info, const SequentialTest& test) {
+  if (info.has_elo) return absl::StrCat(test.margin_elo, " Elo");
+  return absl::StrFormat("%.3g a game", Advantage(info, ScoreOf(test.margin_elo)));
+}
+
+void PrintResult(const MatchArgs& args, const MatchReport& report) {
+  const auto& [info, tally, test] = report;
   const auto [wins, draws, losses] = tally.results();
   const auto [score, low, high] = tally.Score();
   const std::array<std::string, 3> verdicts = {
       "undecided", args.players[0] + " is stronger",
-      absl::StrCat(args.players[0], " does not lead by ", args.test.margin_elo, " Elo")};
+      absl::StrCat(args.players[0], " does not lead by ", DescribeMargin(info, test))};
   std::cout << absl::StrFormat(
       "%s against %s: %d wins, %d draws, %d losses; %d distinct games\n"
       "score %.1f%% (%.1f to %.1f), %s\n"
       "at an error rate of %g: %s\n",
       args.players[0], args.players[1], wins, draws, losses, tally.distinct_games(), 100 * score,
       100 * low, 100 * high, DescribeLead(info, tally), args.test.error_rate,
-      verdicts[static_cast<size_t>(args.test.Judge(tally.distinct_scores()))]);
+      verdicts[static_cast<size_t>(test.Judge(tally.distinct_scores()))]);
 }
 
 // Entry k counts the pairs of games in which the first player scored k half-points out of four.
@@ -52,7 +58,8 @@ std::array<int64_t, 5> PairCounts(const MatchTally& tally) {
   return pairs;
 }
 
-Json ResultAsJson(const MatchArgs& args, const EnvironmentInfo& info, const MatchTally& tally) {
+Json ResultAsJson(const MatchArgs& args, const MatchReport& report) {
+  const auto& [info, tally, test] = report;
   Json json = {{"game", info.name}, {"players", args.players}};
   json.update(tally.ToJson());
   if (info.has_elo) json["pairs"] = PairCounts(tally);
@@ -62,7 +69,7 @@ Json ResultAsJson(const MatchArgs& args, const EnvironmentInfo& info, const Matc
                {"advantage_low", Advantage(info, low)},
                {"advantage_high", Advantage(info, high)},
                {"p_value", SequentialTest::PValue(tally.distinct_scores())},
-               {"verdict", VerdictName(args.test.Judge(tally.distinct_scores()))}});
+               {"verdict", VerdictName(test.Judge(tally.distinct_scores()))}});
   return json;
 }
 
@@ -75,12 +82,11 @@ void WarnOfRepeats(const EnvironmentInfo& info, const MatchTally& tally) {
 
 absl::Status Match(const Globals& globals, const MatchArgs& args) {
   AGON_ASSIGN_OR_RETURN(const MatchReport report, PlayNamedMatch(globals, args));
-  const auto& [info, tally] = report;
-  WarnOfRepeats(info, tally);
+  WarnOfRepeats(report.game, report.tally);
   if (args.json) {
-    PrintJson(ResultAsJson(args, info, tally));
+    PrintJson(ResultAsJson(args, report));
   } else {
-    PrintResult(args, info, tally);
+    PrintResult(args, report);
   }
   return absl::OkStatus();
 }
@@ -99,8 +105,8 @@ void AddMatchCommand(Cli& cli) {
                "A model's simulations a move; 0 is the bare network");
   match.Number("--second-simulations", args.second_simulations, -1, kMaxSimulations,
                "The second model's; -1 is the same");
-  match.Number("--opening-moves", args.opening_moves, 0, 1000,
-               "Random moves in each opening of a game with turns");
+  match.Number("--opening-moves", args.opening_moves, -1, 1000,
+               "Random moves in each opening; -1 is 4, or 0 in a game with chance");
   match.Number("--seed", args.seed, 0, INT32_MAX, "For openings, dice and playouts");
   match.Number("--threads", args.threads, 1, 1024, "The result is the same for any number");
   match.Flag("--stop-early", args.stop_early, "Stop once the sequential test has a verdict");

@@ -99,6 +99,8 @@ class PigState final : public CopyableState<PigState> {
 
   std::optional<Outcome> OutcomeByRules() const override {
     if (banked_[1 - player_] >= rules_->target) return Outcome{1 - player_, "target_reached"};
+    // At the limit, no last die is rolled.
+    if (MovesLeft() <= 0) return Outcome{kNobody, "move_cap"};
     return std::nullopt;
   }
 

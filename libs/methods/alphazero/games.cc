@@ -81,7 +81,7 @@ absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const Board
                           : FixedOpponent(model.game.get(), rollouts.value_or(0));
   const std::unique_ptr<Environment> environment = EnvironmentOf(model.game);
   const bool sequential = task.error_rate() > 0;
-  const SequentialTest test{task.error_rate(), task.margin_elo()};
+  const SequentialTest test = ScaledTo(environment->info(), {task.error_rate(), task.margin_elo()});
   MatchTally tally;
   v1::MatchResult result;
   const int first = RotationsFor(environment->info(), task.first_game());
@@ -98,6 +98,7 @@ absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const Board
       for (const MatchGame& game : rotation) {
         sent.add_results(game.result);
         sent.add_fingerprints(game.fingerprint);
+        sent.set_luck_seed(game.luck_seed);
       }
     }
     done += count;

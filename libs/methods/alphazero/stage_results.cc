@@ -4,8 +4,10 @@
 #include <set>
 
 #include "absl/strings/str_format.h"
+#include "games/registry.h"
 #include "methods/alphazero/stage_tasks.h"
 #include "methods/alphazero/task_kinds.h"
+#include "play/game_episode.h"
 #include "play/match.h"
 #include "store/store.h"
 
@@ -38,7 +40,7 @@ absl::StatusOr<std::vector<Rotation>> ReadRotations(const v1::MatchTask& task,
     Rotation& rotation = rotations.emplace_back();
     for (int i = 0; i < sent.results_size(); ++i) {
       if (!(std::abs(sent.results(i)) <= 1)) return misfit;
-      rotation.push_back({sent.results(i), sent.fingerprints(i)});
+      rotation.push_back({sent.results(i), sent.fingerprints(i), sent.luck_seed()});
     }
     games += sent.results_size();
   }
@@ -180,7 +182,10 @@ class StageFolder {
   // Promotes latest if it has earned that, and gives the fields for the match's row.
   Json JudgeAgainstBest(const MatchTally& tally) {
     using Verdict = SequentialTest::Verdict;
-    SequentialTest test = PromotionTest(trial_.config().alphazero().evaluation());
+    const v1::AlphaZeroConfig& config = trial_.config().alphazero();
+    // The run's rules have been checked, so its game loads.
+    SequentialTest test = ScaledTo(EnvironmentOf(LoadGame(config.game()).value())->info(),
+                                   PromotionTest(config.evaluation()));
     const bool deciding = IsDecidingMatch(trial_, before_);
     if (deciding) test.margin_elo = 0;
     const Verdict verdict = test.Judge(tally.distinct_scores());

@@ -26,8 +26,9 @@ class ArenaEpisode final : public Episode {
   int SeatOf(Player player) const override { return player < prey() ? kPrey : kPredator; }
   // The share of the prey that succeeded or, for the predators, that were killed.
   double ReturnOf(int seat) const override;
-  // Every seed gives an independent sample.
+  // Every seed lays the arena out anew.
   uint64_t Fingerprint() const override { return fingerprint_; }
+  uint64_t LuckSeed() const override { return arena_.seed(); }
 
   const predator_prey::Arena& arena() const { return arena_; }
   int prey() const { return static_cast<int>(senses_.size()); }

@@ -6,11 +6,7 @@ namespace agon::temporal {
 
 WorldEpisode::WorldEpisode(const TemporalGame& game, Payment payment, EpisodeState state,
                            const PerAgent<double>& shaped_returns)
-    : game_(&game),
-      payment_(payment),
-      state_(std::move(state)),
-      ending_{shaped_returns},
-      fingerprint_(state_.seed) {
+    : game_(&game), payment_(payment), state_(std::move(state)), ending_{shaped_returns} {
   BeginStep();
 }
 
@@ -42,6 +38,7 @@ std::span<const Payout> WorldEpisode::Play(Action action) {
 
 void WorldEpisode::BeginStep() {
   agent_ = 0;
+  fingerprint_ = Mix(fingerprint_) ^ std::hash<std::string>()(state_.state);
   // Apart from the world's draws, which use the seed as it is. Each agent draws once.
   rng_ = Rng(Mix(~state_.seed) + Mix(state_.steps));
 }

@@ -37,8 +37,9 @@ class WorldEpisode final : public Episode {
   bool over() const override { return ending_.last_step.last; }
   std::span<const Payout> Play(Action action) override;
   double ReturnOf(int seat) const override { return ending_.Return(seat, payment_); }
-  // Every seed gives an independent sample.
+
   uint64_t Fingerprint() const override { return fingerprint_; }
+  uint64_t LuckSeed() const override { return state_.seed; }
 
   const EpisodeState& state() const { return state_; }
   const Ending& ending() const { return ending_; }
@@ -52,7 +53,7 @@ class WorldEpisode final : public Episode {
   Payment payment_;
   EpisodeState state_;
   Ending ending_;
-  uint64_t fingerprint_;
+  uint64_t fingerprint_ = 0;
   int agent_ = 0;
   Rng rng_{0};
   PerAgent<int> actions_{};
