@@ -1,4 +1,4 @@
-# Twenty rounds of Rock-Paper-Scissors, scored by their payoffs. A strong entropy bonus damps cycling.
+# Twenty rounds of Rock-Paper-Scissors, scored by their payoffs. The magnet damps cycling.
 seed: 42
 calculate_conv: true
 nashconv_auto_resume: true
@@ -6,13 +6,19 @@ nashconv_auto_resume: true
 temporal:
   game: rock_paper_scissors
   reward: payoff
-  total_timesteps: 200_000
-  num_envs: 32
+  total_timesteps: 100_000
+  num_envs: 4
   rollout_steps: 64
   gamma: 0.5
-  updates_per_generation: 25
+  updates_per_generation: 100
   ippo:
-    learning_rate: 0.001
+    exact_iterations: 100
+    kl_weight: 1
+    magnet_weight: 0.2
+    magnet_rate: 0.04
+    entropy_weight: 0
+    final_entropy_weight: 0
+    learning_rate: 0.003
     anneal_learning_rate: true
-    epochs: 2
-    entropy_weight: 1
+    epochs: 1
+    minibatches: 2

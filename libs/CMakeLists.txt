@@ -42,6 +42,10 @@ agon_library(agon_games
     games/board/othello.cc games/board/sgf.cc games/board/square_symmetries.cc
     games/board/tic_tac_toe.cc
     games/dice/pig.cc
+    games/gambit/extensive_form.cc games/gambit/game_file.cc games/gambit/game_tree.cc
+    games/gambit/scanner.cc games/gambit/strategic_form.cc
+    games/hidden/goofspiel.cc games/hidden/kuhn_poker.cc games/hidden/leduc_poker.cc
+    games/hidden/liars_dice.cc games/hidden/phantom.cc
     games/predator_prey/arena.cc games/predator_prey/senses.cc
     games/worlds/chemistry.cc games/worlds/coins.cc games/worlds/conformance.cc
     games/worlds/gift_refinements.cc games/worlds/grid.cc games/worlds/harvest.cc
@@ -62,13 +66,22 @@ agon_library(agon_search
   PRIVATE absl::flat_hash_map)
 
 agon_library(agon_solvers
-  SOURCES solvers/backward_induction.cc solvers/markov_model.cc solvers/observability.cc
-    solvers/policy_values.cc
-  PUBLIC agon_search
-  PRIVATE absl::flat_hash_map)
+  SOURCES solvers/cfr.cc solvers/decision_list.cc solvers/game_walk.cc solvers/listed_tree.cc
+    solvers/policy_file.cc solvers/position_graph.cc solvers/sequence_form.cc solvers/solve.cc
+    solvers/tabular_game.cc
+    solvers/phantom/abrupt.cc solvers/phantom/classical.cc solvers/phantom/layout.cc
+    solvers/phantom/phantom_form.cc
+    solvers/worlds/backward_induction.cc solvers/worlds/belief_response.cc
+    solvers/worlds/markov_model.cc solvers/worlds/mirror_descent.cc
+    solvers/worlds/observability.cc solvers/worlds/world_table.cc
+  PUBLIC agon_games
+  PRIVATE absl::flat_hash_map absl::flat_hash_set)
+target_include_directories(agon_solvers SYSTEM PRIVATE ${AGON_RAPIDJSON_INCLUDE})
+
 # With these checks on, GCC cannot compile Abseil's hash maps.
-set_source_files_properties(search/evaluation_queue.cc solvers/markov_model.cc
-  PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+set(for_hash_maps -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+set_source_files_properties(search/evaluation_queue.cc PROPERTIES COMPILE_OPTIONS ${for_hash_maps})
+target_compile_options(agon_solvers PRIVATE ${for_hash_maps})
 
 agon_library(agon_nn
   SOURCES nn/board_model.cc nn/checkpoint.cc nn/folding.cc nn/graph.cc nn/graph_text.cc
@@ -80,8 +93,9 @@ agon_library(agon_nn
 
 agon_library(agon_play
   SOURCES play/batched_play.cc play/contestant.cc play/game_episode.cc play/gtp.cc play/match.cc
-    play/network_policy.cc play/policy.cc play/search_policy.cc play/table_scheduler.cc
-  PUBLIC agon_nn)
+    play/network_policy.cc play/policy.cc play/search_policy.cc play/table_model.cc
+    play/table_scheduler.cc
+  PUBLIC agon_nn agon_solvers)
 
 # For other programs. It shows them <agon/trained_player.h>, and nothing else.
 add_library(agon_player SHARED player/trained_player.cc)
@@ -101,7 +115,7 @@ agon_library(agon_small_learn
 # These let loops be vectorised, with fused multiply-adds where a function's target has them.
 set(AGON_VECTOR_OPTIONS -O3 -fno-trapping-math -fno-math-errno -ffp-contract=fast)
 set_source_files_properties(games/predator_prey/senses.cc learn/kernel_trainer.cc
-  learn/small_gradients.cc math/dense.cc nn/small/kernels.cc
+  learn/small_gradients.cc math/dense.cc nn/small/kernels.cc solvers/phantom/abrupt.cc
   PROPERTIES COMPILE_OPTIONS "${AGON_VECTOR_OPTIONS}")
 
 agon_library(agon_devices
@@ -170,6 +184,8 @@ agon_library(agon_worker_tasks PCH agon_proto_pch
   SOURCES methods/worker_tasks.cc PUBLIC agon_schedule)
 agon_library(agon_learner_tasks PCH agon_proto_pch
   SOURCES methods/learner_tasks.cc PUBLIC agon_schedule)
+agon_library(agon_game_records PCH agon_proto_pch
+  SOURCES methods/game_records.cc PUBLIC agon_play agon_proto)
 add_subdirectory(methods/nashconv)
 
 # The one list of methods is the choice of sections in config.proto.
@@ -187,7 +203,8 @@ endforeach()
 configure_file(methods/method_list.h.in ${PROJECT_BINARY_DIR}/proto/methods/method_list.h @ONLY)
 
 agon_library(agon_client PCH agon_grpc_pch
-  SOURCES client/connection.cc client/launcher.cc client/local_cluster.cc client/local_devices.cc
+  SOURCES client/connection.cc client/game_source.cc client/policy_tables.cc
+    client/launcher.cc client/local_cluster.cc client/local_devices.cc
     client/model_source.cc client/named_match.cc client/nashconv_run.cc client/presets.cc
     client/run_copy.cc client/run_lock.cc client/run_queries.cc client/submission.cc client/verify.cc
   PUBLIC agon_local_store agon_methods agon_remote_store)

@@ -51,7 +51,9 @@ agon_test(agon-unit-tests
     libs/methods/temporal/setup_test.cc libs/report/row_sample_test.cc libs/rpc/peer_test.cc
     libs/schedule/artifact_cache_test.cc libs/schedule/lease_table_test.cc
     libs/search/gumbel_test.cc libs/math/match_statistics_test.cc libs/search/search_test.cc
-    libs/search/chance_and_players_test.cc
+    libs/search/chance_and_players_test.cc libs/games/gambit_test.cc
+    libs/solvers/brute_force_test.cc libs/solvers/hidden_world_test.cc
+    libs/solvers/policy_file_test.cc libs/solvers/reference_values_test.cc
     libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc
     libs/store/displacement_test.cc libs/store/salvage_test.cc
     libs/temporal_logic/monitor_test.cc libs/methods/coevolution/evolution_test.cc
@@ -95,7 +97,7 @@ agon_test(agon-e2e-tests
     e2e/monitoring_test.cc e2e/nashconv_test.cc e2e/plugin_test.cc e2e/report_test.cc
     e2e/stored_runs_test.cc e2e/toolchain_test.cc e2e/device_test.cc e2e/package_test.cc
     e2e/figures_test.cc e2e/isolation_test.cc e2e/run_safety_test.cc e2e/dice_and_players_test.cc
-    e2e/any_match_test.cc
+    e2e/any_match_test.cc e2e/equilibrium_test.cc
   PRIVATE agon_devices agon_nn agon_rpc)
 add_library(agon_fake_driver SHARED support/fake_nvidia_driver.cc)
 set_target_properties(agon_fake_driver PROPERTIES
@@ -124,6 +126,7 @@ agon_test_plugin(secret plugins/secret.cc)
 agon_test_plugin(kalah ../examples/kalah/kalah.cc)
 agon_test_plugin(greed ../examples/dice/greed.cc)
 agon_test_plugin(board_template ../examples/templates/board/my_game.cc)
+agon_test_plugin(hidden_template ../examples/templates/hidden/my_game.cc)
 agon_test_plugin(world_template ../examples/templates/world/my_game.cc)
 agon_program(best_move SOURCES ../examples/player/best_move.cc PRIVATE Agon::player)
 add_dependencies(agon-e2e-tests best_move)

@@ -11,6 +11,7 @@ dependencies:
   - pip:
       - cmaes>=0.11,<1
       - jax==0.6.2  # with its older CPU runtime, the fastest for mctx of the versions tried
+      - LiteEFG>=1,<2
       - mctx<1
       - open_spiel>=1.6,<3
       - pgx>=2,<3

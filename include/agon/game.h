@@ -140,7 +140,9 @@ class State {
   // What one player sees of it now. By default, all.
   virtual std::string Observation(Player player) const;
   // In a game with hidden information: all that the player has seen and done, in any notation. It
-  // is equal exactly for the histories that the player cannot tell apart.
+  // is equal exactly for the histories that the player cannot tell apart. Another game may give
+  // a text that is equal only for positions with the same future, counting the moves that are
+  // left. Solvers then merge such positions.
   virtual std::string InformationState(Player player) const;
 
   // The rest are defined only while the game goes on.

@@ -1,14 +1,20 @@
 #include "client/model_source.h"
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "client/connection.h"
+#include "client/policy_tables.h"
+#include "games/gambit/game_file.h"
+#include "games/registry.h"
 #include "methods/methods.h"
 #include "nn/checkpoint.h"
 #include "nn/safetensors.h"
+#include "play/table_model.h"
 #include "schedule/plan.h"
+#include "solvers/policy_file.h"
 
 namespace agon {
 namespace {
@@ -53,6 +59,7 @@ absl::StatusOr<ModelSource> ReadFromFile(const Path& path) {
   const TensorFile file = ParseTensorFile(source.bytes).value_or(TensorFile());
   const TrainingHistory history = TrainingHistory::Read(file.metadata).value_or(TrainingHistory());
   if (history.total_steps > 0) source.seed = history.seed;
+  source.game = TextOf(file.metadata, "game");
   return source;
 }
 
@@ -71,7 +78,34 @@ absl::StatusOr<ModelSource> ReadFromRun(const ClientOptions& options, const Mode
   AGON_ASSIGN_OR_RETURN(
       std::string bytes,
       run.store().ReadView(run.id, trial.CheckpointPath(name.folder + name.checkpoint)));
-  return ModelSource{.bytes = std::move(bytes), .seed = seed, .config = trial.config()};
+  AGON_ASSIGN_OR_RETURN(GameSource game, SourceOfRun(run.store(), snapshot.run(), run.id));
+  return ModelSource{.bytes = std::move(bytes), .seed = seed, .of_run = std::move(game)};
+}
+
+absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadTable(const ClientOptions& options,
+                                                              const std::string& file,
+                                                              const std::string& game) {
+  // Whoever made the table may have raised the limit.
+  AGON_ASSIGN_OR_RETURN(const GameSource source,
+                        GameOfPolicy(options, file, game, {"nashconv.max_exact_states=1e7"}));
+  AGON_ASSIGN_OR_RETURN(std::unique_ptr<TabularGame> listed, RequireListed(source.Enumerate()));
+  if (listed->game() == nullptr) {
+    return absl::InvalidArgumentError(file + ": a world's table can be measured, but cannot play");
+  }
+  AGON_ASSIGN_OR_RETURN(PolicyTable table, ReadPolicyFile(file, *listed));
+  return AsTrainedModel(std::move(listed), std::move(table));
+}
+
+// Asks each method that fits the game.
+absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadForGame(std::string_view checkpoint,
+                                                                const std::string& game) {
+  AGON_ASSIGN_OR_RETURN(const std::vector<GameSource> sources, DefaultSources(game));
+  absl::StatusOr<std::shared_ptr<const TrainedModel>> model;
+  for (const auto& [config, method, packed_files] : sources) {
+    model = method->LoadModel(config, checkpoint, packed_files);
+    if (model.ok()) break;
+  }
+  return model;
 }
 
 }  // namespace
@@ -92,16 +126,32 @@ absl::StatusOr<ModelSource> ReadModel(const ClientOptions& options, const std::s
   return ReadFromRun(options, name);
 }
 
+bool IsTableFile(std::string_view model) { return absl::EndsWithIgnoreCase(model, ".json"); }
+
 absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadTrainedModel(const ClientOptions& options,
-                                                                     const std::string& model) {
+                                                                     const std::string& model,
+                                                                     const std::string& game) {
+  if (IsTableFile(model)) return LoadTable(options, model, game);
   AGON_ASSIGN_OR_RETURN(const ModelSource source, ReadModel(options, model));
-  if (source.config) {
-    AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(*source.config));
-    return Annotate(method->LoadModel(*source.config, source.bytes), model);
+  return LoadTrainedModel(source, model, game);
+}
+
+absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadTrainedModel(const ModelSource& source,
+                                                                     const std::string& model,
+                                                                     const std::string& game) {
+  if (source.of_run) {
+    const auto& [config, method, packed_files] = *source.of_run;
+    return Annotate(method->LoadModel(config, source.bytes, packed_files), model);
   }
   absl::StatusOr<BoardModel> board_model = Annotate(ParseBoardModel(source.bytes), model);
   if (board_model.ok()) return AsTrainedModel(*std::move(board_model));
   if (!IsOfAnotherKind(source.bytes)) return board_model.status();
+  if (IsSpecOfGameFile(source.game)) {
+    if (game.empty())
+      return absl::InvalidArgumentError(model + " plays a game file, so give --game");
+    return Annotate(LoadForGame(source.bytes, game), model);
+  }
+  if (LoadGame(source.game).ok()) return Annotate(LoadForGame(source.bytes, source.game), model);
   return absl::InvalidArgumentError(
       absl::StrCat(board_model.status().message(),
                    "; for a match, name its run, whose config defines its game"));

@@ -6,6 +6,7 @@
 #include "absl/status/statusor.h"
 #include "agon/v1/config.pb.h"
 #include "client/client_options.h"
+#include "client/game_source.h"
 #include "play/contestant.h"
 
 namespace agon {
@@ -17,15 +18,25 @@ struct ModelSource {
   std::string bytes;
   // Its trial's, if that is known.
   std::optional<int64_t> seed;
-  // Its run's, if it was named by its run.
-  std::optional<v1::Config> config;
+  // Its run's game, if it was named by its run.
+  std::optional<GameSource> of_run;
+  // Otherwise, the game that the file names.
+  std::string game;
 };
 
 // The checkpoint that `model` names.
 absl::StatusOr<ModelSource> ReadModel(const ClientOptions& options, const std::string& model);
 
-// The same, ready to play. A file must be a board game's: others need their run's config.
+// Whether the name is that of a policy table's file.
+bool IsTableFile(std::string_view model);
+
+// A model or a table, ready to play. A file must be of a game with turns: others need their run's
+// config. `game`, if it is not empty, is for a file that does not say where its game is.
 absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadTrainedModel(const ClientOptions& options,
-                                                                     const std::string& model);
+                                                                     const std::string& model,
+                                                                     const std::string& game = "");
+absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadTrainedModel(const ModelSource& source,
+                                                                     const std::string& model,
+                                                                     const std::string& game = "");
 
 }  // namespace agon

@@ -29,14 +29,14 @@ struct Entrant {
 };
 
 absl::StatusOr<Entrant> LoadEntrant(const ClientOptions& client, const std::string& name,
-                                    int simulations) {
+                                    const std::string& game, int simulations) {
   if (const std::optional<int> rollouts = OpponentRollouts(name))
     return Entrant{nullptr, *rollouts};
   if (name.starts_with("rollouts:")) {
     return absl::InvalidArgumentError(
         absl::StrCat("rollouts:N needs an N from 1 to ", kMaxRollouts, ", not ", Quote(name)));
   }
-  AGON_ASSIGN_OR_RETURN(auto model, LoadTrainedModel(client, name));
+  AGON_ASSIGN_OR_RETURN(auto model, LoadTrainedModel(client, name, game));
   return Entrant{std::move(model), simulations};
 }
 
@@ -80,7 +80,7 @@ absl::StatusOr<int> OpeningMoves(const Environment& environment, int given) {
   if (game == nullptr && given > 0)
     return absl::InvalidArgumentError("--opening-moves is for games with turns");
   if (given >= 0) return given;
-  return game == nullptr || game->info().num_chance_actions > 0 ? 0 : kUsual;
+  return game == nullptr || VariesByItself(game->info()) ? 0 : kUsual;
 }
 
 absl::StatusOr<MatchTally> PlayOnThreads(const Environment& game,
@@ -125,10 +125,12 @@ absl::StatusOr<MatchTally> PlayOnThreads(const Environment& game,
 absl::StatusOr<MatchReport> PlayNamedMatch(const ClientOptions& client,
                                            const MatchOptions& options) {
   std::array<Entrant, 2> entrants;
-  AGON_ASSIGN_OR_RETURN(entrants[0], LoadEntrant(client, options.players[0], options.simulations));
+  AGON_ASSIGN_OR_RETURN(entrants[0],
+                        LoadEntrant(client, options.players[0], options.game, options.simulations));
   const int second_simulations =
       options.second_simulations < 0 ? options.simulations : options.second_simulations;
-  AGON_ASSIGN_OR_RETURN(entrants[1], LoadEntrant(client, options.players[1], second_simulations));
+  AGON_ASSIGN_OR_RETURN(entrants[1],
+                        LoadEntrant(client, options.players[1], options.game, second_simulations));
   AGON_ASSIGN_OR_RETURN(const auto game, CommonGame(options, entrants));
   if (game->info().seats == 2 && options.games % 2 != 0) {
     return absl::InvalidArgumentError("--games must be even: games come in pairs");

@@ -10,7 +10,7 @@
 namespace agon {
 
 struct MatchOptions {
-  // Each is a model, "random" or "rollouts:N".
+  // Each is a model, a table, "random" or "rollouts:N".
   std::array<std::string, 2> players;
   // Needed only if neither is a model.
   std::string game;
@@ -18,7 +18,7 @@ struct MatchOptions {
   int simulations = 200;
   // The second model's, or -1 for the same.
   int second_simulations = -1;
-  // For games with turns. -1 gives 4, or none if dice make the games differ.
+  // For games with turns. -1 gives 4, or none if the games vary by themselves.
   int opening_moves = -1;
   int seed = 42;
   int threads = UsableCores();

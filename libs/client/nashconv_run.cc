@@ -4,9 +4,12 @@
 #include "base/host.h"
 #include "base/random.h"
 #include "base/stop.h"
-#include "client/model_source.h"
+#include "client/policy_tables.h"
 #include "client/submission.h"
-#include "methods/methods.h"
+#include "methods/nashconv/estimates.h"
+#include "methods/nashconv/exact.h"
+#include "methods/nashconv/measurement.h"
+#include "schedule/run_status.h"
 
 namespace agon {
 namespace {
@@ -49,28 +52,52 @@ absl::StatusOr<Json> MeasureOnCluster(const ClientOptions& options, v1::SubmitRu
   return ReadResult(cluster->store(), place.run_id, status);
 }
 
+// ResourceExhausted if it cannot be exact.
+absl::StatusOr<Json> MeasureHere(const ClientOptions& options, const GameSource& game,
+                                 const std::string& policy) {
+  AGON_ASSIGN_OR_RETURN(const auto listed,
+                        IsTableFile(policy) ? RequireListed(game.Enumerate()) : game.Enumerate());
+  AGON_ASSIGN_OR_RETURN(PolicyTable table, TableOf(options, policy, game, *listed));
+  v1::NashConvMeasurement measurement;
+  AGON_ASSIGN_OR_RETURN(*measurement.mutable_exact(),
+                        nashconv::MeasureTable(*listed, std::move(table), {}));
+  Json measured = {{"run_seed", game.config.seed()}};
+  measured.update(nashconv::ToJson(measurement));
+  return measured;
+}
+
 }  // namespace
 
-absl::StatusOr<Json> MeasureNashConv(const ClientOptions& options, const std::string& config_name,
+absl::StatusOr<Json> MeasureNashConv(const ClientOptions& options, const std::string& game_name,
                                      std::vector<std::string> overrides, const std::string& policy,
                                      const RunFollower& follow) {
+  const bool is_model = policy != kUniformPolicy && !IsTableFile(policy);
   ModelSource model;
-  if (policy != "uniform") {
+  if (is_model) {
     AGON_ASSIGN_OR_RETURN(model, ReadModel(options, policy));
   }
   if (model.seed) overrides.insert(overrides.begin(), absl::StrCat("seed=", *model.seed));
+  AGON_ASSIGN_OR_RETURN(const GameSource game,
+                        FindGame(options, game_name, Prefer::kPreset, overrides));
+  const std::string& mode = game.config.nashconv().mode();
+  if (mode != "sampled") {
+    absl::StatusOr<Json> measured = MeasureHere(options, game, policy);
+    if (!absl::IsResourceExhausted(measured.status())) return measured;
+    if (mode == "exact") return nashconv::CannotBeExact(measured.status().message());
+  } else if (IsTableFile(policy)) {
+    return absl::InvalidArgumentError("a table's NashConv is exact, and cannot be sampled");
+  }
+
   v1::SubmitRunRequest request;
   request.set_measure_only(true);
-  v1::Config& config = *request.mutable_config();
-  AGON_ASSIGN_OR_RETURN(config, LoadConfig(config_name, overrides));
+  v1::Config& config = *request.mutable_config() = game.config;
+  config.mutable_nashconv()->set_mode("sampled");
   config.set_num_runs(1);
   // The measurement must not wait for a learner to settle these.
   config.set_device("cpu");
   config.set_learner_threads(1);
-  if (policy != "uniform") {
-    AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
-    AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(config, model.bytes), policy));
-  }
+  if (is_model)
+    AGON_RETURN_IF_ERROR(Annotate(game.method->CheckModel(config, model.bytes), policy));
   CatchStopSignals();
   return options.coordinator.empty() ? MeasureLocally(request, model.bytes, follow)
                                      : MeasureOnCluster(options, request, model.bytes, follow);

@@ -12,6 +12,12 @@
 namespace agon {
 namespace {
 
+bool IsPath(const v1::Key& key, std::string_view text) {
+  return key.path() || std::ranges::any_of(key.path_endings(), [&](const std::string& ending) {
+           return absl::EndsWithIgnoreCase(text, ending);
+         });
+}
+
 using Kind = YamlNode::Kind;
 
 constexpr size_t kMaxFaults = 50;
@@ -152,7 +158,7 @@ void ConfigBuilder::ReadKey(const YamlNode& value, Message& message, const Field
     incomplete_ = incomplete_ || field.is_repeated();
   } else if (KeyOf(field).path() && value.text.empty()) {
     Fault(key, "must be a path, not empty");
-  } else if (KeyOf(field).path()) {
+  } else if (IsPath(KeyOf(field), value.text)) {
     std::error_code error;
     const Path whole = std::filesystem::absolute(folder_ / value.text, error);
     const Path resolved = std::filesystem::weakly_canonical(whole, error);
@@ -249,6 +255,14 @@ void ConfigBuilder::Fault(const std::string& key, std::string_view message) {
   const std::string& place = places_[written];
   faults_.push_back(absl::StrCat(place, place.empty() ? "" : ": ", key.empty() ? "the config" : key,
                                  " ", message));
+}
+
+std::string GameName(const v1::Config& config) {
+  const Field* method = v1::Config::descriptor()->FindFieldByName(MethodName(config));
+  const Field* game = method == nullptr ? nullptr : method->message_type()->FindFieldByName("game");
+  if (game == nullptr) return "";
+  const Message& section = v1::Config::GetReflection()->GetMessage(config, method);
+  return section.GetReflection()->GetString(section, game);
 }
 
 std::string MethodName(const v1::Config& config) {

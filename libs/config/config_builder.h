@@ -73,4 +73,7 @@ class ConfigBuilder {
 // The name of the config's method section.
 std::string MethodName(const v1::Config& config);
 
+// That section's `game`. Empty if it has no such key.
+std::string GameName(const v1::Config& config);
+
 }  // namespace agon

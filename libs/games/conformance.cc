@@ -181,8 +181,9 @@ class Checker {
   absl::Status CheckChance() const {
     for (const Action action : Legal(*state_)) {
       const double weight = state_->ChanceWeight(action);
-      AGON_RETURN_IF_ERROR(Require(weight > 0 && std::isfinite(weight),
-                                   "each of chance's legal actions needs a positive ChanceWeight"));
+      AGON_RETURN_IF_ERROR(Require(
+          (weight > 0 || (weight == 0 && info_.hidden_information)) && std::isfinite(weight),
+          "each of chance's legal actions needs a positive ChanceWeight"));
       for (size_t i = 0; i < images_.size(); ++i) {
         AGON_RETURN_IF_ERROR(
             Require(images_[i]->ChanceWeight(info_.symmetries[i].actions[action]) == weight,

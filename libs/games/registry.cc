@@ -12,6 +12,9 @@
 #include "games/board/othello.h"
 #include "games/board/tic_tac_toe.h"
 #include "games/dice/pig.h"
+#include "games/gambit/game_file.h"
+#include "games/hidden/card_games.h"
+#include "games/hidden/phantom.h"
 #include "games/worlds/families.h"
 #include "games/worlds/matrix_presets.h"
 
@@ -48,6 +51,13 @@ std::map<std::string, Entry> BuiltInGames() {
       {"othello", {WithTurns(MakeOthello)}},
       {"pig", {WithTurns(MakePig), /*yields_to_plugins=*/true}},
       {"tic_tac_toe", {WithTurns(MakeTicTacToe)}},
+      {"dark_hex", {WithTurns(MakeDarkHex), /*yields_to_plugins=*/true}},
+      {"goofspiel", {WithTurns(MakeGoofspiel), /*yields_to_plugins=*/true}},
+      {"kuhn_poker", {WithTurns(MakeKuhnPoker), /*yields_to_plugins=*/true}},
+      {"leduc_poker", {WithTurns(MakeLeducPoker), /*yields_to_plugins=*/true}},
+      {"liars_dice", {WithTurns(MakeLiarsDice), /*yields_to_plugins=*/true}},
+      {"phantom_ttt", {WithTurns(MakePhantomTicTacToe), /*yields_to_plugins=*/true}},
+
       {"capture_2", {Pursuit(PursuitVariant::kCapture, 2)}},
       {"capture_3", {Pursuit(PursuitVariant::kCapture, 3)}},
       {"chemistry", {WithoutOptions(MakeChemistry)}},
@@ -94,6 +104,10 @@ std::vector<std::string> GameNames() {
 }
 
 absl::StatusOr<AnyGame> LoadAnyGame(std::string_view spec) {
+  if (IsGameFile(spec)) {
+    AGON_ASSIGN_OR_RETURN(const std::string bytes, ReadGameFile(std::string(spec)));
+    return Annotate(ParseGameFile(bytes), spec);
+  }
   AGON_ASSIGN_OR_RETURN(RuleOptions options, RuleOptions::Parse(spec));
   if (const auto found = Entries().find(options.game()); found != Entries().end()) {
     return found->second.make(options);
@@ -124,6 +138,7 @@ absl::StatusOr<std::unique_ptr<Game>> LoadGame(std::string_view spec, int rules_
 }
 
 std::optional<Traits> TraitsOf(std::string_view spec) {
+  if (IsGameFile(spec)) return Traits{.hidden_information = true};
   const absl::StatusOr<AnyGame> loaded = LoadAnyGame(spec);
   if (!loaded.ok()) return std::nullopt;
   if (const auto* game = std::get_if<std::unique_ptr<Game>>(&*loaded)) {
@@ -140,8 +155,10 @@ std::string RulesId(const WorldInfo& info) {
   return absl::StrCat(info.family, "/", info.rules_version);
 }
 
+std::string GameFileRulesId() { return absl::StrCat(kGameFileFamily, "/", kYieldingRulesVersion); }
+
 std::vector<std::string> KnownRules() {
-  std::set<std::string> ids;
+  std::set<std::string> ids = {GameFileRulesId()};
   for (const std::string& name : GameNames()) {
     if (const absl::StatusOr<AnyGame> loaded = LoadAnyGame(name); loaded.ok()) {
       ids.insert(std::visit([](const auto& game) { return RulesId(game->info()); }, *loaded));

@@ -1,7 +1,7 @@
 #pragma once
 
 // Every game, built in or from a plug-in, by name. A `spec` is a name with optional rules, as in
-// "connect_four(rows=5)".
+// "connect_four(rows=5)", or the path of a Gambit file.
 
 #include <functional>
 #include <memory>
@@ -48,6 +48,8 @@ std::optional<Traits> TraitsOf(std::string_view spec);
 // Names a game's code, whatever its options: "connect_four/1".
 std::string RulesId(const GameInfo& info);
 std::string RulesId(const WorldInfo& info);
+// That of every game that comes from a file.
+std::string GameFileRulesId();
 
 // The RulesId of every game that loads.
 std::vector<std::string> KnownRules();

@@ -76,9 +76,14 @@ Losses Ppo::LearnFromMinibatch(const PpoOptions& options, const Moments& of_upda
   trainer_->Forward(batch_);
   const std::span<const float> logits = trainer_->output(kPolicyOutput);
   legal_logits_.assign(logits.begin(), logits.end());
+  magnet_log_probabilities_.clear();
   for (size_t row = 0; row < sources_.size(); ++row) {
     const auto [trajectory, step] = sources_[row];
     trajectory->masks.Apply(step, std::span(legal_logits_).subspan(row * actions_, actions_));
+    if (trajectory->magnet_log_probabilities.empty()) continue;
+    const auto magnet =
+        std::span(trajectory->magnet_log_probabilities).subspan(step * actions_, actions_);
+    magnet_log_probabilities_.insert(magnet_log_probabilities_.end(), magnet.begin(), magnet.end());
   }
   const Losses losses =
       DifferentiatePpo(steps_, options.weights,
@@ -86,7 +91,8 @@ Losses Ppo::LearnFromMinibatch(const PpoOptions& options, const Moments& of_upda
                        {.logits = legal_logits_,
                         .values = trainer_->output(kValueOutput),
                         .logit_gradients = trainer_->GradientOf(kPolicyOutput),
-                        .value_gradients = trainer_->GradientOf(kValueOutput)});
+                        .value_gradients = trainer_->GradientOf(kValueOutput),
+                        .magnet_log_probabilities = magnet_log_probabilities_});
   trainer_->Learn(batch_, options.adam);
   return losses;
 }

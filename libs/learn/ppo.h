@@ -21,6 +21,8 @@ struct Trajectory {
   ActionMasks masks;
   // The GRU's: before each step, and after the last.
   std::vector<float> hidden_states;
+  // For each step and action, if there is a magnet. Those of illegal actions may be any number.
+  std::vector<float> magnet_log_probabilities;
 
   bool ended() const { return !steps.empty() && steps.back().last; }
   // The steps that have their outcome.
@@ -78,6 +80,7 @@ class Ppo {
   std::vector<Source> sources_;
   std::vector<PpoStep> steps_;
   std::vector<float> legal_logits_;
+  std::vector<float> magnet_log_probabilities_;
 };
 
 }  // namespace agon

@@ -19,6 +19,16 @@ Term ClippedSurrogate(float ratio, float advantage, float clip) {
   return free >= clipped ? Term{free, free} : Term{clipped, 0};
 }
 
+// The surrogate, plus an unbiased estimate of the KL divergence: r log r - (r - 1), for the ratio
+// r.
+Term PolicyTerm(float ratio, float advantage, const PpoWeights& weights) {
+  const Term surrogate = ClippedSurrogate(ratio, advantage, weights.clip);
+  if (weights.kl == 0 || ratio == 0) return surrogate;
+  const float kl_derivative = ratio * std::log(ratio);
+  return {surrogate.loss + weights.kl * (kl_derivative - (ratio - 1)),
+          surrogate.derivative + weights.kl * kl_derivative};
+}
+
 Term ValueTerm(float value, const PpoStep& step, const PpoWeights& weights) {
   const float change = value - step.value;
   const float free = change - step.advantage;
@@ -30,6 +40,35 @@ Term ValueTerm(float value, const PpoStep& step, const PpoWeights& weights) {
     return {clipped * clipped / 2, 0};
   }
   return {free * free / 2, free};
+}
+
+// Adds `weight` times the gradient of KL(p, magnet), and returns `weight` times that divergence:
+// d KL / d logit[a] = p(a) (log p(a) - log magnet(a) - KL).
+float PullTowardsMagnet(std::span<const float> probabilities,
+                        std::span<const float> log_probabilities, std::span<const float> log_magnet,
+                        float weight, std::span<float> gradients) {
+  float divergence = 0;
+  for (size_t a = 0; a < gradients.size(); ++a) {
+    divergence += probabilities[a] * (log_probabilities[a] - log_magnet[a]);
+  }
+  for (size_t a = 0; a < gradients.size(); ++a) {
+    gradients[a] += weight * probabilities[a] * (log_probabilities[a] - log_magnet[a] - divergence);
+  }
+  return weight * divergence;
+}
+
+// The same for the log barrier, whose gradient is p(a) - 1/n for n legal actions.
+float PullFromZero(std::span<const float> probabilities, std::span<const float> log_probabilities,
+                   float weight, std::span<float> gradients) {
+  const auto legal = std::ssize(probabilities) - std::ranges::count(probabilities, 0.0F);
+  const float uniform = 1 / static_cast<float>(legal);
+  float barrier = 0;
+  for (size_t a = 0; a < gradients.size(); ++a) {
+    if (probabilities[a] == 0) continue;
+    barrier -= uniform * log_probabilities[a];
+    gradients[a] += weight * (probabilities[a] - uniform);
+  }
+  return weight * barrier;
 }
 
 }  // namespace
@@ -78,8 +117,8 @@ Losses DifferentiatePpo(std::span<const PpoStep> steps, const PpoWeights& weight
       entropy -= probabilities[a] * log_probabilities[a];
     }
 
-    const Term policy = ClippedSurrogate(probabilities[step.action] / step.probability,
-                                         (step.advantage - mean) / deviation, weights.clip);
+    const Term policy = PolicyTerm(probabilities[step.action] / step.probability,
+                                   (step.advantage - mean) / deviation, weights);
     // d log p(action) / d logit[a] = [a == action] - p(a)
     // d entropy / d logit[a]       = -p(a) (log p(a) + entropy)
     const std::span<float> gradients = outputs.logit_gradients.subspan(i * actions, actions);
@@ -88,6 +127,16 @@ Losses DifferentiatePpo(std::span<const PpoStep> steps, const PpoWeights& weight
                      (weights.entropy * (log_probabilities[a] + entropy) - policy.derivative);
     }
     gradients[step.action] += share * policy.derivative;
+    if (weights.barrier > 0) {
+      losses.policy +=
+          PullFromZero(probabilities, log_probabilities, share * weights.barrier, gradients);
+    }
+    if (!outputs.magnet_log_probabilities.empty()) {
+      losses.policy +=
+          PullTowardsMagnet(probabilities, log_probabilities,
+                            outputs.magnet_log_probabilities.subspan(i * actions, actions),
+                            share * weights.magnet, gradients);
+    }
     const Term value = ValueTerm(outputs.values[i], step, weights);
     outputs.value_gradients[i] = share * weights.value * value.derivative;
 

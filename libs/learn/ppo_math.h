@@ -40,6 +40,13 @@ struct PpoWeights {
   float value = 0;
   float entropy = 0;
   ValueLoss value_loss = ValueLoss::kClipped;
+  // Of the KL divergences from the policy that played, and from the magnet. Both count in the
+  // policy's loss.
+  float kl = 0;
+  float magnet = 0;
+  // Of the mean of -log p over the legal actions, which counts there too. Unlike the entropy's, its
+  // pull does not fade as an action becomes rare, so no action is lost for good.
+  float barrier = 0;
 };
 
 // Means over a minibatch. PPO's loss is policy + weights.value * value - weights.entropy * entropy.
@@ -55,6 +62,8 @@ struct PpoOutputs {
   std::span<const float> values;
   std::span<float> logit_gradients;
   std::span<float> value_gradients;
+  // The magnet's, laid out as the logits are. Empty without one.
+  std::span<const float> magnet_log_probabilities;
 };
 
 // The clipped losses of a minibatch, whose advantages are first normalised by `advantages`.

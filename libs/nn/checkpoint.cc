@@ -18,6 +18,7 @@ constexpr const char* kExtraSteps = "AUTO_RESUME_EXTRA_TIMESTEPS";
 constexpr std::string_view kGraphKey = "graph";
 constexpr const char* kScalesName = "int8.activation_scales";
 constexpr const char* kOptimizerPrefix = "optimizer.";
+constexpr std::string_view kTablePrefix = "table.";
 
 ModelFormat FormatOf(const CheckpointKind& kind) {
   return {kind.name, kFormatVersion, kind.description};
@@ -116,6 +117,9 @@ absl::StatusOr<TrainingHistory> TrainingHistory::Read(const Metadata& metadata) 
 
 std::string SerializeCheckpoint(Checkpoint checkpoint, const CheckpointKind& kind) {
   TensorFile file{.metadata = std::move(checkpoint.details)};
+  for (auto& [name, table] : checkpoint.tables) {
+    file.tensors[absl::StrCat(kTablePrefix, name)] = std::move(table);
+  }
   file.metadata["game"] = checkpoint.game;
   file.metadata["rules_version"] = absl::StrCat(checkpoint.rules_version);
   WriteHistory(checkpoint.history, file.metadata);
@@ -138,9 +142,11 @@ absl::StatusOr<Checkpoint> ParseCheckpoint(std::string_view bytes, const Checkpo
     AGON_ASSIGN_OR_RETURN(checkpoint.networks[name],
                           TakeNetwork(PrefixOf(name), std::move(graph), file.tensors));
   }
-  if (!file.tensors.empty()) {
-    return absl::InvalidArgumentError("its networks do not use the tensor " +
-                                      Quote(file.tensors.begin()->first));
+  for (auto& [name, tensor] : file.tensors) {
+    if (!name.starts_with(kTablePrefix)) {
+      return absl::InvalidArgumentError("its networks do not use the tensor " + Quote(name));
+    }
+    checkpoint.tables[name.substr(kTablePrefix.size())] = std::move(tensor);
   }
   checkpoint.details = std::move(file.metadata);
   return checkpoint;

@@ -49,6 +49,8 @@ struct Checkpoint {
   // By name. A file's only network may have the empty one.
   std::map<std::string, Network> networks;
   TrainingHistory history;
+  // Policies that are no networks, by name.
+  TensorMap tables;
   // What else the kind of model keeps. After parsing, this is all of the file's metadata.
   Metadata details;
 };

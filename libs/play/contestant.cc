@@ -1,6 +1,7 @@
 #include "play/contestant.h"
 
 #include "absl/strings/strip.h"
+#include "math/softmax.h"
 #include "nn/cpu/cpu_network.h"
 #include "play/game_episode.h"
 #include "play/search_policy.h"
@@ -34,11 +35,15 @@ class Searcher final : public Contestant {
   std::unique_ptr<EvaluationQueue> queue_;
 };
 
-class RandomMover final : public Contestant {
+class PlainContestant final : public Contestant {
  public:
-  std::unique_ptr<Policy> NewPolicy(int /*seat*/) override {
-    return std::make_unique<UniformPolicy>();
-  }
+  explicit PlainContestant(std::function<std::unique_ptr<Policy>(int)> new_policy)
+      : new_policy_(std::move(new_policy)) {}
+
+  std::unique_ptr<Policy> NewPolicy(int seat) override { return new_policy_(seat); }
+
+ private:
+  std::function<std::unique_ptr<Policy>(int)> new_policy_;
 };
 
 class SearchingModel final : public TrainedModel {
@@ -51,6 +56,21 @@ class SearchingModel final : public TrainedModel {
     return SearchingContestant(*model_.game, std::make_unique<CpuNetwork>(model_),
                                model_.SearchWith(simulations));
   }
+  absl::StatusOr<PolicyTable> ToTable(const TabularGame& game,
+                                      const std::stop_token& stop) const override {
+    const GameInfo& info = model_.game->info();
+    EvaluationQueue network(info, std::make_unique<CpuNetwork>(model_, Precision::kFp32));
+    std::vector<float> outputs(EvaluationSize(info));
+    const auto weigh = [&](const Decision& decision, std::span<double> weights) {
+      network.EvaluateNow({decision.position, decision.legal, outputs});
+      const std::span<float> of_legal = std::span(outputs).first(weights.size());
+      for (size_t i = 0; i < weights.size(); ++i) of_legal[i] = outputs[decision.legal[i]];
+      Softmax(of_legal);
+      std::ranges::copy(of_legal, weights.begin());
+    };
+    return Tabulate(game, weigh, stop);
+  }
+
   const BoardModel* board_model() const override { return &model_; }
 
  private:
@@ -59,6 +79,11 @@ class SearchingModel final : public TrainedModel {
 };
 
 }  // namespace
+
+std::unique_ptr<Contestant> ContestantOf(
+    std::function<std::unique_ptr<Policy>(int seat)> new_policy) {
+  return std::make_unique<PlainContestant>(std::move(new_policy));
+}
 
 std::unique_ptr<Contestant> SearchingContestant(const Game& game,
                                                 std::unique_ptr<Evaluator> network,
@@ -77,7 +102,8 @@ std::optional<int> OpponentRollouts(std::string_view name) {
 }
 
 std::unique_ptr<Contestant> FixedOpponent(const Game* game, int rollouts) {
-  if (rollouts == 0) return std::make_unique<RandomMover>();
+  if (rollouts == 0)
+    return ContestantOf([](int /*seat*/) { return std::make_unique<UniformPolicy>(); });
   return std::make_unique<Searcher>(*game, nullptr, SearchOptions{.simulations = rollouts});
 }
 

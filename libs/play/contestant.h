@@ -8,6 +8,7 @@
 #include "nn/board_model.h"
 #include "play/policy.h"
 #include "search/evaluator.h"
+#include "solvers/tabular_game.h"
 
 // Those who take part in matches.
 
@@ -25,6 +26,10 @@ class Contestant {
   // Those of each search. 0 if it does not search.
   virtual int simulations() const { return 0; }
 };
+
+// One that does not search, and gets its policy for a seat from `new_policy`.
+std::unique_ptr<Contestant> ContestantOf(
+    std::function<std::unique_ptr<Policy>(int seat)> new_policy);
 
 // `game` must outlive it.
 std::unique_ptr<Contestant> SearchingContestant(const Game& game,
@@ -47,6 +52,13 @@ class TrainedModel {
   virtual const Environment& environment() const = 0;
   // It must not outlive the model. One that does not search ignores `simulations`.
   virtual std::unique_ptr<Contestant> Enter(int simulations) const = 0;
+  // Its policy without any search. `game` lists the model's own game. ResourceExhausted if it has
+  // no such table, as with a memory.
+  virtual absl::StatusOr<PolicyTable> ToTable(const TabularGame& /*game*/,
+                                              const std::stop_token& /*stop*/) const {
+    return absl::ResourceExhaustedError("such a model has no table");
+  }
+
   // Null unless it searches.
   virtual const BoardModel* board_model() const { return nullptr; }
 };

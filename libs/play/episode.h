@@ -26,6 +26,8 @@ class Turn {
   virtual Observation Observe() = 0;
   // In a game with turns, the position to search from. Otherwise null.
   virtual const State* position() const { return nullptr; }
+  // In such a game, the moves that led to it, with chance's.
+  virtual std::vector<Action> History() const { return {}; }
   // The player's own luck. The episode keeps it, so that it can decide what two episodes share.
   virtual Rng& rng() = 0;
 };

@@ -1,5 +1,7 @@
 #include "play/game_episode.h"
 
+#include <algorithm>
+
 #include "base/random.h"
 #include "games/chance.h"
 
@@ -61,7 +63,7 @@ GameEpisode::GameEpisode(const Game& game, const GameStart& start)
       state_(game.NewState()),
       rng_(start.seed),
       chance_rng_(start.chance_seed),
-      luck_seed_(state_->has_chance() ? start.chance_seed : 0) {
+      luck_seed_(VariesByItself(info_) ? start.chance_seed : 0) {
   for (const Action action : start.opening) Record(action);
   fingerprint_ = state_->Hash();
   PlayUntilAChoice();
@@ -70,6 +72,12 @@ GameEpisode::GameEpisode(const Game& game, const GameStart& start)
 std::span<const Action> GameEpisode::LegalActions() {
   state_->LegalActions(legal_);
   return legal_;
+}
+
+std::vector<Action> GameEpisode::History() const {
+  std::vector<Action> history(played_.moves.size());
+  std::ranges::transform(played_.moves, history.begin(), &PlayedMove::action);
+  return history;
 }
 
 Observation GameEpisode::Observe() {

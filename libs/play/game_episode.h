@@ -35,6 +35,11 @@ struct PlayedGame {
   uint64_t Fingerprint() const;
 };
 
+// Whether games from one start differ: by dice, or since players who hide something must draw lots.
+inline bool VariesByItself(const GameInfo& info) {
+  return info.num_chance_actions > 0 || info.hidden_information;
+}
+
 // Up to `length` uniformly random moves, with chance's between them, that leave the game
 // unfinished.
 std::vector<Action> RandomOpening(const Game& game, int length, Rng& rng);
@@ -48,6 +53,7 @@ class GameEpisode final : public Episode {
   std::span<const Action> LegalActions() override;
   Observation Observe() override;
   const State* position() const override { return state_.get(); }
+  std::vector<Action> History() const override;
   Rng& rng() override { return rng_; }
 
   int players() const override { return info_.players; }

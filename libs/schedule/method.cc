@@ -5,6 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "devices/device_names.h"
+#include "solvers/tabular_game.h"
 
 namespace agon {
 
@@ -20,6 +21,11 @@ std::vector<ConfigFault> NewFaults(const Method& method, const v1::Config& confi
 }
 
 }  // namespace
+
+absl::StatusOr<std::unique_ptr<TabularGame>> Method::Enumerate(const v1::Config& /*config*/,
+                                                               std::string_view /*packed*/) const {
+  return absl::ResourceExhaustedError("the game has far too many states to list");
+}
 
 absl::StatusOr<const Method*> Methods::For(const v1::Config& config) const {
   const auto found = methods_.find(MethodName(config));
@@ -55,14 +61,19 @@ std::vector<std::string> Methods::ModelParts() const {
   return all;
 }
 
+std::vector<std::string> Methods::Fitting(const Traits& game) const {
+  std::vector<std::string> names;
+  for (const auto& [name, method] : methods_) {
+    if (method->MissingTrait(game).empty()) names.push_back(name);
+  }
+  return names;
+}
+
 std::optional<ConfigFault> Methods::TraitFault(const Method& method,
                                                const v1::Config& config) const {
   const std::optional<Traits> traits = method.TraitsOfGame(config);
   if (!traits || method.MissingTrait(*traits).empty()) return std::nullopt;
-  std::vector<std::string> fitting;
-  for (const auto& [name, other] : methods_) {
-    if (other->MissingTrait(*traits).empty()) fitting.push_back(name);
-  }
+  const std::vector<std::string> fitting = Fitting(*traits);
   const std::string advice =
       fitting.empty() ? "no other method fits it either"
                       : absl::StrCat("train it in the section ", absl::StrJoin(fitting, " or "));

@@ -14,6 +14,7 @@
 
 namespace agon {
 
+class TabularGame;
 class TrainedModel;
 
 // Replays a record. Gives the method's fields for `agon games`, or says what is wrong with it.
@@ -51,8 +52,7 @@ class Method {
   // Called only if the game has every trait that is needed.
   virtual std::vector<ConfigFault> Validate(const v1::Config& config) const = 0;
   // Plays a little of a valid config's game, to refuse one that is plainly broken. Clients call it,
-  // and
-  // the coordinator does not, so a run's first task should check the same.
+  // and the coordinator does not, so a run's first task should check the same.
   virtual std::vector<ConfigFault> TryGame(const v1::Config& /*config*/) const { return {}; }
 
   // Faults in a valid config that keep a run from starting, but not a stored one from going on.
@@ -82,9 +82,15 @@ class Method {
 
   // One of a run's checkpoints, for matches and, if it searches, for the commands that play.
   virtual absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(
-      const v1::Config& /*config*/, std::string_view /*checkpoint*/) const {
+      const v1::Config& /*config*/, std::string_view /*checkpoint*/,
+      std::string_view /*packed*/) const {
     return absl::InvalidArgumentError("the models of its method cannot play");
   }
+
+  // Lists the config's game, for exact values and tables. ResourceExhausted if it is too large, and
+  // NashConv can be sampled instead. Here and above, `packed` is what PackFiles gave.
+  virtual absl::StatusOr<std::unique_ptr<TabularGame>> Enumerate(const v1::Config& config,
+                                                                 std::string_view packed) const;
 
   // The folders under checkpoints/ that hold a part of a model, which RUN:PART names.
   virtual std::vector<std::string> ModelParts() const { return {}; }
@@ -114,6 +120,8 @@ class Methods {
   // Null if there is none.
   const Method* Named(const std::string& name) const;
 
+  // The names of those that can train on such a game.
+  std::vector<std::string> Fitting(const Traits& game) const;
   // Also refuses a run that was made with other rules than this build's.
   absl::StatusOr<const Method*> For(const v1::RunRecord& run) const;
 

@@ -50,13 +50,13 @@ TEST_F(FiguresTest, AfterARetryBestIsTheLessExploitableAndAMeasurementHasItsSeed
   EXPECT_GT(worse, 0);
 }
 
-TEST_F(FiguresTest, AValueIsExactOnlyIfEveryAgentKnowsWhatItsBestResponseIsShown) {
+TEST_F(FiguresTest, ABestResponseKnowsOnlyWhatItsAgentSees) {
   const Words plugins = {"--plugin-dir", PluginFolder("kalah"), "--plugin-dir",
                          PluginFolder("secret")};
-  EXPECT_EQ(Measure(ConfigFile("temporal: {game: secret_coin}"), "uniform", plugins)["mode"],
-            "upper_bound");
-  EXPECT_EQ(Measure(ConfigFile("temporal: {game: open_coin}"), "uniform", plugins)["mode"],
-            "exact");
+  const Json secret = Measure(ConfigFile("temporal: {game: secret_coin}"), "uniform", plugins);
+  EXPECT_EQ(secret["mode"], "exact");
+  EXPECT_THAT(secret["best_response_values"], ElementsAre(1, 0.5));
+  EXPECT_THAT(Measure("open_coin", "uniform", plugins)["best_response_values"], ElementsAre(1, 1));
 }
 
 TEST_F(FiguresTest, PayoffsKeepTheirDigits) {

@@ -99,6 +99,14 @@ TEST_F(KillTest, KillingEveryProcessAtRandomChangesNothing) {
   EXPECT_THAT(JsonLines(Output({"games", "stormy"})), SizeIs(60 * 32));
 }
 
+TEST_F(KillTest, NorDoesItInCfrItsMeasurementsOrItsRetry) {
+  ExpectKillsToChangeNothing(
+      "leduc_poker",
+      {"equilibrium.cfr={iterations: 40000, iterations_per_generation: 1000}",
+       "nashconv_auto_resume=true", "nashconv_auto_resume_threshold=0"},
+      2, 0.7);
+}
+
 TEST_F(KillTest, NorDoesItInTemporalTrainingItsBestResponsesOrItsRetry) {
   ExpectKillsToChangeNothing(
       "classic_2",

@@ -31,6 +31,11 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
                 "nashconv={max_exact_states: 2000, episodes: 4}", "--set",
                 absl::StrCat(method, "=", budget)});
       }
+      if (resolved.contains("equilibrium")) {
+        const bool uses_cfr = resolved["equilibrium"]["algorithm"] == "cfr";
+        Output({"train", config, "--set",
+                uses_cfr ? "equilibrium.cfr.iterations=2" : "equilibrium.ppo.total_timesteps=1"});
+      }
       ++configs;
     }
   }
@@ -39,7 +44,8 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
   EXPECT_EQ(runs[1]["run_id"], runs[0]["run_id"].get<std::string>() + "-2");
   for (const Json& run : runs) {
     EXPECT_EQ(run["state"], "finished");
-    EXPECT_THAT(run["method"], testing::AnyOf("alphazero", "coevolution", "temporal"));
+    EXPECT_THAT(run["method"],
+                testing::AnyOf("alphazero", "coevolution", "equilibrium", "temporal"));
     Output({"verify", run["run_id"]});
   }
 }

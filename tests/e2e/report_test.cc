@@ -78,6 +78,9 @@ TEST_F(BrowserTest, EachMethodsReportDrawsItsChartsAndStepsThroughAGame) {
   EXPECT_THAT(text, AllOf(HasSubstr("latest before the retry, exact"),
                           HasSubstr("latest after the retry, exact"), HasSubstr("P >= 0.1 [")));
 
+  Output(Train("cards", {}, "leduc_poker_ppo"));
+  ExpectReport("cards", {"NashConv in training", "Return", "Entropy"});
+
   Output(Train("race", {"coevolution.generation_pairs=2"}, "coevolution"));
   ExpectReport("race", {"Prey fitness by block", "Predator fitness by block", "Prey probes",
                         "Prey champion matrix", "Predator champion matrix"});

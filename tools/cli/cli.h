@@ -59,6 +59,7 @@ void AddModelCommands(Cli& cli);
 void AddMatchCommand(Cli& cli);
 void AddGtpCommand(Cli& cli);
 void AddNashConvCommand(Cli& cli);
+void AddTableCommands(Cli& cli);
 void AddResultsCommand(Cli& cli);
 void AddBundleCommand(Cli& cli);
 void AddRulesCommand(Cli& cli);

@@ -15,7 +15,12 @@ void AddEngineOptions(Command& command, EngineArgs& args) {
 
 absl::StatusOr<std::unique_ptr<Engine>> LoadEngine(const Globals& globals, const EngineArgs& args) {
   AGON_ASSIGN_OR_RETURN(const auto trained, LoadTrainedModel(globals, args.model));
-  const BoardModel* model = trained->board_model();
+  return MakeEngine(*trained, args);
+}
+
+absl::StatusOr<std::unique_ptr<Engine>> MakeEngine(const TrainedModel& trained,
+                                                   const EngineArgs& args) {
+  const BoardModel* model = trained.board_model();
   if (model == nullptr)
     return absl::InvalidArgumentError(args.model + ": not an Agon board-game checkpoint");
   AGON_RETURN_IF_ERROR(SearchMemory(*model->game, args.simulations).status());

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "play/contestant.h"
 #include "play/engine.h"
 #include "tools/cli/cli.h"
 
@@ -19,5 +20,8 @@ struct EngineArgs {
 void AddEngineOptions(Command& command, EngineArgs& args);
 
 absl::StatusOr<std::unique_ptr<Engine>> LoadEngine(const Globals& globals, const EngineArgs& args);
+// The same for a model that has been loaded.
+absl::StatusOr<std::unique_ptr<Engine>> MakeEngine(const TrainedModel& trained,
+                                                   const EngineArgs& args);
 
 }  // namespace agon

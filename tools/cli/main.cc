@@ -55,6 +55,7 @@ int main(int argc, char** argv) {
   agon::AddMatchCommand(cli);
   agon::AddGtpCommand(cli);
   agon::AddNashConvCommand(cli);
+  agon::AddTableCommands(cli);
   agon::AddResultsCommand(cli);
   agon::AddBundleCommand(cli);
   agon::AddRulesCommand(cli);

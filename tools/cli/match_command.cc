@@ -96,9 +96,10 @@ absl::Status Match(const Globals& globals, const MatchArgs& args) {
 void AddMatchCommand(Cli& cli) {
   auto [match, args] =
       cli.Add("match", "Play two players against each other, and give the Elo", Match);
-  match.Text("FIRST", args.players[0], "A MODEL, random, or rollouts:N. Results are for this one");
+  match.Text("FIRST", args.players[0],
+             "A MODEL, a table, random, or rollouts:N. Results are for this one");
   match.Text("SECOND", args.players[1], "Likewise. It takes every other seat");
-  match.Text("--game", args.game, "The game, if neither is a model");
+  match.Text("--game", args.game, "The game, if no player names it");
   match.Number("--games", args.games, 2, 1'000'000,
                "Each opening is played from every seat; even for two players");
   match.Number("--simulations", args.simulations, 0, kMaxSimulations,
@@ -106,7 +107,7 @@ void AddMatchCommand(Cli& cli) {
   match.Number("--second-simulations", args.second_simulations, -1, kMaxSimulations,
                "The second model's; -1 is the same");
   match.Number("--opening-moves", args.opening_moves, -1, 1000,
-               "Random moves in each opening; -1 is 4, or 0 in a game with chance");
+               "Random moves in each opening; -1 is 4, or 0 with chance or hidden information");
   match.Number("--seed", args.seed, 0, INT32_MAX, "For openings, dice and playouts");
   match.Number("--threads", args.threads, 1, 1024, "The result is the same for any number");
   match.Flag("--stop-early", args.stop_early, "Stop once the sequential test has a verdict");

@@ -6,8 +6,10 @@
 #include <random>
 
 #include "absl/strings/str_format.h"
+#include "client/model_source.h"
 #include "games/chance.h"
 #include "games/moves.h"
+#include "games/registry.h"
 #include "search/searchable.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/engine.h"
@@ -25,6 +27,7 @@ struct AnalyzeArgs {
 
 struct PlayArgs {
   EngineArgs player;
+  std::string game;
   std::string seat = "first";
   std::optional<int64_t> seed;
 };
@@ -85,15 +88,33 @@ std::string Verdict(const Game& game, const State& state, Player seat) {
   const Outcome end = state.outcome().value_or(Outcome());
   std::string verdict = end.winner == seat ? "You win" : "Agon wins";
   if (end.winner == kNobody) verdict = game.info().players == 2 ? "A draw" : "Nobody wins";
+  if (end.winner == kNobody && game.info().payoffs && state.Returns()[seat] != 0)
+    verdict = "The game is over";
   absl::StrAppend(&verdict, " (", end.end_reason, ").");
   if (game.info().payoffs)
     absl::StrAppend(&verdict, " Your return is ", state.Returns()[seat], ".");
   return verdict;
 }
 
+absl::StatusOr<std::unique_ptr<Opponent>> LoadOpponent(const Globals& globals,
+                                                       const PlayArgs& args) {
+  AGON_ASSIGN_OR_RETURN(auto model, LoadTrainedModel(globals, args.player.model, args.game));
+  const Game* own = model->environment().game();
+  if (own != nullptr && !args.game.empty()) {
+    AGON_ASSIGN_OR_RETURN(const std::unique_ptr<Game> named, LoadGame(args.game));
+    if (named->info().spec != own->info().spec) {
+      return absl::InvalidArgumentError(absl::StrCat(args.player.model, " plays ", own->info().spec,
+                                                     ", not ", named->info().spec));
+    }
+  }
+  if (own != nullptr && model->board_model() == nullptr) return AsOpponent(std::move(model));
+  AGON_ASSIGN_OR_RETURN(std::shared_ptr<Engine> engine, MakeEngine(*model, args.player));
+  return AsOpponent(std::move(engine));
+}
+
 absl::Status Play(const Globals& globals, const PlayArgs& args) {
-  AGON_ASSIGN_OR_RETURN(const std::shared_ptr<Engine> engine, LoadEngine(globals, args.player));
-  const Game& game = engine->game();
+  AGON_ASSIGN_OR_RETURN(const std::unique_ptr<Opponent> opponent, LoadOpponent(globals, args));
+  const Game& game = opponent->game();
   const std::vector<std::string> seats = SeatNames(game.info().players);
   const auto seat = static_cast<Player>(std::ranges::find(seats, args.seat) - seats.begin());
   if (seat == game.info().players) {
@@ -103,7 +124,7 @@ absl::Status Play(const Globals& globals, const PlayArgs& args) {
   std::cout << "You move " << args.seat << " in " << game.info().spec
             << ". Type a move, written like " << ExampleMove(game) << ", or hint, undo or quit.\n";
   const std::unique_ptr<State> last =
-      PlayInTerminal(engine, seat, args.seed.value_or(std::random_device()()));
+      PlayInTerminal(*opponent, seat, args.seed.value_or(std::random_device()()));
   if (last->outcome()) {
     std::cout << '\n' << last->ToString() << Verdict(game, *last, seat) << '\n';
   } else {
@@ -124,7 +145,9 @@ void AddModelCommands(Cli& cli) {
   auto [play, play_args] = cli.Add("play", "Play against a model in the terminal", Play);
   AddEngineOptions(play, play_args.player);
   play.Choice("--seat", play_args.seat, SeatNames(kMaxPlayers), "When you move");
-  play.Number("--seed", play_args.seed, "For the dice; by default they differ in every game");
+  play.Number("--seed", play_args.seed,
+              "For the dice and for mixed policies; by default it differs in every game");
+  play.Text("--game", play_args.game, "The game, if a table or a file does not say where it is");
 }
 
 }  // namespace agon

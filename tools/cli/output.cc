@@ -51,6 +51,24 @@ void PrintTable(const std::vector<std::vector<std::string>>& rows) {
   }
 }
 
+std::string DescribeReturn(double value) {
+  // Below 1e-13, it is taken for a rounding error.
+  if (std::abs(value) <= 1e-13) value = 0;
+  const bool tiny = value != 0 && std::abs(value) < 1e-4;
+  return tiny ? absl::StrFormat("%.2e", value) : absl::StrFormat("%.6f", value);
+}
+
+void PrintValues(const std::vector<double>& values,
+                 const std::vector<double>& best_response_values) {
+  std::vector<std::vector<std::string>> rows = {{"AGENT", "VALUE", "BEST RESPONSE", "GAIN"}};
+  for (size_t i = 0; i < values.size(); ++i) {
+    rows.push_back({absl::StrCat(i), DescribeReturn(values[i]),
+                    DescribeReturn(best_response_values[i]),
+                    DescribeReturn(best_response_values[i] - values[i])});
+  }
+  PrintTable(rows);
+}
+
 std::string DescribeDuration(absl::Duration duration) {
   const int64_t seconds = absl::ToInt64Seconds(duration);
   if (seconds < 60) return absl::StrCat(seconds, "s");

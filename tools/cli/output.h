@@ -18,6 +18,13 @@ void PrintJson(const Json& json);
 // The first row is the header.
 void PrintTable(const std::vector<std::vector<std::string>>& rows);
 
+// With six decimals, or an exponent if it is tiny.
+std::string DescribeReturn(double value);
+
+// A table of what each agent gets, and what it would gain by deviating.
+void PrintValues(const std::vector<double>& values,
+                 const std::vector<double>& best_response_values);
+
 // "45s", "3m20s", "2h05m".
 std::string DescribeDuration(absl::Duration duration);
 

@@ -20,6 +20,7 @@ constexpr const char* kPlaceholder = "my_game";
 struct NewGameArgs {
   std::string name;
   bool world = false;
+  bool hidden = false;
 };
 
 struct BuildArgs {
@@ -32,7 +33,10 @@ absl::Status NewGame(const Globals& /*globals*/, const NewGameArgs& args) {
     return absl::InvalidArgumentError("there is a game called " + args.name + " already");
   }
   if (Exists(args.name)) return absl::AlreadyExistsError(args.name + " exists already");
-  const Path source = SharedFolder() / "examples/templates" / (args.world ? "world" : "board");
+  if (args.world && args.hidden)
+    return absl::InvalidArgumentError("--world cannot go with --hidden");
+  const char* with_turns = args.hidden ? "hidden" : "board";
+  const Path source = SharedFolder() / "examples/templates" / (args.world ? "world" : with_turns);
   if (!Exists(source)) return FileError(ENOENT, source);
   const auto named = [&](std::string_view text) {
     return absl::StrReplaceAll(text, {{kPlaceholder, args.name}});
@@ -71,6 +75,7 @@ void AddPluginCommands(Cli& cli) {
               /*loads_plugins=*/false);
   new_game.Text("NAME", args.name, "The game's name, of a-z 0-9 _");
   new_game.Flag("--world", args.world, "A simultaneous-move world, and not a board game");
+  new_game.Flag("--hidden", args.hidden, "A card game with hidden information");
 
   auto [build, build_args] =
       cli.Add("build", "Build a project that uses Agon, with the pinned compiler", Build,

@@ -19,15 +19,10 @@ namespace {
 
 // Daemons that are starting or restarting need not be mentioned.
 constexpr absl::Duration kPatience = absl::Seconds(5);
-constexpr int64_t kBarWidth = 24;
+constexpr int kBarWidth = 24;
 
 class ProgressDisplay {
  public:
-  ProgressDisplay() = default;
-  ProgressDisplay(const ProgressDisplay&) = delete;
-  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
-  ~ProgressDisplay() { EraseBar(); }
-
   void Show(const v1::RunStatus& status) {
     std::set<std::string> notes;
     for (const v1::TrialStatus& trial : status.trials()) {
@@ -52,7 +47,7 @@ class ProgressDisplay {
     }
     for (const std::string& note : notes) {
       if (notes_.contains(note)) continue;
-      EraseBar();
+      bar_.Erase();
       std::cerr << note << '\n';
     }
     notes_ = std::move(notes);
@@ -73,31 +68,34 @@ class ProgressDisplay {
       absl::StrAppend(&line, ", about ", DescribeDuration(each * (status.total() - done_)),
                       " left");
     }
-    winsize window{};
-    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) {
-      if (advanced) std::cerr << line << '\n';
-      return;
-    }
-    const int64_t filled = std::min(kBarWidth, kBarWidth * done_ / status.total());
-    line = absl::StrCat("[", std::string(filled, '#'), std::string(kBarWidth - filled, '.'), "] ",
-                        line);
-    // The cursor goes back to the start, so that any other message overwrites the bar.
-    std::cerr << line.substr(0, window.ws_col > 0 ? window.ws_col - 1 : 79) << "\x1b[K\r";
-    bar_shown_ = true;
-  }
-
-  void EraseBar() {
-    if (std::exchange(bar_shown_, false)) std::cerr << "\r\x1b[K";
+    const double share = static_cast<double>(done_) / static_cast<double>(status.total());
+    if (!bar_.Show(share, line) && advanced) std::cerr << line << '\n';
   }
 
   int64_t done_ = -1;
   std::vector<std::pair<absl::Time, int64_t>> milestones_;
   std::set<std::string> notes_;
   absl::Time last_content_ = SteadyNow();
-  bool bar_shown_ = false;
+  ProgressBar bar_;
 };
 
 }  // namespace
+
+bool ProgressBar::Show(double share, std::string_view text) {
+  winsize window{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) return false;
+  const int filled = share > 0 ? static_cast<int>(kBarWidth * std::min(share, 1.0)) : 0;
+  const std::string line =
+      absl::StrCat("[", std::string(filled, '#'), std::string(kBarWidth - filled, '.'), "] ", text);
+  // The cursor goes back to the start, so that any other message overwrites the bar.
+  std::cerr << line.substr(0, window.ws_col > 0 ? window.ws_col - 1 : 79) << "\x1b[K\r";
+  shown_ = true;
+  return true;
+}
+
+void ProgressBar::Erase() {
+  if (std::exchange(shown_, false)) std::cerr << "\r\x1b[K";
+}
 
 absl::StatusOr<v1::RunStatus> FollowRun(Connection& connection, const std::string& run_id,
                                         const std::function<absl::Status()>& tick) {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "base/random.h"
 #include "base/status.h"
 #include "games/moves.h"
 #include "play/game_episode.h"
@@ -11,16 +12,54 @@
 namespace agon {
 namespace {
 
+class SearchingOpponent final : public Opponent {
+ public:
+  explicit SearchingOpponent(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
+
+  const Game& game() const override { return engine_->game(); }
+  std::shared_ptr<Policy> PolicyFor(Player /*seat*/) override { return engine_; }
+
+  std::string Hint(Turn& turn) override {
+    const SearchResult result = engine_->Analyze(*turn.position());
+    return absl::StrFormat("%s (your value: %+.2f%s)", game().ActionName(result.best),
+                           engine_->ExpectedReturn(result), result.proven ? ", proven" : "");
+  }
+
+  std::string RemarkOn(Policy& chooser) const override {
+    return absl::StrFormat(" (its value: %+.2f)", engine_->ExpectedReturn(chooser.TakeSearch()));
+  }
+
+ private:
+  std::shared_ptr<Engine> engine_;
+};
+
+class DrawingOpponent final : public Opponent {
+ public:
+  explicit DrawingOpponent(std::shared_ptr<const TrainedModel> model)
+      : model_(std::move(model)), contestant_(model_->Enter(/*simulations=*/0)) {}
+
+  const Game& game() const override { return *model_->environment().game(); }
+  std::shared_ptr<Policy> PolicyFor(Player seat) override { return contestant_->NewPolicy(seat); }
+
+  std::string Hint(Turn& turn) override {
+    return game().ActionName(PolicyFor(turn.player())->Act(turn)) + " (one draw from its policy)";
+  }
+
+ private:
+  std::shared_ptr<const TrainedModel> model_;
+  std::unique_ptr<Contestant> contestant_;
+};
+
 // A person's side of a game.
 class Person final : public Policy {
  public:
-  explicit Person(Engine& engine) : engine_(engine) {}
+  explicit Person(Opponent& opponent) : opponent_(opponent) {}
 
   // Asks until a legal move is typed. To quit or to go back, it leaves the episode.
   Action Act(Turn& turn) override {
     const State& state = *turn.position();
     takes_back_ = false;
-    std::cout << '\n' << state.ToString();
+    std::cout << '\n' << state.Observation(turn.player());
     while (true) {
       std::cout << "Your move: " << std::flush;
       std::string line;
@@ -28,7 +67,7 @@ class Person final : public Policy {
       const std::string_view word = absl::StripAsciiWhitespace(line);
       if (word == "quit") return kLeave;
       if (word == "hint") {
-        Hint(state);
+        std::cout << "Agon would play " << opponent_.Hint(turn) << '\n';
       } else if (word == "undo" && moves_ == 0) {
         std::cout << "You have made no move to take back.\n";
       } else if (word == "undo") {
@@ -48,30 +87,25 @@ class Person final : public Policy {
   bool takes_back() const { return takes_back_; }
 
  private:
-  void Hint(const State& state) {
-    const SearchResult result = engine_.Analyze(state);
-    std::cout << absl::StrFormat("Agon would play %s (your value: %+.2f%s)\n",
-                                 engine_.game().ActionName(result.best),
-                                 engine_.ExpectedReturn(result), result.proven ? ", proven" : "");
-  }
-
   absl::StatusOr<Action> LegalMove(const State& state, std::string_view word) const {
-    AGON_ASSIGN_OR_RETURN(const Action action, ParseMove(engine_.game(), word));
-    AGON_RETURN_IF_ERROR(PlayIfLegal(engine_.game(), *state.Clone(), action));
+    AGON_ASSIGN_OR_RETURN(const Action action, ParseMove(opponent_.game(), word));
+    AGON_RETURN_IF_ERROR(PlayIfLegal(opponent_.game(), *state.Clone(), action));
     return action;
   }
 
-  Engine& engine_;
+  Opponent& opponent_;
   int moves_ = 0;
   bool takes_back_ = false;
 };
 
-// A game in the terminal, between a person and an engine in every other seat.
+// A game in the terminal, between a person and the opponent in every other seat.
 class TerminalGame {
  public:
-  TerminalGame(const std::shared_ptr<Engine>& engine, Player seat)
-      : engine_(*engine), person_(std::make_shared<Person>(*engine)) {
-    table_.policies.assign(engine->game().info().players, engine);
+  TerminalGame(Opponent& opponent, Player seat)
+      : opponent_(opponent), person_(std::make_shared<Person>(opponent)) {
+    for (Player player = 0; player < opponent.game().info().players; ++player) {
+      table_.policies.push_back(opponent.PolicyFor(player));
+    }
     table_.policies[seat] = person_;
     table_.watcher = [this](Policy& chooser, Action action) { Narrate(chooser, action); };
   }
@@ -80,12 +114,13 @@ class TerminalGame {
   const State& Play(Rng dice) {
     do {
       GameStart start{.chance_seed = dice.Next()};
+      start.seed = DeriveSeed(start.chance_seed, "policies");
       if (!before_own_moves_.empty()) {
         for (const PlayedMove& move : moves().first(before_own_moves_.back()))
           start.opening.push_back(move.action);
         before_own_moves_.pop_back();
       }
-      table_.episode = std::make_unique<GameEpisode>(engine_.game(), start);
+      table_.episode = std::make_unique<GameEpisode>(opponent_.game(), start);
       narrated_ = start.opening.size();
       NarrateChance();
       table_.PlayOut();
@@ -94,6 +129,8 @@ class TerminalGame {
   }
 
  private:
+  bool all_is_seen() const { return !opponent_.game().info().hidden_information; }
+
   std::span<const PlayedMove> moves() {
     return static_cast<GameEpisode&>(*table_.episode).played().moves;
   }
@@ -101,13 +138,12 @@ class TerminalGame {
   void Narrate(Policy& chooser, Action action) {
     if (&chooser == person_.get()) {
       before_own_moves_.push_back(narrated_);
-    } else {
+    } else if (all_is_seen()) {
       const std::string name = table_.policies.size() == 2
                                    ? "Agon"
                                    : absl::StrCat("Agon, as the ", SeatName(mover_), " player,");
-      std::cout << absl::StrFormat("%s plays %s (its value: %+.2f)\n", name,
-                                   engine_.game().ActionName(action),
-                                   engine_.ExpectedReturn(chooser.TakeSearch()));
+      std::cout << name << " plays " << opponent_.game().ActionName(action)
+                << opponent_.RemarkOn(chooser) << '\n';
     }
     ++narrated_;
     NarrateChance();
@@ -115,12 +151,14 @@ class TerminalGame {
 
   void NarrateChance() {
     for (; narrated_ < moves().size(); ++narrated_) {
-      std::cout << "Chance gives " << engine_.game().ActionName(moves()[narrated_].action) << '\n';
+      if (!all_is_seen()) continue;
+      std::cout << "Chance gives " << opponent_.game().ActionName(moves()[narrated_].action)
+                << '\n';
     }
     if (!table_.episode->over()) mover_ = table_.episode->player();
   }
 
-  Engine& engine_;
+  Opponent& opponent_;
   std::shared_ptr<Person> person_;
   Table table_;
   // How many moves had been played before each of the person's.
@@ -131,9 +169,16 @@ class TerminalGame {
 
 }  // namespace
 
-std::unique_ptr<State> PlayInTerminal(const std::shared_ptr<Engine>& engine, Player seat,
-                                      uint64_t dice_seed) {
-  return TerminalGame(engine, seat).Play(Rng(dice_seed)).Clone();
+std::unique_ptr<Opponent> AsOpponent(std::shared_ptr<Engine> engine) {
+  return std::make_unique<SearchingOpponent>(std::move(engine));
+}
+
+std::unique_ptr<Opponent> AsOpponent(std::shared_ptr<const TrainedModel> model) {
+  return std::make_unique<DrawingOpponent>(std::move(model));
+}
+
+std::unique_ptr<State> PlayInTerminal(Opponent& opponent, Player seat, uint64_t seed) {
+  return TerminalGame(opponent, seat).Play(Rng(seed)).Clone();
 }
 
 }  // namespace agon

@@ -1,6 +1,7 @@
 #include "games/board/connect_four.h"
 
 #include "base/random.h"
+#include "games/board/board_key.h"
 #include "games/board/connect_four_layout.h"
 
 namespace agon {
@@ -43,6 +44,10 @@ class TwoPlayerState final : public CopyableState<TwoPlayerState> {
 
   // The sum marks the top of each column above the mover's stones, so it is unique.
   uint64_t Hash() const override { return Mix(own_ + (own_ | other_) + layout_->bottom); }
+
+  std::string InformationState(Player /*player*/) const override {
+    return CellsInOneLine(ToString());
+  }
 
   std::string ToString() const override {
     return layout_->Draw(mover() == 0 ? std::array{own_, other_} : std::array{other_, own_});
@@ -102,6 +107,10 @@ class ThreePlayerState final : public CopyableState<ThreePlayerState> {
   }
 
   uint64_t Hash() const override { return Mix(Mix(Mix(taken_ + 1) + stones_[0]) + stones_[1]); }
+
+  std::string InformationState(Player /*player*/) const override {
+    return CellsInOneLine(ToString());
+  }
 
   std::string ToString() const override { return layout_->Draw(stones_); }
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "agon/rng.h"
 #include "base/status.h"
+#include "games/board/board_key.h"
 #include "games/registry.h"
 
 namespace agon {
@@ -85,6 +86,10 @@ class HexState final : public CopyableState<HexState> {
   }
 
   uint64_t Hash() const override { return hash_; }
+
+  std::string InformationState(Player /*player*/) const override {
+    return CellsInOneLine(ToString());
+  }
 
   std::string ToString() const override {
     std::string text = "  ";

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/random.h"
+#include "games/board/board_key.h"
 
 namespace agon {
 namespace {
@@ -36,6 +37,10 @@ class TicTacToeState final : public CopyableState<TicTacToeState> {
   }
 
   uint64_t Hash() const override { return Mix((marks_[0] << kCells | marks_[1]) + 1); }
+
+  std::string InformationState(Player /*player*/) const override {
+    return CellsInOneLine(ToString());
+  }
 
   std::string ToString() const override {
     std::string text = "  a b c";

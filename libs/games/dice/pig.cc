@@ -72,6 +72,12 @@ class PigState final : public CopyableState<PigState> {
     return hash;
   }
 
+  // The mover, both scores, the turn's total and the moves that are left.
+  std::string InformationState(Player /*player*/) const override {
+    return absl::StrCat(player_ == 0 ? "X " : "O ", banked_[0], ":", banked_[1], " +", turn_total_,
+                        " ", MovesLeft());
+  }
+
   std::string ToString() const override {
     return absl::StrFormat("X has %d and O has %d, of %d\n%s has %d in this turn\n", banked_[0],
                            banked_[1], rules_->target, player_ == 0 ? "X" : "O", turn_total_);

@@ -1,8 +1,8 @@
 #include "methods/alphazero/games.h"
 
 #include "base/text.h"
-#include "methods/alphazero/game_records.h"
 #include "methods/alphazero/search_options.h"
+#include "methods/game_records.h"
 #include "nn/cpu/cpu_network.h"
 #include "play/batched_play.h"
 #include "play/match.h"

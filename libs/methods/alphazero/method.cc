@@ -8,12 +8,12 @@
 #include "base/text.h"
 #include "games/conformance.h"
 #include "games/registry.h"
-#include "methods/alphazero/game_records.h"
 #include "methods/alphazero/plan.h"
 #include "methods/alphazero/report_script.h"
 #include "methods/alphazero/search_options.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/alphazero/training_cost.h"
+#include "methods/game_records.h"
 #include "methods/method_list.h"
 #include "methods/nashconv/measurement.h"
 #include "methods/nashconv/retry_plan.h"
@@ -22,7 +22,7 @@
 #include "play/batched_play.h"
 #include "play/match.h"
 #include "search/search_memory.h"
-#include "solvers/policy_values.h"
+#include "solvers/game_walk.h"
 
 namespace agon::alphazero {
 namespace {
@@ -123,10 +123,8 @@ class AlphaZero final : public Method {
   absl::Status CheckMeasurable(const v1::Config& config) const override {
     if (!nashconv::InsistsOnExact(config)) return absl::OkStatus();
     AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.alphazero().game()));
-    const int64_t limit = config.nashconv().max_exact_states();
-    if (TreeSize(*game, limit)) return absl::OkStatus();
-    return nashconv::CannotBeExact(
-        absl::StrCat("the game's tree has more than ", limit, " positions"));
+    const absl::Status counted = CountStates(*game, config.nashconv().max_exact_states()).status();
+    return counted.ok() ? counted : nashconv::CannotBeExact(counted.message());
   }
 
   absl::Status CheckFitsHere(const v1::Config& whole) const override {
@@ -171,10 +169,17 @@ class AlphaZero final : public Method {
   }
 
   absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(
-      const v1::Config& config, std::string_view bytes) const override {
+      const v1::Config& config, std::string_view bytes,
+      std::string_view /*packed*/) const override {
     AGON_ASSIGN_OR_RETURN(BoardModel model, ParseBoardModel(bytes));
     if (!model.search) model.search = OptionsOf(config.alphazero().search());
     return AsTrainedModel(std::move(model));
+  }
+
+  absl::StatusOr<std::unique_ptr<TabularGame>> Enumerate(
+      const v1::Config& config, std::string_view /*packed*/) const override {
+    AGON_ASSIGN_OR_RETURN(auto game, LoadGame(config.alphazero().game()));
+    return EnumerateGame(std::move(game), config.nashconv().max_exact_states());
   }
 
   absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {

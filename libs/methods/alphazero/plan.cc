@@ -145,6 +145,22 @@ absl::StatusOr<Transition> GenerationPlan::PromoteLatest(const Trial& trial,
                     .views = {LinkView(trial.CheckpointPath("best"), now.best().artifact())}};
 }
 
+absl::StatusOr<v1::Milestone> GenerationPlan::NewestModel(const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
+  return nashconv::MakeMilestone(now.latest().artifact(), now.latest().generation());
+}
+
+absl::StatusOr<Transition> GenerationPlan::Promote(const Trial& trial, const std::string& state,
+                                                   const v1::Milestone& model) const {
+  AGON_ASSIGN_OR_RETURN(auto now, Unpack<v1::AlphaZeroState>(state));
+  now.mutable_best()->set_artifact(model.artifact());
+  now.mutable_best()->set_generation(model.generation());
+  now.clear_best_scores();
+  if (now.evaluated() == model.generation()) *now.mutable_best_scores() = now.scores();
+  return Transition{.state = now.SerializeAsString(),
+                    .views = {LinkView(trial.CheckpointPath("best"), model.artifact())}};
+}
+
 std::string GenerationPlan::Adopt(const std::string& model) const {
   v1::AlphaZeroState state;
   state.mutable_latest()->set_artifact(model);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/memory_limit.h"
-#include "methods/alphazero/game_records.h"
+#include "methods/alphazero/training_positions.h"
 
 namespace agon::alphazero {
 

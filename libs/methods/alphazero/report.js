@@ -22,6 +22,7 @@ function alphaZeroCharts(trials) {
         (s) => ({x: s.generation, y: (s.end_reasons[reason] ?? 0) / s.games}), reason)), [0, 1]),
     chart("Length of games", "Mean moves in self-play.",
       linesOf(trials, "self_play", (s) => ({x: s.generation, y: s.moves / s.games})), [0]),
+    nashConvCurve(trials),
     nashConvChart(trials),
   ];
 }

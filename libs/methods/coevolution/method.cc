@@ -22,6 +22,7 @@ class Coevolution final : public Method {
   bool GainsFromGpu() const override { return false; }
 
   std::vector<ConfigFault> Validate(const v1::Config& config) const override {
+    if (config.nashconv().has_every()) return {{"nashconv.every", "is not for coevolution"}};
     return FindFaults(config);
   }
 
@@ -43,7 +44,8 @@ class Coevolution final : public Method {
   }
 
   absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(
-      const v1::Config& config, std::string_view bytes) const override {
+      const v1::Config& config, std::string_view bytes,
+      std::string_view /*packed*/) const override {
     AGON_ASSIGN_OR_RETURN(BrainFile file, BrainFile::Parse(bytes));
     return AsTrainedModel(config.coevolution(), std::move(file));
   }

@@ -15,7 +15,9 @@ constexpr int kMaxTasks = 1000;
 v1::NashConvMeasurement Current(const v1::NashConvMeasurement& stored,
                                 const v1::NashConvConfig& config, std::string_view subject) {
   v1::NashConvMeasurement fresh;
-  fresh.set_subject(Sha256::Of(absl::StrCat(config.SerializeAsString(), subject)));
+  v1::NashConvConfig settings = config;
+  settings.clear_every();
+  fresh.set_subject(Sha256::Of(absl::StrCat(settings.SerializeAsString(), subject)));
   fresh.set_exact_ruled_out(config.mode() == "sampled");
   return stored.subject() == fresh.subject() ? stored : fresh;
 }

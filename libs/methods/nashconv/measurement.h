@@ -24,8 +24,12 @@ inline bool TriesExact(const v1::NashConvMeasurement& measurement) {
   return !measurement.exact_ruled_out();
 }
 
+inline bool WantsNashConv(const v1::Config& config) {
+  return config.calculate_conv() || config.nashconv().has_every();
+}
+
 inline bool InsistsOnExact(const v1::Config& config) {
-  return config.calculate_conv() && config.nashconv().mode() == "exact";
+  return WantsNashConv(config) && config.nashconv().mode() == "exact";
 }
 absl::Status CannotBeExact(std::string_view obstacle);
 

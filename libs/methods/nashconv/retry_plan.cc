@@ -3,6 +3,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "methods/nashconv/estimates.h"
+#include "methods/nashconv/progress.h"
 #include "methods/nashconv/retry_position.h"
 
 namespace agon::nashconv {
@@ -15,8 +16,9 @@ absl::StatusOr<std::vector<v1::TaskSpec>> TasksAt(const TrainingPlan& inner, con
       return inner.Tasks(trial, at.state.inner());
     case Phase::kMeasuringLatest:
       return inner.MeasurementTasks(trial, at.state.inner());
+    case Phase::kMeasuringProgress:
     case Phase::kMeasuringBest:
-      return inner.MeasurementTasks(trial, at.state.measuring_best());
+      return inner.MeasurementTasks(trial, at.state.measuring_aside());
     case Phase::kFinal:
       break;
   }
@@ -29,7 +31,8 @@ absl::StatusOr<Transition> AdvanceLatest(const TrainingPlan& inner, const Trial&
   AGON_ASSIGN_OR_RETURN(Transition next,
                         inner.AdvanceMeasurement(trial, at.state.inner(), results));
   AGON_ASSIGN_OR_RETURN(const auto measurement, inner.Measurement(trial, next.state));
-  if (IsFinished(measurement)) next.metrics["nashconv"] = ToJson(measurement);
+  if (IsFinished(measurement))
+    AGON_RETURN_IF_ERROR(NoteProgress(inner, trial, measurement, at, next));
   if (at.retried() && !IsFinished(at.state.outcome())) *at.state.mutable_outcome() = measurement;
   return next;
 }
@@ -38,14 +41,14 @@ absl::StatusOr<Transition> AdvanceLatest(const TrainingPlan& inner, const Trial&
 absl::StatusOr<Transition> AdvanceBest(const TrainingPlan& inner, const Trial& trial,
                                        std::span<const v1::TaskResult> results, Position& at) {
   AGON_ASSIGN_OR_RETURN(const Transition aside,
-                        inner.AdvanceMeasurement(trial, at.state.measuring_best(), results));
+                        inner.AdvanceMeasurement(trial, at.state.measuring_aside(), results));
   AGON_ASSIGN_OR_RETURN(*at.state.mutable_best(), inner.Measurement(trial, aside.state));
   Transition next{.state = at.state.inner()};
   if (IsFinished(at.state.best())) {
     next.metrics["best_nashconv"] = ToJson(at.state.best());
-    at.state.clear_measuring_best();
+    at.state.clear_measuring_aside();
   } else {
-    at.state.set_measuring_best(aside.state);
+    at.state.set_measuring_aside(aside.state);
   }
   return next;
 }
@@ -72,9 +75,11 @@ std::string Store(Position at, std::string inner) {
   if (at.skipped()) {
     v1::RetryState without_retry;
     if (at.state.has_best()) *without_retry.mutable_best() = at.state.best();
+    if (at.state.has_progress()) *without_retry.mutable_progress() = at.state.progress();
     at.state = without_retry;
   }
-  if (at.phase != Phase::kMeasuringBest) at.state.clear_measuring_best();
+  if (at.phase != Phase::kMeasuringBest && at.phase != Phase::kMeasuringProgress)
+    at.state.clear_measuring_aside();
   at.state.set_inner(std::move(inner));
   return at.state.SerializeAsString();
 }
@@ -96,12 +101,20 @@ void AddTimings(const Position& at, std::span<const v1::TaskSpec> tasks,
 }
 
 std::string DescribeValue(const v1::NashConvMeasurement& measurement) {
-  return absl::StrFormat("%.4f (%s)", ValueOf(measurement), ModeOf(measurement));
+  const double value = ValueOf(measurement);
+  // Four decimals would show it as 0.
+  const bool tiny = value > 1e-13 && value < 1e-4;
+  return absl::StrCat(tiny ? absl::StrFormat("%.1e", value) : absl::StrFormat("%.4f", value), " (",
+                      ModeOf(measurement), ")");
 }
 
 std::string DescribeNashConv(const Trial& trial, const Position& at) {
   const std::string before = at.retried() ? DescribeValue(at.state.initial()) : "";
   if (at.phase == Phase::kMeasuringLatest) return "measuring NashConv";
+  if (!at.latest && at.state.has_progress()) {
+    return absl::StrCat("NashConv ", DescribeValue(at.state.progress().last()), " at generation ",
+                        at.state.progress().generation());
+  }
   if (!at.latest) return at.retried() ? "retrying, since latest's NashConv was " + before : "";
   const std::string latest = DescribeValue(*at.latest);
   if (trial.run.measure_only()) return "NashConv " + latest;
@@ -119,7 +132,7 @@ std::vector<std::string> Warnings(const Trial& trial, const Position& at) {
   std::vector<std::string> warnings;
   if (!MayRetry(trial)) return warnings;
   const double threshold = trial.config().nashconv_auto_resume_threshold();
-  if (!trial.config().calculate_conv() && trial.index == 0) {
+  if (!WantsNashConv(trial.config()) && trial.index == 0) {
     warnings.emplace_back("nashconv_auto_resume does nothing without calculate_conv");
   }
   if (at.skipped()) {
@@ -203,6 +216,10 @@ absl::StatusOr<Transition> RetryPlan::Advance(const Trial& trial, const std::str
   Transition next;
   if (at.phase == Phase::kTraining) {
     AGON_ASSIGN_OR_RETURN(next, inner_.Advance(trial, before, results));
+    AGON_RETURN_IF_ERROR(KeepLowestAsBest(inner_, trial, at, next));
+  } else if (at.phase == Phase::kMeasuringProgress) {
+    AGON_ASSIGN_OR_RETURN(next, AdvanceProgress(inner_, trial, results, at));
+    AGON_RETURN_IF_ERROR(KeepLowestAsBest(inner_, trial, at, next));
   } else if (at.phase == Phase::kFinal) {
     AGON_ASSIGN_OR_RETURN(next, inner_.AdvanceFinal(trial, before, results));
   } else {
@@ -226,22 +243,26 @@ absl::StatusOr<Standing> RetryPlan::Describe(const Trial& trial, const std::stri
     standing.keep = before.keep;
     standing.first_needed_game = before.first_needed_game;
   }
-  if (!at.state.measuring_best().empty()) {
-    AGON_ASSIGN_OR_RETURN(const Standing aside, inner_.Describe(trial, at.state.measuring_best()));
+  if (!at.state.measuring_aside().empty()) {
+    AGON_ASSIGN_OR_RETURN(const Standing aside, inner_.Describe(trial, at.state.measuring_aside()));
     standing.keep.insert(standing.keep.end(), aside.keep.begin(), aside.keep.end());
   }
+  if (at.state.has_progress())
+    standing.keep.push_back(at.state.progress().lowest_model().artifact());
   if (trial.run.measure_only()) standing = {.keep = standing.keep};
   if (const std::string text = DescribeNashConv(trial, at); !text.empty()) {
     absl::StrAppend(&standing.summary, standing.summary.empty() ? "" : "; ", text);
   }
   for (std::string& text : Warnings(trial, at)) standing.warnings.push_back(std::move(text));
-  const auto add_figures = [&](const std::string& suffix, const v1::NashConvMeasurement* measured) {
-    standing.figures["nashconv" + suffix] = measured != nullptr ? Json(ValueOf(*measured)) : Json();
-    standing.figures["mode" + suffix] = measured != nullptr ? Json(ModeOf(*measured)) : Json();
+  const auto add_figures = [&](const char* value_key, const char* mode_key,
+                               const v1::NashConvMeasurement* measured) {
+    standing.figures[value_key] = measured != nullptr ? Json(ValueOf(*measured)) : Json();
+    standing.figures[mode_key] = measured != nullptr ? Json(ModeOf(*measured)) : Json();
   };
-  add_figures("_before_retry", at.retried() ? &at.state.initial() : nullptr);
-  add_figures("", at.latest ? &*at.latest : nullptr);
-  add_figures("_of_best", at.best ? &*at.best : nullptr);
+  add_figures("nashconv_before_retry", "mode_before_retry",
+              at.retried() ? &at.state.initial() : nullptr);
+  add_figures("nashconv", "mode", at.latest ? &*at.latest : nullptr);
+  add_figures("best_nashconv", "best_mode", at.best ? &*at.best : nullptr);
   return standing;
 }
 
@@ -286,6 +307,7 @@ absl::StatusOr<Json> RetryPlan::Summarize(const v1::RunRecord& run,
       measured_best.back().update(ToJson(*at.best));
     }
     measured.back().update(ToJson(*at.latest));
+    if (at.best && !run.measure_only()) measured.back()["best_nashconv"] = ValueOf(*at.best);
     if (!at.state.has_retry()) continue;
     AGON_ASSIGN_OR_RETURN(Standing standing, inner_.Describe(trial, at.state.inner()));
     events.push_back(DescribeEvent(trial, standing.figures["algorithm"], at.state));

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "methods/nashconv/estimates.h"
+#include "methods/nashconv/progress.h"
 
 namespace agon::nashconv {
 namespace {
@@ -60,7 +61,7 @@ absl::Status FindMeasurements(const TrainingPlan& inner, const Trial& trial, Pos
     return absl::OkStatus();
   }
   at.phase = Phase::kMeasuringBest;
-  if (at.state.measuring_best().empty()) at.state.set_measuring_best(inner.Adopt(models.best));
+  if (at.state.measuring_aside().empty()) at.state.set_measuring_aside(inner.Adopt(models.best));
   return absl::OkStatus();
 }
 
@@ -70,7 +71,10 @@ absl::StatusOr<Position> Locate(const TrainingPlan& inner, const Trial& trial,
   AGON_ASSIGN_OR_RETURN(at.state, Unpack<v1::RetryState>(state));
   if (!trial.run.measure_only()) {
     AGON_ASSIGN_OR_RETURN(const bool trained, inner.IsTrained(trial, at.state.inner()));
-    if (!trained) return at;
+    if (!trained) {
+      AGON_RETURN_IF_ERROR(FindDueMeasurement(inner, trial, at));
+      return at;
+    }
   } else if (state.empty()) {
     at.state.set_inner(inner.Adopt(trial.run.initial_model()));
   }

@@ -9,7 +9,13 @@
 
 namespace agon::nashconv {
 
-enum class Phase : uint8_t { kTraining, kMeasuringLatest, kMeasuringBest, kFinal };
+enum class Phase : uint8_t {
+  kTraining,
+  kMeasuringProgress,
+  kMeasuringLatest,
+  kMeasuringBest,
+  kFinal
+};
 
 // Where a trial of a RetryPlan stands. It follows from the state and the config, which may change
 // between stages.

@@ -6,6 +6,7 @@
 
 #include "agon/v1/nashconv.pb.h"
 #include "methods/nashconv/budget.h"
+#include "methods/nashconv/measurement.h"
 #include "schedule/plan.h"
 
 namespace agon::nashconv {
@@ -36,6 +37,17 @@ class TrainingPlan : public Plan {
   virtual absl::StatusOr<Transition> PromoteLatest(const Trial& trial,
                                                    const std::string& state) const = 0;
 
+  // These two serve nashconv.every, and are also asked during training. A method that lacks them
+  // refuses that key.
+  virtual absl::StatusOr<v1::Milestone> NewestModel(const std::string& /*state*/) const {
+    return absl::UnimplementedError("the method cannot measure during training");
+  }
+  // Makes one of those models the best.
+  virtual absl::StatusOr<Transition> Promote(const Trial& /*trial*/, const std::string& /*state*/,
+                                             const v1::Milestone& /*model*/) const {
+    return absl::UnimplementedError("the method cannot measure during training");
+  }
+
   // A state whose final model is the artifact `model` or, if that is empty, uniform play.
   virtual std::string Adopt(const std::string& model) const = 0;
 
@@ -61,11 +73,18 @@ class TrainingPlan : public Plan {
   }
 };
 
+inline v1::Milestone MakeMilestone(const std::string& artifact, int64_t generation) {
+  v1::Milestone model;
+  model.set_artifact(artifact);
+  model.set_generation(generation);
+  return model;
+}
+
 // Whether the trial's NashConv is measured, which then also decides between `latest` and `best`.
 inline bool IsMeasured(const Trial& trial) {
   const v1::Config& config = trial.config();
   return trial.run.measure_only() ||
-         (config.calculate_conv() && (trial.index == 0 || !config.calculate_conv_quick()));
+         (WantsNashConv(config) && (trial.index == 0 || !config.calculate_conv_quick()));
 }
 
 }  // namespace agon::nashconv

@@ -1,11 +1,11 @@
 agon_library(agon_temporal_plan PCH agon_proto_pch
   SOURCES episode_records.cc measurement_stages.cc method.cc plan.cc profile.cc satisfaction.cc
     schedules.cc setup.cc trained_model.cc training_stages.cc world_episode.cc
-  PUBLIC agon_nashconv agon_play agon_solvers)
+  PUBLIC agon_nashconv)
 agon_add_report_script(agon_temporal_plan)
 
 agon_library(agon_temporal_training PCH agon_proto_pch
-  SOURCES agent_trainers.cc rollouts.cc training.cc
+  SOURCES agent_trainers.cc exact_trainer.cc rollouts.cc training.cc
   PUBLIC agon_temporal_plan agon_learn)
 
 agon_library(agon_temporal_worker PCH agon_proto_pch

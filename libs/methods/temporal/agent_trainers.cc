@@ -45,18 +45,18 @@ class PpoTrainer final : public AgentTrainer {
 
   std::optional<Losses> Update(const Rollouts& rollouts, Moment moment, uint64_t seed) override {
     const v1::IppoConfig& ippo = config_.ippo();
-    const PpoOptions options{
-        .gamma = static_cast<float>(config_.gamma()),
-        .gae_lambda = static_cast<float>(ippo.gae_lambda()),
-        .epochs = ippo.epochs(),
-        .minibatches = ippo.minibatches(),
-        .normalize_by_minibatch = true,
-        .weights = {.clip = static_cast<float>(ippo.clip()),
-                    .value = static_cast<float>(ippo.value_weight()),
-                    .entropy = static_cast<float>(EntropyWeight(ippo, moment))},
-        .adam = {.learning_rate = LearningRate(ippo, moment),
-                 .epsilon = kPpoAdamEpsilon,
-                 .max_gradient_norm = ippo.max_gradient_norm()}};
+    const PpoOptions options{.gamma = static_cast<float>(config_.gamma()),
+                             .gae_lambda = static_cast<float>(ippo.gae_lambda()),
+                             .epochs = ippo.epochs(),
+                             .minibatches = ippo.minibatches(),
+                             .normalize_by_minibatch = true,
+                             .weights = {.clip = static_cast<float>(ippo.clip()),
+                                         .value = static_cast<float>(ippo.value_weight()),
+                                         .entropy = static_cast<float>(EntropyWeight(ippo, moment)),
+                                         .kl = static_cast<float>(ippo.kl_weight())},
+                             .adam = {.learning_rate = LearningRate(ippo, moment),
+                                      .epsilon = kPpoAdamEpsilon,
+                                      .max_gradient_norm = ippo.max_gradient_norm()}};
     std::deque<Trajectory> trajectories = TrajectoriesOf(rollouts);
     Rng rng(seed);
     return ppo_.Update(trajectories, options, rng);

@@ -4,8 +4,6 @@
 #include "methods/nashconv/estimates.h"
 #include "methods/temporal/episode_records.h"
 #include "methods/temporal/task_kinds.h"
-#include "solvers/backward_induction.h"
-#include "solvers/observability.h"
 
 namespace agon::temporal {
 namespace {
@@ -40,31 +38,6 @@ Strategies WithOneFrom(const Profile* others, const Profile* one, int agent) {
 }
 
 }  // namespace
-
-absl::StatusOr<v1::ExactResult> Solve(const Setup& setup, const Profile* profile,
-                                      int64_t max_states, const std::stop_token& stop) {
-  v1::ExactResult result;
-  if (profile != nullptr && profile->shape.recurrent) {
-    result.set_obstacle("the agents are recurrent");
-    return result;
-  }
-  const absl::StatusOr<MarkovModel> model =
-      BuildMarkovModel(setup.game, setup.scored, max_states, stop);
-  if (absl::IsResourceExhausted(model.status())) {
-    result.set_obstacle(model.status().message());
-    return result;
-  }
-  AGON_RETURN_IF_ERROR(model.status());
-  AGON_ASSIGN_OR_RETURN(
-      const ExactValues exact,
-      SolveBackwards(setup.game, *model, TabulatedPolicy(setup.game, StrategiesOf(profile)), stop));
-  result.mutable_values()->Add(exact.values.begin(), exact.values.end());
-  result.mutable_best_response_values()->Add(exact.best_response_values.begin(),
-                                             exact.best_response_values.end());
-  result.set_states(std::ssize(model->states));
-  result.set_upper_bound(!EveryAgentKnowsTheState(setup.game, *model));
-  return result;
-}
 
 absl::StatusOr<TaskOutput> PlayDeviations(const v1::TemporalEpisodesTask& task, const Setup& setup,
                                           const Profile* profile,

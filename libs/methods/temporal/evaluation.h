@@ -10,10 +10,6 @@
 
 namespace agon::temporal {
 
-// A game or profile that cannot be solved gives a result that says why.
-absl::StatusOr<v1::ExactResult> Solve(const Setup& setup, const Profile* profile,
-                                      int64_t max_states, const std::stop_token& stop);
-
 // Plays each episode as the profile does, and again with agent i taken from deviations[i].
 absl::StatusOr<TaskOutput> PlayDeviations(const v1::TemporalEpisodesTask& task, const Setup& setup,
                                           const Profile* profile,

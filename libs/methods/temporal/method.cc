@@ -12,7 +12,7 @@
 #include "methods/temporal/report_script.h"
 #include "methods/temporal/schedules.h"
 #include "methods/temporal/trained_model.h"
-#include "solvers/markov_model.h"
+#include "solvers/worlds/world_table.h"
 
 namespace agon::temporal {
 namespace {
@@ -41,6 +41,19 @@ void ValidateTrainer(const v1::TemporalConfig& config, std::vector<ConfigFault>&
     faults.push_back({"temporal.ippo.minibatches",
                       "is too large: each needs at least 2 of the num_envs * rollout_steps steps"});
   }
+}
+
+void ValidateExactValues(const v1::TemporalConfig& config, const Setup& setup,
+                         std::vector<ConfigFault>& faults) {
+  if (!setup.game.world().info().enumerable) {
+    faults.push_back({"temporal.ippo.exact_iterations",
+                      absl::StrCat("must be 0: ", config.game(), " has far too many states")});
+  }
+  if (config.ippo().kl_weight() == 0) {
+    faults.push_back({"temporal.ippo.kl_weight", "must be above 0 with exact_iterations"});
+  }
+  if (config.gamma() == 1)
+    faults.push_back({"temporal.gamma", "must be below 1 with exact_iterations"});
 }
 
 int64_t BatchRows(const v1::TemporalConfig& config) {
@@ -85,6 +98,7 @@ class Temporal final : public Method {
     const std::optional<Setup> setup = MakeSetup(config, faults);
     if (!setup) return faults;
     ValidateSizes(config, faults);
+    if (UsesExactValues(config)) ValidateExactValues(config, *setup, faults);
     if (whole.nashconv().mode() != "exact") return faults;
     if (setup->shape.recurrent) {
       faults.push_back({"nashconv.mode", "cannot be exact for recurrent agents"});
@@ -152,10 +166,17 @@ class Temporal final : public Method {
   }
 
   absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(
-      const v1::Config& config, std::string_view bytes) const override {
+      const v1::Config& config, std::string_view bytes,
+      std::string_view /*packed*/) const override {
     AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(config.temporal()));
     AGON_ASSIGN_OR_RETURN(Profile profile, setup.Parse(bytes));
     return AsTrainedModel(setup, std::move(profile));
+  }
+
+  absl::StatusOr<std::unique_ptr<TabularGame>> Enumerate(
+      const v1::Config& config, std::string_view /*packed*/) const override {
+    AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(config.temporal()));
+    return WorldTable::Of(setup.game, setup.scored, config.nashconv().max_exact_states());
   }
 
   absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {

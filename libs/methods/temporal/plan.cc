@@ -113,7 +113,7 @@ absl::StatusOr<std::string> TemporalPlan::BeginRetry(const std::string& state,
                                                      const v1::Retry& retry) const {
   AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
   *now.mutable_retry() = retry;
-  now.set_best_generation(now.generation());
+  now.set_best_generation(BestGeneration(now));
   now.mutable_training()->clear_carry();
   return now.SerializeAsString();
 }
@@ -134,6 +134,20 @@ absl::StatusOr<Transition> TemporalPlan::PromoteLatest(const Trial& trial,
   now.clear_best();
   return Transition{.state = now.SerializeAsString(),
                     .views = {LinkView(trial.CheckpointPath("best"), now.latest())}};
+}
+
+absl::StatusOr<v1::Milestone> TemporalPlan::NewestModel(const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  return nashconv::MakeMilestone(now.training().model(), now.generation());
+}
+
+absl::StatusOr<Transition> TemporalPlan::Promote(const Trial& trial, const std::string& state,
+                                                 const v1::Milestone& model) const {
+  AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
+  now.set_best(model.artifact());
+  now.set_best_generation(model.generation());
+  return Transition{.state = now.SerializeAsString(),
+                    .views = {LinkView(trial.CheckpointPath("best"), model.artifact())}};
 }
 
 std::string TemporalPlan::Adopt(const std::string& model) const {

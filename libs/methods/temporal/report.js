@@ -10,6 +10,7 @@ function temporalCharts(trials) {
                     agent.certified ? "certified" : "not certified"),
       group, y: agent.probability, low: agent.low, high: agent.high})));
   return [
+    nashConvCurve(trials),
     nashConvChart(trials),
     intervalChart({title: "Satisfaction", include: [0, 1],
       note: "How often each objective holds under the best model, with Hoeffding intervals."},

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/random.h"
-#include "schedule/plan.h"
 
 namespace agon::temporal {
 namespace {
@@ -90,7 +89,7 @@ void Rollouts::Keep(size_t steps) {
   while (experience_.size() > steps * environments_.size()) experience_.pop_front();
 }
 
-std::string Rollouts::SerializeCarry() const {
+v1::TemporalCarry Rollouts::Carry() const {
   const int agents = game_.agents();
   v1::TemporalCarry carry;
   carry.set_format_version(kCarryFormatVersion);
@@ -114,11 +113,10 @@ std::string Rollouts::SerializeCarry() const {
     saved.mutable_rewards()->Add(step.rewards.begin(), step.rewards.begin() + agents);
     saved.set_last(step.last);
   }
-  return carry.SerializeAsString();
+  return carry;
 }
 
-absl::Status Rollouts::RestoreCarry(const std::string& bytes) {
-  AGON_ASSIGN_OR_RETURN(const auto carry, Unpack<v1::TemporalCarry>(bytes));
+absl::Status Rollouts::RestoreCarry(const v1::TemporalCarry& carry) {
   AGON_RETURN_IF_ERROR(CheckCarry(carry, game_, environments()));
   episodes_started_ = carry.episodes_started();
   environments_.clear();

@@ -40,8 +40,8 @@ class Rollouts {
   }
 
   // The probabilities of the experience's actions are not kept.
-  std::string SerializeCarry() const;
-  absl::Status RestoreCarry(const std::string& bytes);
+  v1::TemporalCarry Carry() const;
+  absl::Status RestoreCarry(const v1::TemporalCarry& carry);
 
  private:
   struct Running {

@@ -9,6 +9,10 @@ namespace agon::temporal {
 
 nashconv::Budget TrainingBudget(const v1::TemporalConfig& config);
 
+inline bool UsesExactValues(const v1::TemporalConfig& config) {
+  return config.trainer() == "ippo" && config.ippo().exact_iterations() > 0;
+}
+
 // A point on the timeline of the schedules. A retry goes on along a longer one.
 struct Moment {
   int64_t update = 0;  // From 0.

@@ -38,18 +38,6 @@ class WorldEnvironment final : public Environment {
   Payment scored_;
 };
 
-class ProfileContestant final : public Contestant {
- public:
-  explicit ProfileContestant(const Profile& profile) : strategies_(StrategiesOf(&profile)) {}
-
-  std::unique_ptr<Policy> NewPolicy(int seat) override {
-    return std::make_unique<NetworkPolicy>(strategies_[seat]);
-  }
-
- private:
-  Strategies strategies_;
-};
-
 class TrainedProfile final : public TrainedModel {
  public:
   TrainedProfile(const Setup& setup, Profile profile)
@@ -57,7 +45,22 @@ class TrainedProfile final : public TrainedModel {
 
   const Environment& environment() const override { return environment_; }
   std::unique_ptr<Contestant> Enter(int /*simulations*/) const override {
-    return std::make_unique<ProfileContestant>(profile_);
+    return ContestantOf([strategies = StrategiesOf(&profile_)](int seat) {
+      return std::make_unique<NetworkPolicy>(strategies[seat]);
+    });
+  }
+
+  absl::StatusOr<PolicyTable> ToTable(const TabularGame& game,
+                                      const std::stop_token& stop) const override {
+    if (profile_.shape.recurrent) return absl::ResourceExhaustedError("the agents are recurrent");
+    const Strategies strategies = StrategiesOf(&profile_);
+    std::vector<NetworkPolicy> policies(strategies.begin(), strategies.end());
+    const auto weigh = [&](const Decision& decision, std::span<double> weights) {
+      std::ranges::copy(
+          policies[decision.player].Probabilities({.features = decision.features}, decision.legal),
+          weights.begin());
+    };
+    return Tabulate(game, weigh, stop);
   }
 
  private:

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "games/worlds/conformance.h"
 #include "methods/temporal/agent_trainers.h"
+#include "methods/temporal/exact_trainer.h"
 #include "nn/torch/device.h"
 #include "schedule/plan.h"
 
@@ -72,6 +73,27 @@ absl::Status TakeUpdates(const v1::TemporalTrainTask& task, const TemporalGame& 
   return absl::OkStatus();
 }
 
+// The rollouts only give the metrics.
+absl::Status TakeExactUpdates(const v1::TemporalTrainTask& task, ExactTrainer& trainer,
+                              const std::stop_token& stop, const Profile& profile,
+                              Rollouts& rollouts, v1::TemporalTrainResult& result) {
+  for (size_t i = 0; i < profile.agents.size(); ++i) result.add_agents();
+  for (Moment moment{task.from().updates(), task.total_updates()};
+       moment.update < task.end_update(); ++moment.update) {
+    if (stop.stop_requested()) return absl::CancelledError("stopped");
+    rollouts.Collect(StrategiesOf(&profile), task.config().rollout_steps(), result);
+    rollouts.Keep(0);
+    const std::vector<Losses> losses =
+        trainer.Update(moment, DeriveSeed(task.seed(), "update", moment.update));
+    for (int i = 0; i < result.agents_size(); ++i) {
+      if (!std::isfinite(losses[i].policy)) return Diverged(task.config(), "a loss is not finite");
+      AddLosses(losses[i], *result.mutable_agents(i));
+    }
+    result.set_learning_updates(result.learning_updates() + 1);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<TaskOutput> Train(const v1::TemporalTrainTask& task, const Setup& setup,
@@ -83,10 +105,20 @@ absl::StatusOr<TaskOutput> Train(const v1::TemporalTrainTask& task, const Setup&
   if (task.from().updates() == 0) profile.Restart();
   Rollouts rollouts(setup.game, task.has_deviator() ? setup.scored : setup.paid, config.num_envs(),
                     task.seed());
-  if (!carry.empty()) AGON_RETURN_IF_ERROR(rollouts.RestoreCarry(carry));
+  AGON_ASSIGN_OR_RETURN(const auto carry_before, Unpack<v1::TemporalCarry>(carry));
+  if (!carry.empty()) AGON_RETURN_IF_ERROR(rollouts.RestoreCarry(carry_before));
 
   v1::TemporalTrainResult result;
-  AGON_RETURN_IF_ERROR(TakeUpdates(task, setup.game, device, stop, profile, rollouts, result));
+  std::unique_ptr<ExactTrainer> exact;
+  if (UsesExactValues(config) && !task.has_deviator()) {
+    AGON_ASSIGN_OR_RETURN(exact,
+                          ExactTrainer::Create(config, setup, carry_before, profile, device, stop));
+  }
+  AGON_RETURN_IF_ERROR(
+      exact ? TakeExactUpdates(task, *exact, stop, profile, rollouts, result)
+            : TakeUpdates(task, setup.game, device, stop, profile, rollouts, result));
+  v1::TemporalCarry carry_after = rollouts.Carry();
+  if (exact) exact->Save(carry_after);
   profile.updates = task.end_update();
   profile.history = {task.trial_seed(), task.end_update() * TrainingBudget(config).steps_per_update,
                      task.extra_steps()};
@@ -97,7 +129,7 @@ absl::StatusOr<TaskOutput> Train(const v1::TemporalTrainTask& task, const Setup&
   TaskOutput output;
   v1::TemporalChain& chain = *result.mutable_chain();
   chain.set_model(output.AddArtifact(std::move(checkpoint)));
-  chain.set_carry(output.AddArtifact(rollouts.SerializeCarry()));
+  chain.set_carry(output.AddArtifact(carry_after.SerializeAsString()));
   chain.set_updates(task.end_update());
   output.payload = result.SerializeAsString();
   return output;

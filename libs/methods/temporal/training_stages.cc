@@ -33,6 +33,7 @@ Json TrainingRow(const v1::TemporalConfig& config, const v1::TemporalTrainResult
   if (config.trainer() == "iql") {
     row["epsilon"] = Epsilon(config.iql(), first);
   } else {
+    if (UsesExactValues(config)) row["value_losses"] = nullptr;
     row.update({{"policy_losses", means(&Agent::policy_loss, result.learning_updates())},
                 {"entropies", means(&Agent::entropy, result.learning_updates())},
                 {"learning_rate", LearningRate(config.ippo(), first)},
@@ -100,8 +101,9 @@ absl::StatusOr<Transition> ApplyTraining(const Trial& trial, Results results,
     if (!state.latest().empty()) link("previous", state.latest());
     link("latest", model);
     if (state.has_retry()) {
-      state.set_best(state.latest());
+      state.set_best(std::string(BestModel(state)));
     } else {
+      state.clear_best();
       link("best", model);
     }
     state.set_latest(model);

@@ -1,8 +1,11 @@
 #include "methods/method_list.h"
+#include "methods/nashconv/exact.h"
 #include "methods/temporal/evaluation.h"
 #include "methods/temporal/task_kinds.h"
+#include "methods/temporal/trained_model.h"
 #include "methods/temporal/training.h"
 #include "schedule/plan.h"
+#include "solvers/worlds/world_table.h"
 
 namespace agon::temporal {
 namespace {
@@ -11,8 +14,11 @@ absl::StatusOr<TaskOutput> Exact(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TemporalExactTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(task.config()));
   AGON_ASSIGN_OR_RETURN(const std::optional<Profile> model, setup.Load(context, task.model()));
+  const std::unique_ptr<TrainedModel> trained = model ? AsTrainedModel(setup, *model) : nullptr;
   AGON_ASSIGN_OR_RETURN(const v1::ExactResult result,
-                        Solve(setup, model ? &*model : nullptr, task.max_states(), context.stop()));
+                        nashconv::MeasureExactly(WorldTable::Of(setup.game, setup.scored,
+                                                                task.max_states(), context.stop()),
+                                                 trained.get(), context.stop()));
   return TaskOutput{.payload = result.SerializeAsString()};
 }
 

@@ -52,20 +52,6 @@ Strategies StrategiesOf(const Profile* profile) {
   return strategies;
 }
 
-MemorylessPolicy TabulatedPolicy(const TemporalGame& game, const Strategies& strategies) {
-  return [&game, policies = std::vector<NetworkPolicy>(strategies.begin(), strategies.end())](
-             const std::string& state, int agent, std::span<float> probabilities) mutable {
-    Features features;
-    std::vector<Action> legal;
-    game.Observe(state, agent, features);
-    game.LegalActions(state, agent, legal);
-    const std::span<const float> of_legal =
-        policies[agent].Probabilities({.features = features}, legal);
-    std::ranges::fill(probabilities, 0.0F);
-    for (size_t i = 0; i < legal.size(); ++i) probabilities[legal[i]] = of_legal[i];
-  };
-}
-
 Ending PlayEpisode(const TemporalGame& game, const Strategies& strategies, uint64_t seed,
                    const std::function<void(const WorldEpisode&)>& after_step) {
   Table table{std::make_unique<WorldEpisode>(game, Payment::kShaped, game.Start(seed))};

@@ -6,7 +6,6 @@
 #include "games/worlds/temporal_game.h"
 #include "methods/temporal/profile.h"
 #include "play/network_policy.h"
-#include "solvers/backward_induction.h"
 
 namespace agon::temporal {
 
@@ -67,9 +66,6 @@ using Strategies = PerAgent<Strategy>;
 // As the agents play when they are evaluated. They point into `profile`, and are uniform if that is
 // null.
 Strategies StrategiesOf(const Profile* profile);
-
-// The same for solvers. No network may have a GRU.
-MemorylessPolicy TabulatedPolicy(const TemporalGame& game, const Strategies& strategies);
 
 // Plays one whole episode. `after_step` sees it between steps.
 Ending PlayEpisode(const TemporalGame& game, const Strategies& strategies, uint64_t seed,

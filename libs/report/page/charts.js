@@ -19,8 +19,8 @@ const svg = (tag, attributes = {}, ...children) =>
 
 const figure = (value) => value.toLocaleString("en",
   Math.abs(value) >= 1000 ? {maximumFractionDigits: 0} : {maximumSignificantDigits: 4});
-const tickLabel = (value) =>
-  value.toLocaleString("en", {notation: "compact", maximumSignificantDigits: 4});
+const tickLabel = (value) => value.toLocaleString("en",
+  {notation: value > 0 && value < 9e-4 ? "scientific" : "compact", maximumSignificantDigits: 4});
 const withInterval = ({y, low, high}) =>
   figure(y) + (Number.isFinite(low) ? ` (${figure(low)} to ${figure(high)})` : "");
 
@@ -43,16 +43,23 @@ function axis(values, from, to, leastStep = 0) {
   };
 }
 
+// The same on a log scale, with a tick at some powers of ten. Values up to 1e-12 are drawn as that.
+function logAxis(values, from, to) {
+  const exponent = (value) => Math.log10(Math.max(value, 1e-12));
+  const linear = axis(values.filter(Number.isFinite).map(exponent), from, to, 1);
+  return {at: (value) => linear.at(exponent(value)), ticks: linear.ticks.map((tick) => 10 ** tick)};
+}
+
 // Each line has a label, and points of {x, y}, perhaps with {low, high}. A point that `starts` is not
 // joined to the one before. The y axis covers `include`.
-function lineChart({title, note, xLabel, include = []}, lines) {
+function lineChart({title, note, xLabel, include = [], yAxis = axis}, lines) {
   lines = lines
     .map((line) => ({...line, points: line.points.filter((point) => Number.isFinite(point.y))}))
     .filter((line) => line.points.length > 0);
   if (lines.length === 0) return null;
   const all = lines.flatMap((line) => line.points);
   const x = axis(all.map((point) => point.x), 44, WIDTH - 14, 1);
-  const y = axis([...include, ...all.flatMap(({y, low, high}) => [y, low, high])], 168, 8);
+  const y = yAxis([...include, ...all.flatMap(({y, low, high}) => [y, low, high])], 168, 8);
   const path = (points, key) => points.map((point) => `${x.at(point.x)},${y.at(point[key])}`).join(" ");
   const draw = ({label, points}, index) => {
     const banded = points.filter((point) => Number.isFinite(point.low));

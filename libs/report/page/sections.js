@@ -17,6 +17,14 @@ const linesOf = (trials, section, point, name = "") => trials.map((trial) => ({
 const sectionsOf = (trials, section) =>
   trials.flatMap((trial) => having(trial, section).map((row) => row[section]));
 
+// Only a run with nashconv.every gives its measurements a generation.
+function nashConvCurve(trials) {
+  const point = ({generation, nashconv}) => ({x: generation, y: generation ? nashconv : null});
+  return lineChart({title: "NashConv in training", xLabel: "generation", yAxis: logAxis,
+    note: "On a log scale. The least exploitable of these models is best."},
+    linesOf(trials, "nashconv", point));
+}
+
 function nashConvChart(trials) {
   const rows = trials.flatMap((trial) => {
     const measured = having(trial, "nashconv");

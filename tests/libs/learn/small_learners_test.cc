@@ -79,11 +79,12 @@ void ExpectGradient(Floats& weights, std::span<const float> moments,
 
 struct Differentiated {
   Differentiated(std::span<const PpoStep> steps, const PpoWeights& weights,
-                 std::span<const float> logits, std::span<const float> values)
+                 std::span<const float> logits, std::span<const float> values,
+                 std::span<const float> magnet = {})
       : logit_gradients(logits.size()),
         value_gradients(values.size()),
         losses(DifferentiatePpo(steps, weights, AdvantageMoments(steps),
-                                {logits, values, logit_gradients, value_gradients})) {}
+                                {logits, values, logit_gradients, value_gradients, magnet})) {}
 
   std::vector<float> logit_gradients;
   std::vector<float> value_gradients;
@@ -130,13 +131,16 @@ void CheckPpoGradients(const TrainerMaker& make_trainer, ValueLoss value_loss) {
     const float ratio = std::array{0.6F, 0.9F, 1.1F, 1.5F}[row % 4];
     played.steps.push_back({action, policy[action] / ratio, static_cast<float>(rng.Normal()),
                             row < kSteps && rng.Below(4) == 0});
+    for (int i = 0; i < kActions; ++i)
+      played.magnet_log_probabilities.push_back(-0.5F * static_cast<float>((row + i) % 4));
   }
-  const PpoOptions options{.gamma = 0.9F,
-                           .gae_lambda = 0.8F,
-                           .epochs = 1,
-                           .minibatches = 1,
-                           .weights = {0.2F, 0.5F, 0.1F, value_loss},
-                           .adam = {.max_gradient_norm = 1e6}};
+  const PpoOptions options{
+      .gamma = 0.9F,
+      .gae_lambda = 0.8F,
+      .epochs = 1,
+      .minibatches = 1,
+      .weights = {0.2F, 0.5F, 0.1F, value_loss, /*kl=*/0.3F, /*magnet=*/0.4F, /*barrier=*/0.2F},
+      .adam = {.max_gradient_norm = 1e6}};
   AdamState adam;
   Ppo(make_trainer(network, adam), *network.layout).Update(trajectories, options, rng);
 
@@ -149,9 +153,9 @@ void CheckPpoGradients(const TrainerMaker& make_trainer, ValueLoss value_loss) {
       if (row % 3 == 0) logits.back() = -1e4;
       values.push_back(Outputs(critic, played.observations[row])[0]);
     }
-    const Losses losses =
-        Differentiated(std::span(played.steps).first(kSteps), options.weights, logits, values)
-            .losses;
+    const Losses losses = Differentiated(std::span(played.steps).first(kSteps), options.weights,
+                                         logits, values, played.magnet_log_probabilities)
+                              .losses;
     return losses.policy + 0.5 * losses.value - 0.1 * losses.entropy;
   };
   EXPECT_NEAR(played.steps[5].value, Outputs(critic, played.observations[5])[0], 1e-3);

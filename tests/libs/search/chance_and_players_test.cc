@@ -7,12 +7,12 @@
 #include "games/conformance.h"
 #include "games/moves.h"
 #include "games/registry.h"
-#include "methods/alphazero/game_records.h"
+#include "methods/alphazero/training_positions.h"
 #include "play/batched_play.h"
 #include "play/match.h"
 #include "search/rollout_evaluator.h"
 #include "search/search.h"
-#include "solvers/policy_values.h"
+#include "solvers/tabular_game.h"
 #include "tests/support/matchers.h"
 #include "tests/support/random_tree_game.h"
 
@@ -121,18 +121,11 @@ TEST(ChanceSearch, AThirdPlayerBlocksTheWinThatComesNext) {
   }
 }
 
-TEST(ChanceValues, UniformPigHasOpenSpielsNashConv) {
-  const auto game = LoadGame("pig(target=6,sides=3,moves=8)").value();
-  const PolicyValues values = SolvePolicy(*game, nullptr).value();
-  EXPECT_NEAR(values.following[0] + values.following[1], 0, 1e-12);
-  EXPECT_NEAR(values.deviating[0] + values.deviating[1], 0.8230166895, 1e-9);
-}
-
 TEST(ChanceValues, ALonePlayersBestResponseIsTheOptimum) {
   for (int seed = 0; seed < 20; ++seed) {
-    const RandomTreeGame game(1, false, seed);
-    EXPECT_NEAR(SolvePolicy(game, nullptr).value().deviating[0], ExpectiMax(*game.NewState())[0],
-                1e-9);
+    const auto game = EnumerateGame(std::make_shared<RandomTreeGame>(1, false, seed), 1000).value();
+    EXPECT_NEAR(game->Evaluate(UniformTable(*game), {}).value().best_response_values[0],
+                ExpectiMax(*game->game()->NewState())[0], 1e-9);
   }
 }
 
@@ -143,7 +136,7 @@ TEST(ChanceRecords, TheyReplayAndTrainEachPlayersValueFromTheMoverOn) {
     const Seat seat{rollouts.get(), {.simulations = 8, .gumbel_candidates = 2}};
     const GameSetup setup{.seats = std::vector(info.players, seat)};
     const PlayedGame played = PlayGames(game, std::array{setup}, 1, {}).value()[0];
-    const v1::GameRecord record = alphazero::ToRecord(info, played);
+    const v1::GameRecord record = ToRecord(info, played);
     const SparsePositions positions = alphazero::TrainingPositions(game, record, 1).value();
     const ValueCodec codec(info);
     ASSERT_EQ(positions.values.size(), record.searches_size() * codec.count());

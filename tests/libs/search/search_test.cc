@@ -8,7 +8,7 @@
 #include "games/registry.h"
 #include "play/batched_play.h"
 #include "search/rollout_evaluator.h"
-#include "solvers/policy_values.h"
+#include "solvers/tabular_game.h"
 #include "tests/support/matchers.h"
 #include "tests/support/toy_games.h"
 
@@ -238,31 +238,17 @@ TEST(BatchedPlay, StopsWhenAsked) {
       Fails(Code::kCancelled, ""));
 }
 
-TEST(PolicyValues, AgainstPerfectPlayNobodyGainsEvenWithExtraTurns) {
+TEST(Induction, AgainstPerfectPlayNobodyGainsEvenWithExtraTurns) {
   for (const int pile : {4, 5, 6}) {
-    const TakeGame game(pile, 6);
-    const auto solved = [](const State& state, std::span<float> outputs) {
-      std::vector<Action> actions;
-      state.LegalActions(actions);
-      for (const Action action : actions) {
-        const std::unique_ptr<State> next = state.Clone();
-        next->Play(action);
-        outputs[action] = static_cast<float>((state.mover() == 0 ? 1000 : -1000) * Solve(*next));
-      }
-    };
-    // Perfect play also depends on the moves left, which a position's hash leaves out.
-    EvaluationQueue perfect(game.info(), std::make_unique<FakeEvaluator>(solved),
-                            EvaluationQueue::kNoSharing);
-    const PolicyValues values = SolvePolicy(game, &perfect).value();
-    const int result = Solve(*game.NewState());
+    const auto game = EnumerateGame(std::make_shared<TakeGame>(pile, 6), 10'000).value();
+    const ExactValues exact =
+        game->Evaluate(game->SolveByInduction().value_or(UniformTable(*game)), {}).value();
+    const int result = Solve(*game->game()->NewState());
     const auto expected =
         ElementsAre(testing::DoubleNear(result, 1e-9), testing::DoubleNear(-result, 1e-9));
-    EXPECT_THAT(std::span(values.following).first(2), expected);
-    EXPECT_THAT(std::span(values.deviating).first(2), expected);
+    EXPECT_THAT(exact.values, expected);
+    EXPECT_THAT(exact.best_response_values, expected);
   }
-  const auto game = LoadGame("tic_tac_toe").value();
-  EXPECT_EQ(TreeSize(*game, 294'778), 549'946 - 255'168);
-  EXPECT_EQ(TreeSize(*game, 294'777), std::nullopt);
 }
 
 TEST(Search, ExploitsAPredictableOpponentAsWellAsTheExactBestResponse) {
@@ -274,7 +260,9 @@ TEST(Search, ExploitsAPredictableOpponentAsWellAsTheExactBestResponse) {
                        {.simulations = 100'000, .best_responder = best_responder})
         .value;
   };
-  EXPECT_NEAR(value(0), SolvePolicy(*game, nullptr).value().deviating[0], 0.05);
+  const auto listed = EnumerateGame(LoadGame("tic_tac_toe").value(), 10'000).value();
+  EXPECT_NEAR(value(0), listed->Evaluate(UniformTable(*listed), {}).value().best_response_values[0],
+              0.05);
   EXPECT_NEAR(value(kNobody), 0, 0.05);
 }
 

@@ -3,7 +3,7 @@
 
 #include "games/worlds/matrix_presets.h"
 #include "methods/temporal/world_episode.h"
-#include "solvers/backward_induction.h"
+#include "solvers/worlds/world_table.h"
 #include "tests/support/matchers.h"
 #include "tests/support/temporal_games.h"
 
@@ -15,14 +15,13 @@ using ::testing::Pointwise;
 
 constexpr int64_t kEnoughStates = 1'000'000;
 
-void Uniform(std::string_view /*state*/, int /*agent*/, std::span<float> probabilities) {
-  std::ranges::fill(probabilities, 1 / static_cast<float>(probabilities.size()));
+void Uniform(const Decision& /*decision*/, std::span<double> weights) {
+  std::ranges::fill(weights, 1);
 }
 
-ExactValues Solve(const TemporalGame& game, Payment payment,
-                  const MemorylessPolicy& policy = Uniform) {
-  return SolveBackwards(game, BuildMarkovModel(game, payment, kEnoughStates).value(), policy)
-      .value();
+ExactValues Solve(const TemporalGame& game, Payment payment, ActionWeights policy = Uniform) {
+  const auto table = WorldTable::Of(game, payment, kEnoughStates).value();
+  return table->Evaluate(Tabulate(*table, policy).value(), {}).value();
 }
 
 TEST(Exact, UniformPlayHasTheKnownValues) {
@@ -35,7 +34,8 @@ TEST(Exact, UniformPlayHasTheKnownValues) {
   for (const Row& row : {Row{"stag_hunt", {.090909, .090909}, {.25, .25}, 7.0 / 22},
                          Row{"classic_2", {.533015, .435514}, {.991261, .999985}, 1.022717},
                          Row{"capture_2", {.251458, .748542}, {.998302, .999985}, .998287}}) {
-    const auto [values, best] = Solve(MakeTemporalGame(row.game), Payment::kObjective);
+    const auto [values, best, upper_bound] = Solve(MakeTemporalGame(row.game), Payment::kObjective);
+    EXPECT_FALSE(upper_bound);
     EXPECT_THAT(values, Pointwise(DoubleNear(1e-6), row.values)) << row.game;
     EXPECT_THAT(best, Pointwise(DoubleNear(1e-6), row.best_responses)) << row.game;
     EXPECT_NEAR(best[0] + best[1] - values[0] - values[1], row.nashconv, 1e-6) << row.game;
@@ -77,11 +77,10 @@ TEST(Exact, PayoffsSumOverTheHorizon) {
 TEST(Exact, TheDeviatorKnowsTheTime) {
   // Against tit for tat, it cooperates until the last round.
   const TemporalGame game = MakeTemporalGame("prisoners_dilemma", {}, 10);
-  const auto tit_for_tat = [&](std::string_view state, int agent, std::span<float> probabilities) {
-    Features seen;
-    game.Observe(state, agent, seen);
-    probabilities[1] = static_cast<float>(std::ranges::count(seen, Feature{agent == 0 ? 3 : 1}));
-    probabilities[0] = 1 - probabilities[1];
+  const auto tit_for_tat = [](const Decision& decision, std::span<double> weights) {
+    weights[1] = static_cast<double>(
+        std::ranges::count(decision.features, Feature{decision.player == 0 ? 3 : 1}));
+    weights[0] = 1 - weights[1];
   };
   const ExactValues exact = Solve(game, Payment::kShaped, tit_for_tat);
   EXPECT_THAT(exact.values, ElementsAre(30, 30));
@@ -111,8 +110,13 @@ TEST(Exact, AgreesWithPlayedEpisodesOfArbitraryNetworks) {
       for (float& weight : agent.network.weights) weight += static_cast<float>(0.2 * rng.Normal());
     }
     const temporal::Strategies strategies = StrategiesOf(&profile);
+    const auto by_network = [&](const Decision& decision, std::span<double> weights) {
+      NetworkPolicy policy(strategies[decision.player]);
+      std::ranges::copy(policy.Probabilities({.features = decision.features}, decision.legal),
+                        weights.begin());
+    };
     for (const Payment payment : {Payment::kObjective, Payment::kShaped}) {
-      const ExactValues exact = Solve(game, payment, temporal::TabulatedPolicy(game, strategies));
+      const ExactValues exact = Solve(game, payment, by_network);
       const int agent = payment == Payment::kShaped ? 1 : 0;
       std::vector<double> returns(kEpisodes);
       for (int seed = 0; seed < kEpisodes; ++seed)

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "games/moves.h"
-#include "methods/alphazero/game_records.h"
+#include "methods/alphazero/training_positions.h"
 #include "play/batched_play.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"

@@ -1,0 +1,60 @@
+#include "client/policy_tables.h"
+
+#include "games/gambit/game_file.h"
+#include "play/contestant.h"
+#include "solvers/policy_file.h"
+
+namespace agon {
+namespace {
+
+// A model of a game with turns may come from another method than the one that `game` has.
+absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModelFor(const ClientOptions& options,
+                                                                 const std::string& name,
+                                                                 const GameSource& game,
+                                                                 const TabularGame& listed) {
+  AGON_ASSIGN_OR_RETURN(const ModelSource source, ReadModel(options, name));
+  auto model = Annotate(game.method->LoadModel(game.config, source.bytes, game.packed_files), name);
+  if (listed.game() == nullptr) return model;
+  if (!model.ok()) {
+    if (auto on_its_own = LoadTrainedModel(source, name); on_its_own.ok()) model = on_its_own;
+  }
+  if (!model.ok()) return model;
+  const std::string& own = (*model)->environment().info().name;
+  if (own == listed.game()->info().spec) return model;
+  return absl::InvalidArgumentError(
+      absl::StrCat(name, ": it plays ", own, ", not ", listed.game()->info().spec));
+}
+
+}  // namespace
+
+absl::StatusOr<PolicyTable> TableOf(const ClientOptions& options, const std::string& policy,
+                                    const GameSource& game, const TabularGame& listed) {
+  if (policy == kUniformPolicy) return UniformTable(listed);
+  if (IsTableFile(policy)) return ReadPolicyFile(policy, listed);
+  AGON_ASSIGN_OR_RETURN(const auto model, LoadModelFor(options, policy, game, listed));
+  return model->ToTable(listed, {});
+}
+
+absl::StatusOr<GameSource> GameOfPolicy(const ClientOptions& options, const std::string& policy,
+                                        const std::string& game,
+                                        const std::vector<std::string>& overrides) {
+  std::string name = game;
+  if (name.empty() && IsTableFile(policy)) {
+    AGON_ASSIGN_OR_RETURN(name, GameOfPolicyFile(policy));
+  } else if (name.empty() && policy != kUniformPolicy) {
+    AGON_ASSIGN_OR_RETURN(const ModelSource source, ReadModel(options, policy));
+    name = source.game;
+    if (source.of_run) return WithOverrides(*source.of_run, overrides);
+  }
+  if (name.empty() || IsSpecOfGameFile(name)) {
+    return absl::InvalidArgumentError(policy + " does not say where its game is, so give --game");
+  }
+  return FindGame(options, name, Prefer::kGame, overrides);
+}
+
+std::string NameForTable(const GameSource& game, const TabularGame& listed) {
+  const std::string name = GameName(game.config);
+  return listed.game() == nullptr || IsGameFile(name) ? name : listed.game()->info().spec;
+}
+
+}  // namespace agon

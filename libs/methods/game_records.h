@@ -1,0 +1,25 @@
+#pragma once
+
+#include "agon/v1/records.pb.h"
+#include "base/json.h"
+#include "base/status.h"
+#include "play/game_episode.h"
+
+// The records of games with turns.
+namespace agon {
+
+// Leaves the id, generation and model to the caller.
+v1::GameRecord ToRecord(const GameInfo& info, const PlayedGame& played);
+
+using SearchVisitor = std::function<void(const State&, const v1::SearchStatistics&)>;
+
+// Checks the whole record, and shows `visit` each searched position.
+absl::Status ReplayRecord(const Game& game, const v1::GameRecord& record,
+                          const SearchVisitor& visit);
+
+// The moves by name and the scores by move, once a replay has shown that the record is a legal game
+// that ends as it says.
+absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& record,
+                                    bool with_boards = false);
+
+}  // namespace agon
