@@ -1,5 +1,6 @@
 #include "client/policy_tables.h"
 
+#include "base/text.h"
 #include "games/gambit/game_file.h"
 #include "play/contestant.h"
 #include "solvers/policy_file.h"
@@ -25,12 +26,23 @@ absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModelFor(const ClientOpt
       absl::StrCat(name, ": it plays ", own, ", not ", listed.game()->info().spec));
 }
 
+// The likely cause of a misfit is that the table is for another game.
+absl::StatusOr<PolicyTable> ReadTableFile(const std::string& file, const GameSource& game,
+                                          const TabularGame& listed) {
+  absl::StatusOr<PolicyTable> table = ReadPolicyFile(file, listed);
+  if (table.ok()) return table;
+  const std::string own = GameOfPolicyFile(file).value_or("");
+  if (own.empty() || own == NameForTable(game, listed)) return table;
+  return absl::InvalidArgumentError(
+      absl::StrCat(table.status().message(), "; it says that it is for ", OnOneLine(own)));
+}
+
 }  // namespace
 
 absl::StatusOr<PolicyTable> TableOf(const ClientOptions& options, const std::string& policy,
                                     const GameSource& game, const TabularGame& listed) {
   if (policy == kUniformPolicy) return UniformTable(listed);
-  if (IsTableFile(policy)) return ReadPolicyFile(policy, listed);
+  if (IsTableFile(policy)) return ReadTableFile(policy, game, listed);
   AGON_ASSIGN_OR_RETURN(const auto model, LoadModelFor(options, policy, game, listed));
   return model->ToTable(listed, {});
 }
@@ -49,7 +61,10 @@ absl::StatusOr<GameSource> GameOfPolicy(const ClientOptions& options, const std:
   if (name.empty() || IsSpecOfGameFile(name)) {
     return absl::InvalidArgumentError(policy + " does not say where its game is, so give --game");
   }
-  return FindGame(options, name, Prefer::kGame, overrides);
+  absl::StatusOr<GameSource> found = FindGame(options, name, Prefer::kGame, overrides);
+  return game.empty() ? Annotate(std::move(found),
+                                 absl::StrCat("the game of ", policy, ", which --game can replace"))
+                      : found;
 }
 
 std::string NameForTable(const GameSource& game, const TabularGame& listed) {

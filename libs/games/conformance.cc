@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "base/random.h"
 #include "games/chance.h"
+#include "games/gambit/game_file.h"
 #include "games/information_checker.h"
 #include "games/moves.h"
 
@@ -181,9 +182,11 @@ class Checker {
   absl::Status CheckChance() const {
     for (const Action action : Legal(*state_)) {
       const double weight = state_->ChanceWeight(action);
-      AGON_RETURN_IF_ERROR(Require(
-          (weight > 0 || (weight == 0 && info_.hidden_information)) && std::isfinite(weight),
-          "each of chance's legal actions needs a positive ChanceWeight"));
+      // A Gambit file may list an action that never happens, and a table has the sets below it.
+      const bool may_be_zero = IsSpecOfGameFile(info_.spec);
+      AGON_RETURN_IF_ERROR(
+          Require((weight > 0 || (weight == 0 && may_be_zero)) && std::isfinite(weight),
+                  "each of chance's legal actions needs a positive ChanceWeight"));
       for (size_t i = 0; i < images_.size(); ++i) {
         AGON_RETURN_IF_ERROR(
             Require(images_[i]->ChanceWeight(info_.symmetries[i].actions[action]) == weight,
@@ -200,6 +203,11 @@ class Checker {
     AGON_RETURN_IF_ERROR(
         Require(by_hash_.try_emplace(state_->Hash(), encoding).first->second == encoding,
                 "positions with different encodings share a hash"));
+    for (Player player = 1; player < info_.players && !info_.hidden_information; ++player) {
+      AGON_RETURN_IF_ERROR(Require(
+          state_->InformationState(player) == state_->InformationState(0),
+          "the players' information states differ, so the game must set hidden_information"));
+    }
     return Require(state_->HasWinningAction() == state_->State::HasWinningAction(),
                    "HasWinningAction disagrees with playing each action");
   }

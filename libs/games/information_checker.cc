@@ -21,8 +21,10 @@ absl::Status InformationChecker::Check(const State& state, const std::vector<Act
                                "the information state forgets what the player knew or did"));
   AGON_RETURN_IF_ERROR(
       Require(now.legal == earlier.legal, "the legal actions differ within one information state"));
-  return Require(now.encoding == earlier.encoding && now.observation == earlier.observation,
-                 "Encode or Observation shows more than the information state holds");
+  AGON_RETURN_IF_ERROR(Require(now.encoding == earlier.encoding,
+                               "Encode shows more than the information state holds"));
+  return Require(now.observation == earlier.observation,
+                 "Observation shows more than the information state holds");
 }
 
 }  // namespace agon

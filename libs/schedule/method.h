@@ -80,6 +80,11 @@ class Method {
   // Whether `checkpoint` loads, and fits the config.
   virtual absl::Status CheckModel(const v1::Config& config, std::string_view checkpoint) const = 0;
 
+  // Whether a new run can take its start from a model that fits.
+  virtual absl::Status CheckStartsFromModels(const v1::Config& /*config*/) const {
+    return absl::OkStatus();
+  }
+
   // One of a run's checkpoints, for matches and, if it searches, for the commands that play.
   virtual absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(
       const v1::Config& /*config*/, std::string_view /*checkpoint*/,

@@ -116,6 +116,7 @@ absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
   AGON_ASSIGN_OR_RETURN(*run.mutable_rules(), method->Rules(run.config()));
   if (!request.initial_model().empty()) {
     AGON_ASSIGN_OR_RETURN(const std::string model, store_.Download("", request.initial_model()));
+    if (!run.measure_only()) AGON_RETURN_IF_ERROR(method->CheckStartsFromModels(run.config()));
     AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(run.config(), model), "the initial model"));
   }
   std::string files;

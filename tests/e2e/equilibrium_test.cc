@@ -50,11 +50,16 @@ TEST_F(EquilibriumTest, SolveSaysWhatItCannotDo) {
   EXPECT_THAT(Agon({"solve", "stag_hunt"}), Exits(2, "with turns"));
   EXPECT_THAT(Agon({"solve", "leduc_pokr"}), Exits(2, "did you mean \"leduc_poker\""));
   EXPECT_THAT(Agon({"solve", "kuhn_poker", "--out", files_ / "no/table.json"}),
-              Exits(2, "No such"));
+              Exits(1, "No such"));
   EXPECT_THAT(Agon({"solve", Write("bad.efg", "EFG 2 R\n\n{")}), Exits(2, "bad.efg: line 3"));
   const Json cut_short = JsonOf({"solve", "leduc_poker", "--iterations=30", "--variant=cfr+"});
   EXPECT_NEAR(cut_short["nashconv"], 0.1635385082, 1e-6);
   EXPECT_EQ(cut_short["converged"], false);
+  EXPECT_EQ(JsonOf({"solve", "leduc_poker", "--iterations=30",
+                    "--set=equilibrium.cfr.variant=cfr+"})["nashconv"],
+            cut_short["nashconv"]);
+  EXPECT_THAT(Agon({"solve", "kuhn_poker", "--set=equilibrium.cfr.iterations=5"}),
+              Exits(2, "--iterations"));
 }
 
 TEST_F(EquilibriumTest, EveryKindOfModelHasATableWithItsNashConv) {
@@ -81,6 +86,53 @@ TEST_F(EquilibriumTest, APersonSeesOnlyTheirOwnSideUntilTheEnd) {
               AllOf(HasSubstr("Your card: "), HasSubstr("Agon would play"), HasSubstr("not a move"),
                     Not(HasSubstr("Cards:")), Not(HasSubstr("Chance"))));
   EXPECT_THAT(out, AllOf(HasSubstr("Cards: "), HasSubstr("Your return is")));
+}
+
+TEST_F(EquilibriumTest, NothingThatPlayPrintsTellsOfTheOthersTries) {
+  Output(Train("run", {"equilibrium.game=phantom_ttt", "nashconv.every=null"}, "leduc_poker_ppo"));
+  std::set<std::string> transcripts;
+  for (int seed = 0; seed < 20; ++seed) {
+    transcripts.insert(Output({"play", "run", absl::StrCat("--seed=", seed)}, "b2\nb2\nz9\n"));
+  }
+  EXPECT_THAT(transcripts, ElementsAre(HasSubstr("the legal ones are a1 b1 c1 a2 c2")));
+}
+
+TEST_F(EquilibriumTest, OnlyPpoStartsFromAModel) {
+  Output(Train("table", {}, "leduc_poker"));
+  Output(Train("networks", {}, "leduc_poker_ppo"));
+  Output(Train("more", {"equilibrium.ppo.learning_rate=0"}, "leduc_poker_ppo") +
+         Words{"--init-from=networks:latest"});
+  EXPECT_LT(Measured("more").back(), Measured("networks").front());
+  EXPECT_THAT(Agon(Train("a", {}, "leduc_poker") + Words{"--init-from=table"}),
+              Exits(2, "holds no regrets"));
+  EXPECT_THAT(Agon(Train("b", {}, "leduc_poker_ppo") + Words{"--init-from=table"}),
+              Exits(2, "not trained with ppo"));
+}
+
+TEST_F(EquilibriumTest, EveryKeyOfPpoChangesTheModel) {
+  std::set<std::string> models;
+  const Words changes = {"clip=0.2",
+                         "clip=0.001",
+                         "total_timesteps=4000",
+                         "steps_per_update=500",
+                         "hidden_units=8",
+                         "learning_rate=0.01",
+                         "epochs=2",
+                         "minibatches=2",
+                         "gae_lambda=0.5",
+                         "kl_weight=1",
+                         "entropy_weight=0.5",
+                         "final_entropy_weight=0.5",
+                         "magnet_weight=2",
+                         "magnet_rate=0.5"};
+  for (const std::string& change : changes) {
+    const std::string id = absl::StrCat("run", models.size());
+    Output(Train(id,
+                 {"nashconv.every=null", "equilibrium.ppo.total_timesteps=3000",
+                  "equilibrium.ppo." + change},
+                 "leduc_poker_ppo"));
+    ASSERT_TRUE(models.insert(Checkpoints(id).at("latest.safetensors")).second) << change;
+  }
 }
 
 TEST_F(EquilibriumTest, ARunCarriesItsGameFile) {
@@ -124,6 +176,11 @@ TEST_F(EquilibriumTest, ExactActionValuesFindAnUnevenEquilibriumOfAWorld) {
   Output({"train", "matching_pennies", "--run-id=run", "--set",
           "temporal.matrix={row_payoffs: [[2, -1], [-1, 1]], column_payoffs: [[-2, 1], [1, -1]]}"});
   EXPECT_LT(Measured("run").back(), 0.05);
+  Output({"train", "matching_pennies", "--run-id=cut", "--set=temporal.updates_per_generation=70",
+          "--set",
+          "temporal.matrix={row_payoffs: [[2, -1], [-1, 1]], column_payoffs: [[-2, 1], [1, -1]]}"});
+  EXPECT_EQ(Checkpoints("cut").at("latest.safetensors"),
+            Checkpoints("run").at("latest.safetensors"));
   EXPECT_THAT(Agon({"check", "matching_pennies", "--set=temporal.ippo.kl_weight=0"}),
               Exits(2, "must be above 0"));
 }

@@ -33,7 +33,7 @@ TEST_F(LifecycleTest, EveryShippedConfigRunsAtASmallBudget) {
       }
       if (resolved.contains("equilibrium")) {
         const bool uses_cfr = resolved["equilibrium"]["algorithm"] == "cfr";
-        Output({"train", config, "--set",
+        Output({"train", config, "--set", "nashconv.every=null", "--set",
                 uses_cfr ? "equilibrium.cfr.iterations=2" : "equilibrium.ppo.total_timesteps=1"});
       }
       ++configs;

@@ -41,6 +41,7 @@ TEST_F(NashConvTest, ATrainedModelGetsTheValueThatItsRunReported) {
     Output(Train(name, {"calculate_conv=true"}, name));
     Json reported = Result(name)["nash_runs"][0];
     reported.erase("run_idx");
+    reported.erase("best_nashconv");
     EXPECT_EQ(Measure("smoke/" + name, {"--policy", name + ":latest"}), reported);
   }
   const Path config = SourcePath("configs/smoke/coins.yaml");

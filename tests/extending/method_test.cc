@@ -111,7 +111,7 @@ TEST(NewMethod, RunsOnAClusterAndIsReported) {
 }
 
 TEST(NewMethod, NeedsNoChangeWhereNoMethodIsNamed) {
-  const Words names = {"alphazero", "coevolution", "temporal"};
+  const Words names = {"alphazero", "coevolution", "equilibrium", "temporal"};
   ASSERT_EQ(v1::Config::descriptor()->FindOneofByName("method")->field_count(), names.size());
   int files = 0;
   for (const char* folder : {"services", "libs/client", "libs/nn", "libs/play", "libs/report",

@@ -47,7 +47,12 @@ Cells Tabulate(const Json& rows, std::string (*cell)(const Json&)) {
 
 std::string TextCell(const Json& value) {
   if (value.is_null()) return "-";
-  if (value.is_number_float()) return absl::StrFormat("%.4f", value.get<double>());
+  if (value.is_number_float()) {
+    const double number = value;
+    // Four decimals would show it as 0.
+    const bool tiny = std::abs(number) > 1e-13 && std::abs(number) < 1e-4;
+    return tiny ? absl::StrFormat("%.1e", number) : absl::StrFormat("%.4f", number);
+  }
   return value.is_string() ? value.get<std::string>() : Dump(value);
 }
 

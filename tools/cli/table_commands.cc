@@ -2,7 +2,9 @@
 
 #include <iostream>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "base/stop.h"
 #include "client/policy_tables.h"
 #include "client/submission.h"
@@ -19,7 +21,7 @@ namespace {
 struct SolveArgs {
   std::string game;
   double target = SolveOptions().target;
-  std::string variant{kCfrVariants[0].name};
+  std::string variant;
   std::optional<int64_t> iterations;
   std::optional<std::string> out;
   std::vector<std::string> overrides;
@@ -65,10 +67,15 @@ class SolveProgress {
   ProgressBar bar_;
 };
 
-absl::StatusOr<Solution> SolveWithProgress(const TabularGame& game, const SolveArgs& args) {
+absl::StatusOr<Solution> SolveWithProgress(const TabularGame& game, const v1::Config& config,
+                                           const SolveArgs& args) {
+  SolveOptions options{.target = args.target};
+  const std::string& variant =
+      args.variant.empty() ? config.equilibrium().cfr().variant() : args.variant;
+  if (!variant.empty()) options.variant = CfrVariantNamed(variant);
   SolveProgress progress(args.target);
   CatchStopSignals();
-  return SolveGame(game, {args.target, CfrVariantNamed(args.variant)}, [&](const Solution& so_far) {
+  return SolveGame(game, options, [&](const Solution& so_far) {
     progress.Show(so_far);
     return !StopSignalReceived() && so_far.iterations < args.iterations.value_or(INT64_MAX);
   });
@@ -78,11 +85,15 @@ absl::Status Solve(const Globals& globals, const SolveArgs& args) {
   AGON_RETURN_IF_ERROR(CheckTablePath(args.out));
   if (args.iterations.value_or(1) < 1)
     return absl::InvalidArgumentError("--iterations must be at least 1");
+  if (absl::StrContains(absl::StrJoin(args.overrides, " "), "iterations")) {
+    return absl::InvalidArgumentError(
+        "a config's iterations are for train; solve takes --iterations");
+  }
   AGON_ASSIGN_OR_RETURN(const GameSource game,
                         FindGame(globals, args.game, Prefer::kGame, args.overrides));
   const absl::Time start = SteadyNow();
   AGON_ASSIGN_OR_RETURN(const auto listed, RequireListed(game.Enumerate()));
-  AGON_ASSIGN_OR_RETURN(const Solution solution, SolveWithProgress(*listed, args));
+  AGON_ASSIGN_OR_RETURN(const Solution solution, SolveWithProgress(*listed, game.config, args));
   const double seconds = absl::ToDoubleSeconds(SteadyNow() - start);
   const std::string name = NameForTable(game, *listed);
   if (args.out) AGON_RETURN_IF_ERROR(WritePolicyFile(*args.out, *listed, name, solution.policy));
@@ -133,7 +144,8 @@ void AddTableCommands(Cli& cli) {
   solve.Text("GAME", args.game, kGameHelp);
   solve.Number("--target", args.target, 0.0, 1e300, "The NashConv at which to stop");
   solve.Number("--iterations", args.iterations, "Stop after this many, at the latest");
-  solve.Choice("--variant", args.variant, variants, "The kind of CFR");
+  solve.Choice("--variant", args.variant, variants,
+               "The kind of CFR, in place of the config's or the first");
   solve.Text("--out", args.out, "Write the policy to this .json file, as a table");
   solve.Repeated("--set", args.overrides, kSetHelp);
   solve.Flag("--json", args.json, kJsonHelp);

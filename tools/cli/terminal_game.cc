@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "games/moves.h"
 #include "play/game_episode.h"
 
@@ -88,9 +89,18 @@ class Person final : public Policy {
 
  private:
   absl::StatusOr<Action> LegalMove(const State& state, std::string_view word) const {
-    AGON_ASSIGN_OR_RETURN(const Action action, ParseMove(opponent_.game(), word));
-    AGON_RETURN_IF_ERROR(PlayIfLegal(opponent_.game(), *state.Clone(), action));
-    return action;
+    const Game& game = opponent_.game();
+    absl::StatusOr<Action> action = ParseMove(game, word);
+    const absl::Status status =
+        action.ok() ? PlayIfLegal(game, *state.Clone(), *action) : action.status();
+    if (status.ok()) return action;
+    if (!game.info().hidden_information) return status;
+    // The usual message counts the moves so far, of which some are hidden.
+    std::vector<Action> legal;
+    state.LegalActions(legal);
+    std::string message = absl::StrCat(Quote(word), " is not a move here; the legal ones are");
+    for (const Action each : legal) absl::StrAppend(&message, " ", game.ActionName(each));
+    return absl::InvalidArgumentError(message);
   }
 
   Opponent& opponent_;

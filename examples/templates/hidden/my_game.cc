@@ -59,7 +59,11 @@ class Position final : public agon::CopyableState<Position> {
     if (mover() == 0) encoding[history_[0] - kLow] = 1;
   }
 
-  uint64_t Hash() const override { return std::hash<std::string>()(ToString()); }
+  uint64_t Hash() const override {
+    uint64_t hash = 1;
+    for (const agon::Action action : history_) hash = agon::Mix(hash + action);
+    return hash;
+  }
 
  private:
   agon::Player Winner() const { return history_.back() == kFold || history_[0] == kHigh ? 0 : 1; }

@@ -84,20 +84,24 @@ class Equilibrium final : public Method {
   absl::Status CheckModel(const v1::Config& whole, std::string_view bytes) const override {
     const v1::EquilibriumConfig& config = whole.equilibrium();
     AGON_ASSIGN_OR_RETURN(const Checkpoint checkpoint, ParseModel(bytes));
-    if (UsesCfr(config) || !checkpoint.tables.empty()) {
+    if (UsesCfr(config) == checkpoint.tables.empty()) {
       return absl::InvalidArgumentError(
-          "only ppo can start from a model, and only from its own; to go on with CFR, resume the "
-          "run with more iterations");
+          absl::StrCat("it was not trained with ", config.algorithm()));
     }
     const std::string units = TextOf(checkpoint.details, "hidden_units");
-    if (units != absl::StrCat(config.ppo().hidden_units())) {
+    if (!UsesCfr(config) && units != absl::StrCat(config.ppo().hidden_units())) {
       return absl::InvalidArgumentError(absl::StrCat("it has ", Quote(units),
                                                      " hidden units, but equilibrium.ppo has ",
                                                      config.ppo().hidden_units()));
     }
-    if (IsGameFile(config.game())) return absl::OkStatus();
-    AGON_ASSIGN_OR_RETURN(const auto game, LoadGame(config.game()));
-    return ReadPlayerNetworks(checkpoint, game->info()).status();
+    return IsGameFile(config.game()) ? absl::OkStatus() : LoadModel(whole, bytes, "").status();
+  }
+
+  absl::Status CheckStartsFromModels(const v1::Config& config) const override {
+    if (!UsesCfr(config.equilibrium())) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        "CFR cannot start from a model, which holds no regrets; resume its run with more "
+        "iterations or, if that was retried, train anew with more");
   }
 
   absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModel(

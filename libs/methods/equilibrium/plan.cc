@@ -112,6 +112,7 @@ absl::StatusOr<Standing> EquilibriumPlan::Describe(const Trial& trial,
       .keep = {now.latest(), now.best().artifact(), now.training().model(), now.training().carry()},
       .first_needed_game = now.games()};
   std::erase(standing.keep, "");
+  if (!nashconv::IsMeasured(trial)) standing.summary = "NashConv is not measured";
   standing.figures = {
       {"game", config.game()}, {"algorithm", config.algorithm()}, {"steps", standing.done}};
   return standing;

@@ -54,7 +54,7 @@ absl::Status NoteProgress(const TrainingPlan& inner, const Trial& trial,
 absl::Status KeepLowestAsBest(const TrainingPlan& inner, const Trial& trial, Position& at,
                               Transition& next) {
   const v1::NashConvProgress& progress = at.state.progress();
-  if (!progress.has_lowest()) return absl::OkStatus();
+  if (!progress.has_lowest() || !trial.config().nashconv().has_every()) return absl::OkStatus();
   // A retry may begin with a best that was measured only at the end of training.
   if (at.retried() && ValueOf(at.state.best()) < ValueOf(progress.lowest()))
     return absl::OkStatus();

@@ -16,6 +16,7 @@ enum class Slip : uint8_t {
   kReturnOutOfRange,
   kNotZeroSum,
   kNoInformationState,
+  kUndeclaredSecret,
   kForgetsOwnMove,
   kEncodesTheCoin,
 };
@@ -82,7 +83,7 @@ class GuessingGame final : public Game {
               .num_chance_actions = 2,
               .payoffs = slip == Slip::kUndeclaredPayoffs ? std::nullopt
                                                           : std::optional(Payoffs{-2, 2, true}),
-              .hidden_information = true}),
+              .hidden_information = slip != Slip::kUndeclaredSecret}),
         slip_(slip) {}
 
   std::unique_ptr<State> NewState() const override {
@@ -106,6 +107,7 @@ TEST(Conformance, NamesEachSlipWithChancePayoffsOrHiddenInformation) {
            {Slip::kReturnOutOfRange, "outside the payoffs"},
            {Slip::kNotZeroSum, "do not sum to 0"},
            {Slip::kNoInformationState, "needs an InformationState"},
+           {Slip::kUndeclaredSecret, "must set hidden_information"},
            {Slip::kForgetsOwnMove, "forgets"},
            {Slip::kEncodesTheCoin, "shows more"},
        }) {

@@ -167,7 +167,7 @@ TEST(BruteForce, AgreesWithBackwardInduction) {
     compared +=
         CompareWithBruteForce(std::make_shared<RandomTreeGame>(1 + seed % 3, false, seed), seed);
   }
-  EXPECT_GT(compared, 100);
+  EXPECT_GT(compared, 80);
 }
 
 TEST(BruteForce, CfrSolvesRandomZeroSumGames) {

@@ -167,6 +167,10 @@ TEST_F(TemporalTest, EveryKeyOfTheMethodChangesTheRun) {
                                                       {"ippo.value_weight", "0"},
                                                       {"ippo.entropy_weight", "1"},
                                                       {"ippo.final_entropy_weight", "1"},
+                                                      {"ippo.kl_weight", "5"},
+                                                      {"ippo.exact_iterations", "3"},
+                                                      {"ippo.magnet_weight", "2"},
+                                                      {"ippo.magnet_rate", "0.9"},
                                                       {"iql.learning_rate", "0.01"},
                                                       {"iql.max_gradient_norm", "0.01"},
                                                       {"iql.eps_decay", "1"},
@@ -185,8 +189,17 @@ TEST_F(TemporalTest, EveryKeyOfTheMethodChangesTheRun) {
   };
   const std::array plain = {history("ippo", false, "seed=42"), history("iql", true, "seed=42")};
   ASSERT_EQ(history("again", true, "seed=42"), plain[1]);
+  constexpr const char* kExact =
+      "ippo: {exact_iterations: 2, kl_weight: 1, magnet_weight: 1, magnet_rate: 0.1}";
+  const auto exact = History("exact", SmallTemporal(kExact, {}));
   for (const std::string& key : KeysOf(*v1::TemporalConfig::descriptor())) {
     ASSERT_TRUE(changes.contains(key)) << key;
+    if (key.starts_with("ippo.exact") || key.starts_with("ippo.magnet")) {
+      EXPECT_TRUE(History(key, SmallTemporal(kExact, {absl::StrCat("temporal.", key, "=",
+                                                                   changes.at(key))})) != exact)
+          << key;
+      continue;
+    }
     const bool iql = key.starts_with("iql") || key == "network.recurrent";
     EXPECT_TRUE(history(key, iql, absl::StrCat("temporal.", key, "=", changes.at(key))) !=
                 plain[iql ? 1 : 0])
