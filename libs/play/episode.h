@@ -43,7 +43,7 @@ struct Payout {
 // One play of a game, and the turn that is due in it. Chance moves by itself.
 class Episode : public Turn {
  public:
-  virtual int players() const = 0;
+  virtual int players() const = 0;  // NOLINT(bugprone-virtual-near-miss): not Turn::player.
   virtual bool over() const = 0;
   // Answers the turn with a legal action. The payouts last until the next call, and there are none
   // while a step waits for other players.

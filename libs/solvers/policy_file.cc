@@ -33,6 +33,7 @@ class TableReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Table
   // Without a game, it reads only as far as the game's name.
   explicit TableReader(const TabularGame* game) : game_(game) {}
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON calls them statically.
   bool StartObject() {
     return Open(depth_ == 0 || depth_ == 2) && (!in_policy(3) || BeginPlayer());
   }
@@ -70,6 +71,7 @@ class TableReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Table
 
   // Any other value, which only a field that is not read may hold.
   bool Default() { return ignoring() || Misshapen(); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   const absl::Status& fault() const { return fault_; }
   const std::string& game_name() const { return game_name_; }

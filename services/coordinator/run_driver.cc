@@ -148,11 +148,11 @@ absl::Status RunDriver::StepTrial(const v1::TrialRecord& trial, Pass& pass) {
   if (!complete) return absl::OkStatus();
 
   AGON_ASSIGN_OR_RETURN(v1::GetResultsResponse results, ResultsOf(trial));
-  std::string page = TakeReport(tasks, results);
+  const std::string page = TakeReport(tasks, results);
   AGON_ASSIGN_OR_RETURN(
       v1::CommitStageRequest request,
       pass.commits.Close(trial, tasks, results, absl::ToDoubleSeconds(now - start), absl::Now()));
-  if (!page.empty()) *request.add_views() = ReplaceView(kReportView, std::move(page));
+  if (!page.empty()) *request.add_views() = ReplaceView(kReportView, page);
   AGON_RETURN_IF_ERROR(Commit(request, pass));
   stage_starts_.erase(trial.index());
   spdlog::info("{} trial {} closed stage {}", run_id_, trial.index(), trial.stage());

@@ -91,7 +91,7 @@ class Person final : public Policy {
   absl::StatusOr<Action> LegalMove(const State& state, std::string_view word) const {
     const Game& game = opponent_.game();
     absl::StatusOr<Action> action = ParseMove(game, word);
-    const absl::Status status =
+    absl::Status status =
         action.ok() ? PlayIfLegal(game, *state.Clone(), *action) : action.status();
     if (status.ok()) return action;
     if (!game.info().hidden_information) return status;
@@ -141,7 +141,7 @@ class TerminalGame {
  private:
   bool all_is_seen() const { return !opponent_.game().info().hidden_information; }
 
-  std::span<const PlayedMove> moves() {
+  std::span<const PlayedMove> moves() const {
     return static_cast<GameEpisode&>(*table_.episode).played().moves;
   }
 

@@ -17,8 +17,8 @@ inline constexpr int kPhantomCells = 9;
 // A bit for each cell, row by row.
 using CellSet = unsigned;
 inline constexpr CellSet kAllPhantomCells = (1U << kPhantomCells) - 1;
-inline constexpr CellSet SetOf(Action cell) { return 1U << cell; }
-inline constexpr bool Has(CellSet cells, Action cell) { return (cells & SetOf(cell)) != 0; }
+constexpr CellSet SetOf(Action cell) { return 1U << cell; }
+constexpr bool Has(CellSet cells, Action cell) { return (cells & SetOf(cell)) != 0; }
 
 struct PhantomRules {
   // Whether a try that finds a stone ends the turn.

@@ -105,8 +105,8 @@ TEST(Gambit, ABadFileGetsItsLineAndTheCause) {
            {kCoinGame, "2 7 0", R"(2 7 "guess" { "x" } 0)",
             "line 11: information set 7 of player 2 differs"},
            {kCoinGame, "t \"\" 2\n", "t \"\" 5\n", "line 12: outcome 5 is new"},
-           {kCoinGame, "t \"\" 2 \"\"", "t \"\" 1 \"\"", "line 8: outcome 1 differs"},
-           {kCoinGame, "t \"\" 2 \"\"", "t \"\" 0 \"\"", "line 8: outcome 0 pays nothing"},
+           {kCoinGame, R"(t "" 2 "")", R"(t "" 1 "")", "line 8: outcome 1 differs"},
+           {kCoinGame, R"(t "" 2 "")", R"(t "" 0 "")", "line 8: outcome 0 pays nothing"},
            {kCoinGame, "t \"\" 2\n", "",
             "line 12: expected a node, which begins with c, p or t, but the file ends"},
            {kCoinGame, "t \"\" 2\n", "t \"\" 2 t \"\" 2\n", "line 13: expected nothing after"},
@@ -164,7 +164,8 @@ TEST_F(GambitSamples, EachHasItsKnownFigures) {
     kSum,
     kValues,
     kNashConv,
-    kValue = 10
+    kFraction,
+    kValue
   };
   const auto numbers = [](const std::string& cell) {
     std::vector<double> values;

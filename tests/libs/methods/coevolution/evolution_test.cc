@@ -62,8 +62,8 @@ class LifetimePpoTest : public testing::Test {
  protected:
   // Each slot is paid for an action of its own, which its observation tells it.
   void Play(LifetimePpo& ppo, const std::vector<int>& lengths, bool last) {
-    std::vector<std::unique_ptr<Policy>> slots;
-    for (size_t i = 0; i < lengths.size(); ++i) slots.push_back(ppo.NewPolicy());
+    std::vector<std::unique_ptr<Policy>> slots(lengths.size());
+    for (std::unique_ptr<Policy>& slot : slots) slot = ppo.NewPolicy();
     for (int step = 1; step <= std::ranges::max(lengths); ++step) {
       for (int slot = 0; slot < std::ssize(slots); ++slot) {
         if (step > lengths[slot]) continue;

@@ -32,7 +32,7 @@ class NoRepeats final : public WorldOf<Takings> {
   Takings Start(Chance& /*chance*/) const override { return {}; }
 
   bool IsLegal(const Takings& state, int agent, int action) const override {
-    return !stuck_ && action != state.last[agent];
+    return !stuck_ && std::cmp_not_equal(action, state.last[agent]);
   }
 
   Effects Advance(Takings& state, std::span<const int> actions, Chance& /*chance*/) const override {
@@ -62,6 +62,7 @@ struct RegistersNoRepeats {
 };
 
 // The game must be known before the agents start.
+// NOLINTNEXTLINE(misc-multiple-inheritance): the first base is constructed first.
 class LegalActionsTest : RegistersNoRepeats, public TrainingTest {
  protected:
   static v1::Config NoRepeatsConfig(const Words& overrides) {
