@@ -70,11 +70,20 @@ rocksdb::Options OptionsWith(std::shared_ptr<rocksdb::Cache> cache,
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kPointInTimeRecovery;
   options.track_and_verify_wals_in_manifest = true;
   options.max_open_files = 256;
+  // Or a deleted table's index would stay in the cache until that is full.
+  options.uncache_aggressiveness = UINT32_MAX;
   options.allow_fallocate = false;
   options.max_manifest_file_size = 4 << 20;
   options.info_log_level = rocksdb::WARN_LEVEL;
   options.keep_log_file_num = 2;
   options.stats_dump_period_sec = 0;
+  return options;
+}
+
+// Hardly any block is read twice, so cached ones would only pile up for as long as the run lasts.
+rocksdb::ReadOptions Uncached() {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;
   return options;
 }
 
@@ -236,7 +245,7 @@ std::string Database::damage() const {
 
 absl::StatusOr<std::string> Database::Get(std::string_view key) const {
   std::string value;
-  const rocksdb::Status status = db_->Get({}, key, &value);
+  const rocksdb::Status status = db_->Get(Uncached(), key, &value);
   if (status.IsNotFound())
     return absl::NotFoundError(absl::StrCat(path_.string(), ": no such key"));
   AGON_RETURN_IF_ERROR(ToStatus(status, path_));
@@ -254,19 +263,15 @@ absl::Status Database::Scan(const std::string& prefix, std::string_view from,
   // What follows a prefix is text, or a number that is not negative, so it is below 0xff.
   const std::string end = prefix + '\xff';
   const rocksdb::Slice bound(end);
-  rocksdb::ReadOptions options;
+  rocksdb::ReadOptions options = Uncached();
   options.iterate_upper_bound = &bound;
-  // Games are read once, and would only fill the cache.
-  options.fill_cache = false;
   const std::unique_ptr<rocksdb::Iterator> it(db_->NewIterator(options));
   it->Seek(absl::StrCat(prefix, from));
   return VisitFrom(*it, visit, path_);
 }
 
 std::function<absl::Status(const Database::Visitor&)> Database::Freeze() const {
-  rocksdb::ReadOptions options;
-  options.fill_cache = false;
-  return [this, it = std::shared_ptr<rocksdb::Iterator>(db_->NewIterator(options))](
+  return [this, it = std::shared_ptr<rocksdb::Iterator>(db_->NewIterator(Uncached()))](
              const Visitor& visit) {
     it->SeekToFirst();
     return VisitFrom(*it, visit, path_);

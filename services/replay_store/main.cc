@@ -47,6 +47,8 @@ int main(int argc, char** argv) {
                         "Runs pause while the disk has fewer MiB free");
   // With an arena for each of gRPC's threads, freed memory would pile up outside the budget.
   mallopt(M_ARENA_MAX, 2);
+  // Left to itself, malloc raises this past RocksDB's buffers, which then fragment the heap.
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
   return daemon.Main(argc, argv, [&] {
     AGON_RETURN_IF_ERROR(agon::CreateDirectories(data_dir));
     agon::LocalStore store({.data_dir = data_dir,
