@@ -171,11 +171,17 @@ absl::Status ParseFile(const Path& path, TableReader& reader) {
   const absl::Cleanup close = [&] { std::fclose(file); };
   std::string buffer(kChunkBytes, '\0');
   rapidjson::FileReadStream bytes(file, buffer.data(), buffer.size());
-  rapidjson::AutoUTFInputStream<unsigned, rapidjson::FileReadStream> text(bytes);
   constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseFullPrecisionFlag;
-  const rapidjson::ParseResult result =
-      rapidjson::GenericReader<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>().Parse<kFlags>(
-          text, reader);
+  rapidjson::ParseResult result;
+  // A table may have gigabytes, and it takes twice as long to read through RapidJSON's decoder.
+  if (buffer[0] == '{' && buffer[1] != '\0') {
+    result = rapidjson::Reader().Parse<kFlags>(bytes, reader);
+  } else {
+    rapidjson::AutoUTFInputStream<unsigned, rapidjson::FileReadStream> text(bytes);
+    result =
+        rapidjson::GenericReader<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>().Parse<kFlags>(
+            text, reader);
+  }
   if (!result.IsError() || result.Code() == rapidjson::kParseErrorTermination) {
     return Annotate(reader.fault(), path.native());
   }
