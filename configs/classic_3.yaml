@@ -11,6 +11,7 @@ temporal:
   gamma: 0.99
   updates_per_generation: 50
   ippo:
+    exact_iterations: 0
     learning_rate: 0.01
     anneal_learning_rate: true
     epochs: 2

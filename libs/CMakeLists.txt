@@ -26,7 +26,7 @@ set_source_files_properties(base/host.cc
 
 agon_library(agon_math
   SOURCES math/dense.cc math/distributions.cc math/interval.cc math/match_statistics.cc
-    math/simd.cc math/softmax.cc
+    math/ratings.cc math/simd.cc math/softmax.cc
   PUBLIC agon_base)
 target_include_directories(agon_math SYSTEM PRIVATE ${AGON_BOOST_INCLUDE})
 
@@ -36,11 +36,11 @@ agon_library(agon_temporal_logic
   PUBLIC agon_base)
 
 agon_library(agon_games
-  SOURCES games/chance.cc games/conformance.cc games/information_checker.cc games/move_list.cc
+  SOURCES games/action_places.cc games/random_play.cc games/chance.cc games/conformance.cc games/information_checker.cc games/move_list.cc
     games/moves.cc games/registry.cc games/rule_options.cc
     games/board/breakthrough.cc games/board/connect_four.cc games/board/go.cc games/board/hex.cc
     games/board/othello.cc games/board/sgf.cc games/board/square_symmetries.cc
-    games/board/tic_tac_toe.cc
+    games/board/go_scoring.cc games/board/sgf_reader.cc games/board/tic_tac_toe.cc
     games/dice/pig.cc
     games/gambit/extensive_form.cc games/gambit/game_file.cc games/gambit/game_tree.cc
     games/gambit/scanner.cc games/gambit/strategic_form.cc
@@ -53,12 +53,12 @@ agon_library(agon_games
     games/worlds/temporal_game.cc games/worlds/territory.cc
   PUBLIC absl::function_ref agon_math agon_temporal_logic)
 
-agon_library(agon_plugins SOURCES plugins/flags.cc plugins/loader.cc plugins/watched.cc
+agon_library(agon_plugins SOURCES plugins/engine_flags.cc plugins/flags.cc plugins/loader.cc plugins/watched.cc
   PUBLIC agon_games
   PRIVATE ${CMAKE_DL_LIBS})
 
 agon_library(agon_search
-  SOURCES search/chance_survey.cc search/evaluation_cache.cc search/evaluation_queue.cc
+  SOURCES search/analysis.cc search/chance_survey.cc search/evaluation_cache.cc search/evaluation_queue.cc
     search/gumbel.cc
     search/rollout_evaluator.cc search/search.cc search/search_memory.cc search/tree.cc
     search/values.cc
@@ -86,13 +86,14 @@ target_compile_options(agon_solvers PRIVATE ${for_hash_maps})
 agon_library(agon_nn
   SOURCES nn/board_model.cc nn/checkpoint.cc nn/folding.cc nn/graph.cc nn/graph_text.cc
     nn/model_file.cc nn/parameters.cc nn/positions.cc nn/residual_network.cc nn/safetensors.cc
-    nn/cpu/calibration.cc nn/cpu/cpu_network.cc nn/cpu/plain_layers.cc
+    nn/cpu/calibration.cc nn/cpu/cpu_network.cc nn/cpu/fused_backend.cc
+    nn/cpu/onednn_backend.cc nn/cpu/plain_layers.cc nn/rows/avx2.cc nn/rows/avx512.cc nn/rows/kernels.cc
     nn/small/kernels.cc nn/small/small_network.cc nn/small/storage.cc
   PUBLIC agon_search
   PRIVATE DNNL::dnnl gomp)  # oneDNN's thread count is set through its OpenMP runtime.
 
 agon_library(agon_play
-  SOURCES play/batched_play.cc play/contestant.cc play/game_episode.cc play/gtp.cc play/match.cc
+  SOURCES play/batched_play.cc play/contestant.cc play/engine.cc play/game_episode.cc play/match.cc
     play/network_policy.cc play/policy.cc play/search_policy.cc play/table_model.cc
     play/table_scheduler.cc
   PUBLIC agon_nn agon_solvers)
@@ -106,17 +107,30 @@ set_target_properties(agon_player PROPERTIES EXPORT_NAME player)
 add_library(Agon::player ALIAS agon_player)
 unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
+agon_library(agon_gtp
+  SOURCES play/gtp/board.cc play/gtp/clock.cc play/gtp/engine_process.cc play/gtp/go_commands.cc
+    play/gtp/outside_engine.cc play/gtp/protocol.cc play/gtp/server.cc
+  PUBLIC agon_play agon_plugins)
+agon_compile_in_batches(agon_gtp)
+
+agon_library(agon_onnx PCH agon_proto_pch SOURCES nn/onnx.cc PUBLIC agon_nn agon_proto)
+
 # Learning that needs no LibTorch.
 agon_library(agon_small_learn
-  SOURCES learn/kernel_trainer.cc learn/ppo.cc learn/ppo_math.cc learn/q_learning.cc
+  SOURCES learn/tower.cc learn/kernel_trainer.cc learn/ppo.cc learn/ppo_math.cc learn/q_learning.cc
     learn/sep_cma.cc learn/small_gradients.cc
   PUBLIC agon_play)
 
 # These let loops be vectorised, with fused multiply-adds where a function's target has them.
 set(AGON_VECTOR_OPTIONS -O3 -fno-trapping-math -fno-math-errno -ffp-contract=fast)
 set_source_files_properties(games/predator_prey/senses.cc learn/kernel_trainer.cc
-  learn/small_gradients.cc math/dense.cc nn/small/kernels.cc solvers/phantom/abrupt.cc
+  learn/tower.cc learn/small_gradients.cc math/dense.cc nn/cpu/calibration.cc
+  nn/cpu/fused_backend.cc nn/cpu/plain_layers.cc nn/small/kernels.cc solvers/phantom/abrupt.cc
   PROPERTIES COMPILE_OPTIONS "${AGON_VECTOR_OPTIONS}")
+# These two run only on a CPU that has been found to have their instructions.
+set_source_files_properties(nn/rows/avx2.cc PROPERTIES COMPILE_OPTIONS "-O2;-mavx2;-mfma")
+set(avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mavx512vnni -mavx512bf16 -mfma)
+set_source_files_properties(nn/rows/avx512.cc PROPERTIES COMPILE_OPTIONS "-O2;${avx512}")
 
 agon_library(agon_devices
   SOURCES devices/device_names.cc devices/gpu_claim.cc devices/gpu_survey.cc
@@ -126,13 +140,15 @@ agon_library(agon_devices
 
 # All that includes LibTorch's headers.
 agon_library(agon_learn
-  SOURCES learn/adamw.cc learn/device_trial.cc learn/muon.cc learn/network_trainer.cc
+  SOURCES learn/adamw.cc learn/device_trial.cc learn/fused_chains.cc learn/muon.cc learn/network_trainer.cc
     learn/torch_trainer.cc
     nn/torch/device.cc nn/torch/device_stream.cc nn/torch/torch_graph.cc nn/torch/torch_network.cc
     nn/torch/torch_tensors.cc
   PUBLIC agon_small_learn
-  PRIVATE ${CMAKE_DL_LIBS} torch)
+  PRIVATE ${CMAKE_DL_LIBS} gomp torch)
 agon_compile_in_batches(agon_learn)
+# LibTorch's parallel loops are inline, and without this run on one thread.
+set_source_files_properties(learn/fused_chains.cc PROPERTIES COMPILE_OPTIONS -fopenmp)
 
 # All that links LibTorch's CUDA half. It is loaded only for a GPU, so that the programs also start
 # with a PyTorch that has none. CUDA's runtime is whichever that PyTorch brings.
@@ -207,4 +223,4 @@ agon_library(agon_client PCH agon_grpc_pch
     client/launcher.cc client/local_cluster.cc client/local_devices.cc
     client/model_source.cc client/named_match.cc client/nashconv_run.cc client/presets.cc
     client/run_copy.cc client/run_lock.cc client/run_queries.cc client/submission.cc client/verify.cc
-  PUBLIC agon_local_store agon_methods agon_remote_store)
+  PUBLIC agon_gtp agon_local_store agon_methods agon_remote_store)

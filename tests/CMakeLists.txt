@@ -52,6 +52,8 @@ agon_test(agon-unit-tests
     libs/schedule/artifact_cache_test.cc libs/schedule/lease_table_test.cc
     libs/search/gumbel_test.cc libs/math/match_statistics_test.cc libs/search/search_test.cc
     libs/search/chance_and_players_test.cc libs/games/gambit_test.cc
+    libs/games/sgf_and_places_test.cc libs/math/ratings_test.cc libs/play/engine_test.cc
+    libs/methods/derived_defaults_test.cc
     libs/solvers/brute_force_test.cc libs/solvers/hidden_world_test.cc
     libs/solvers/policy_file_test.cc libs/solvers/reference_values_test.cc
     libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc
@@ -69,7 +71,7 @@ set_tests_properties(CpuNetwork.OnAnotherThreadWithAvx PROPERTIES ENVIRONMENT ON
 agon_test(agon-training-tests
   SOURCES libs/methods/alphazero/training_test.cc libs/methods/coevolution/training_test.cc
     libs/methods/temporal/training_test.cc libs/learn/network_trainer_test.cc
-    libs/learn/small_learners_test.cc libs/learn/small_trainer_test.cc
+    libs/learn/small_learners_test.cc libs/learn/small_trainer_test.cc libs/learn/tower_test.cc
     libs/methods/temporal/legal_actions_test.cc extending/architecture_test.cc support/test_cluster.cc
   PRIVATE agon_agent agon_coordinator agon_learner_tasks agon_local_store agon_methods
     agon_report agon_worker_tasks)
@@ -97,7 +99,7 @@ agon_test(agon-e2e-tests
     e2e/monitoring_test.cc e2e/nashconv_test.cc e2e/plugin_test.cc e2e/report_test.cc
     e2e/stored_runs_test.cc e2e/toolchain_test.cc e2e/device_test.cc e2e/package_test.cc
     e2e/figures_test.cc e2e/isolation_test.cc e2e/run_safety_test.cc e2e/dice_and_players_test.cc
-    e2e/any_match_test.cc e2e/equilibrium_test.cc
+    e2e/any_match_test.cc e2e/equilibrium_test.cc e2e/engines_test.cc e2e/browser_game_test.cc
   PRIVATE agon_devices agon_nn agon_rpc)
 add_library(agon_fake_driver SHARED support/fake_nvidia_driver.cc)
 set_target_properties(agon_fake_driver PROPERTIES

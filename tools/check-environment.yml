@@ -11,6 +11,7 @@ dependencies:
       - grpcio-tools>=1.70,<2
       - ltlf2dfa>=2,<3
       - numpy<3
+      - onnxruntime>=1.20,<2
       - safetensors<1
       - tensorboard>=2.20,<3
       - torch==2.11.0  # The wheel is installed beside it, so it is the version in pyproject.toml.

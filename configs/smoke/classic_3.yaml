@@ -7,3 +7,4 @@ temporal:
   total_timesteps: 2048
   updates_per_generation: 4
   satisfaction: {episodes: 64}
+  ippo: {exact_iterations: 0}

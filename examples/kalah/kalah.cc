@@ -126,7 +126,8 @@ class Kalah final : public agon::Game {
               .move_cap = kMoveCap,
               .rows = 2,
               .columns = kHoles,
-              .planes = kPlanes}),
+              .planes = kPlanes,
+              .won_on_points = true}),
         seeds_(seeds) {}
 
   std::unique_ptr<agon::State> NewState() const override {

@@ -12,40 +12,60 @@ import torch
 from safetensors import safe_open
 from torch.nn import functional
 
+ACTIVATIONS = {"none": torch.clone, "relu": torch.relu, "tanh": torch.tanh}
+
 
 class AgonError(RuntimeError):
     """A failure that Agon reported."""
 
 
 class Network:
-    """The forward pass. docs/formats.md describes the tensors."""
+    """The forward pass of the checkpoint's graph. docs/formats.md describes it and its tensors."""
 
     def __init__(self, path: str) -> None:
         with safe_open(path, framework="pt") as file:
             metadata = file.metadata() or {}
-            if "blocks" not in metadata:
-                raise AgonError(f"{path} is not the checkpoint of a board game")
+            if "graph" not in metadata:
+                raise AgonError(f"{path} is not a board game's checkpoint of format 2")
             self.game = metadata["game"]
-            self.blocks = int(metadata["blocks"])
+            self.graph = json.loads(metadata["graph"])
             self.weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
 
-    def convolve(self, layer: str, x: torch.Tensor) -> torch.Tensor:
-        parts = ("running_mean", "running_var", "weight", "bias")
-        x = functional.conv2d(x, self.weights[f"{layer}.conv.weight"], padding="same")
-        return functional.batch_norm(x, *(self.weights[f"{layer}.norm.{part}"] for part in parts))
+    def operate(self, layer: dict[str, Any], x: torch.Tensor) -> torch.Tensor:
+        """A board is [batch, row, column, channel]."""
 
-    def dense(self, layer: str, x: torch.Tensor) -> torch.Tensor:
-        return functional.linear(x, self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"])
+        def part(suffix: str) -> torch.Tensor:
+            return self.weights[f"{layer['name']}.{suffix}"]
 
-    def __call__(self, planes: torch.Tensor, actions: int) -> tuple[torch.Tensor, torch.Tensor]:
+        match layer["operation"]:
+            case "convolution":
+                x = functional.conv2d(x.permute(0, 3, 1, 2), part("conv.weight"), padding="same")
+                names = ("running_mean", "running_var", "weight", "bias")
+                x = functional.batch_norm(x, *(part(f"norm.{name}") for name in names))
+                return x.permute(0, 2, 3, 1)
+            case "dense":
+                return functional.linear(x.flatten(1), part("weight"), part("bias"))
+            case "global_pool":
+                return x.mean((1, 2))
+            case "gather":  # The index -1 then finds a zero.
+                return functional.pad(x.flatten(1), (0, 1))[:, layer["indices"]]
+        raise AgonError(f"this example has no {layer['operation']}")
+
+    def __call__(self, planes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """From [batch, row, column, plane] to each action's logit, and the mover's value."""
-        x = self.convolve("stem", planes.permute(0, 3, 1, 2)).relu()
-        for block in range(self.blocks):
-            inner = self.convolve(f"blocks.{block}.first", x).relu()
-            x = (x + self.convolve(f"blocks.{block}.second", inner)).relu()
-        x = self.convolve("head", x).relu().permute(0, 2, 3, 1).flatten(1)
-        output = self.dense("output", self.dense("hidden", x).relu())
-        return output[:, :actions], output[:, actions].tanh()
+        results = [planes]
+        for layer in self.graph["layers"]:
+            x = self.operate(layer, results[layer["input"]])
+            if "addend" in layer:
+                x = x + results[layer["addend"]]
+            results.append(ACTIVATIONS[layer["activation"]](x))
+        outputs = {
+            output["name"]: results[output["layer"]]
+            .flatten(1)
+            .narrow(1, output["first"], output["count"])
+            for output in self.graph["outputs"]
+        }
+        return outputs["policy"], outputs["value"][:, 0].tanh()
 
 
 def replay(game: str, positions: list[str]) -> list[dict[str, Any]]:
@@ -68,7 +88,7 @@ def main() -> None:
         if state["planes"] is None:
             raise AgonError("the game is over" if state["terminal"] else "chance moves next")
         planes = torch.tensor([state["planes"]], dtype=torch.float32)
-        logits, values = network(planes, state["num_actions"])
+        logits, values = network(planes)
         policy = logits[0, state["legal_actions"]].softmax(0).tolist()
         moves = dict(zip(state["legal_moves"], policy, strict=True))
         print(json.dumps({"value": values.item(), "policy": moves}))

@@ -57,6 +57,16 @@ struct Symmetry {
   std::vector<Action> actions;  // Action a becomes actions[a]. Chance's are included.
 };
 
+// Where on the board an action is played.
+struct ActionPlace {
+  static constexpr int kOffBoard = -1;
+
+  // row * columns + column, as the mover's encoding shows the board.
+  int cell = kOffBoard;
+  // Tells apart the actions at one cell, such as the ways in which a piece can go. Counted from 0.
+  int kind = 0;
+};
+
 struct GameInfo {
   // The name with every rule option spelled out, as GameOptions::Spec gives it.
   std::string spec;
@@ -89,6 +99,16 @@ struct GameInfo {
   // Set it if a player cannot see all of a position, and override State::InformationState.
   bool hidden_information = false;
 
+  // The rest let a network learn more from each game.
+
+  // One for each of the players' actions. If the first actions are the cells in order, and each
+  // fills its cell, Agon finds that out by itself.
+  std::vector<ActionPlace> action_places = {};
+  // With two players: whoever ends with more points wins, so a larger margin is a safer win.
+  bool won_on_points = false;
+  // With two players: set it if the game overrides State::Owners.
+  bool has_owners = false;
+
   int encoding_size() const { return rows * columns * planes; }
   int num_all_actions() const { return num_actions + num_chance_actions; }
 };
@@ -99,7 +119,7 @@ Payoffs PayoffsOf(const GameInfo& info);
 // The winner gets 1, and the others share a loss of 1. Without a winner, all get 0.
 PerPlayer<double> WinnerTakesAll(Player winner, int players);
 
-// A position. Implement it by deriving from CopyableState.
+// A position. Implement it by deriving from CopyableState. One thread uses it at a time.
 class State {
  public:
   virtual ~State() = default;
@@ -134,6 +154,10 @@ class State {
   // By default, 1 for having won. A game of two players may override either function.
   virtual PerPlayer<float> AllScores() const;
   virtual std::array<float, 2> Scores() const;
+
+  // Once the game has ended: writes who holds each cell, or kNobody. Cells are numbered as in the
+  // encoding, which must not turn the board round for one player.
+  virtual void Owners(std::span<Player> owners) const;
 
   // The whole position, for people.
   virtual std::string ToString() const = 0;

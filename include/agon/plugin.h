@@ -17,7 +17,7 @@
 namespace agon {
 
 // Raised whenever plug-ins must be built again for these headers.
-inline constexpr int kPluginInterface = 3;
+inline constexpr int kPluginInterface = 4;
 
 // The options of a game, as in "kalah(seeds=3)". Agon refuses those that are not read.
 class GameOptions {

@@ -61,6 +61,10 @@ void ChildProcess::Signal(int number) const {
   if (!exit_status_) kill(pid_, number);
 }
 
+void ChildProcess::SignalGroup(int number) const {
+  if (!exit_status_) kill(-pid_, number);
+}
+
 std::optional<int> ChildProcess::Wait(absl::Duration timeout) {
   const absl::Time deadline = SteadyNow() + timeout;
   while (!exit_status_) {

@@ -41,6 +41,8 @@ class ChildProcess {
   pid_t pid() const { return pid_; }
 
   void Signal(int number) const;
+  // The same, and to whatever it has started. Nothing once it has been seen to end.
+  void SignalGroup(int number) const;
 
   // The exit status, or 128 plus the fatal signal; nothing if it still runs after `timeout`.
   std::optional<int> Wait(absl::Duration timeout);

@@ -8,7 +8,10 @@
 #include "base/text.h"
 #include "client/model_source.h"
 #include "games/registry.h"
+#include "play/engine.h"
 #include "play/game_episode.h"
+#include "play/gtp/outside_engine.h"
+#include "play/gtp/protocol.h"
 #include "search/searchable.h"
 
 namespace agon {
@@ -16,32 +19,62 @@ namespace {
 
 // Threads take whole rounds, and the test is asked after each in order.
 constexpr int kRoundRotations = 8;
+constexpr int kEngineRoundRotations = 2;
+
+constexpr int kUsualMatchSimulations = 200;
 
 // What each thread makes its contestant from.
 struct Entrant {
-  // Null for a fixed opponent.
+  std::string name;
+  // Null for a fixed opponent or an outside engine.
   std::shared_ptr<const TrainedModel> model;
-  int simulations = 0;
+  Effort effort;
 
-  std::unique_ptr<Contestant> Enter(const Environment& environment) const {
-    return model ? model->Enter(simulations) : FixedOpponent(environment.game(), simulations);
+  // Whether it takes its time over one game after another.
+  bool is_engine() const {
+    return model ? effort.seconds && model->board_model() != nullptr : gtp::IsOutsideEngine(name);
+  }
+
+  absl::StatusOr<std::unique_ptr<Contestant>> Enter(const Environment& environment,
+                                                    const std::stop_token& stop) const {
+    const int simulations = effort.simulations.value_or(0);
+    if (!is_engine())
+      return model ? model->Enter(simulations) : FixedOpponent(environment.game(), simulations);
+    if (!model) return gtp::OutsideEngine(*environment.game(), name, stop);
+    const BoardModel& network = *model->board_model();
+    return EngineContestant(std::make_shared<Engine>(network, network.precision(), effort));
   }
 };
 
-absl::StatusOr<Entrant> LoadEntrant(const ClientOptions& client, const std::string& name,
-                                    const std::string& game, int simulations) {
+Effort EffortOf(const MatchOptions& options, size_t player) {
+  const bool apart = player == 1 && options.second_simulations >= 0;
+  const int simulations = apart ? options.second_simulations : options.simulations;
+  Effort effort;
+  if (options.seconds > 0) effort.seconds = options.seconds;
+  if (simulations >= 0 || !effort.seconds)
+    effort.simulations = simulations < 0 ? kUsualMatchSimulations : simulations;
+  return effort;
+}
+
+absl::StatusOr<Entrant> LoadEntrant(const ClientOptions& client, const MatchOptions& options,
+                                    size_t player) {
+  const std::string& name = options.players[player];
   if (const std::optional<int> rollouts = OpponentRollouts(name))
-    return Entrant{nullptr, *rollouts};
+    return Entrant{name, nullptr, {.simulations = rollouts}};
   if (name.starts_with("rollouts:")) {
     return absl::InvalidArgumentError(
         absl::StrCat("rollouts:N needs an N from 1 to ", kMaxRollouts, ", not ", Quote(name)));
   }
-  AGON_ASSIGN_OR_RETURN(auto model, LoadTrainedModel(client, name, game));
-  return Entrant{std::move(model), simulations};
+  if (gtp::IsOutsideEngine(name)) {
+    AGON_RETURN_IF_ERROR(gtp::CommandOf(name).status());
+    return Entrant{name};
+  }
+  AGON_ASSIGN_OR_RETURN(auto model, LoadTrainedModel(client, name, options.game));
+  return Entrant{name, std::move(model), EffortOf(options, player)};
 }
 
-absl::StatusOr<std::shared_ptr<const Environment>> CommonGame(
-    const MatchOptions& options, const std::array<Entrant, 2>& entrants) {
+absl::StatusOr<std::shared_ptr<const Environment>> CommonGame(const MatchOptions& options,
+                                                              std::span<const Entrant> entrants) {
   std::shared_ptr<const Environment> common;
   if (TraitsOf(options.game).value_or(Traits()).simultaneous) {
     return absl::InvalidArgumentError(
@@ -67,8 +100,12 @@ absl::StatusOr<std::shared_ptr<const Environment>> CommonGame(
 }
 
 absl::Status CheckCanPlay(const Environment& environment, const Entrant& entrant) {
-  const bool searches =
-      entrant.simulations > 0 && (!entrant.model || entrant.model->board_model() != nullptr);
+  if (!entrant.model && entrant.is_engine()) {
+    if (const Game* game = environment.game()) return gtp::CheckFitsProtocol(game->info());
+    return absl::InvalidArgumentError("an outside engine needs a game with turns");
+  }
+  const bool searches = entrant.effort.simulations != 0 &&
+                        (!entrant.model || entrant.model->board_model() != nullptr);
   if (!searches) return absl::OkStatus();
   if (const Game* game = environment.game()) return CheckSearchable(game->info());
   return absl::InvalidArgumentError("rollouts:N needs a game with turns; play against random");
@@ -88,20 +125,23 @@ absl::StatusOr<MatchTally> PlayOnThreads(const Environment& game,
                                          const MatchOptions& options) {
   using Games = absl::StatusOr<std::vector<Rotation>>;
   const int rotations = RotationsFor(game.info(), options.games);
-  const int count = (rotations + kRoundRotations - 1) / kRoundRotations;
+  // Engines fill no batches, and short rounds keep every thread busy to the end.
+  const int length =
+      std::ranges::any_of(entrants, &Entrant::is_engine) ? kEngineRoundRotations : kRoundRotations;
+  const int count = (rotations + length - 1) / length;
   std::vector<std::promise<Games>> promises(count);
   std::vector<std::future<Games>> rounds(count);
   std::ranges::transform(promises, rounds.begin(), &std::promise<Games>::get_future);
   std::atomic<int> next = 0;
   const auto work = [&](const std::stop_token& stop) {
     for (int index = next++; index < count && !stop.stop_requested(); index = next++) {
-      promises[index].set_value(CatchExceptions([&] {
-        const std::unique_ptr<Contestant> first = entrants[0].Enter(game);
-        const std::unique_ptr<Contestant> second = entrants[1].Enter(game);
-        const int done = index * kRoundRotations;
+      promises[index].set_value(CatchExceptions([&]() -> Games {
+        AGON_ASSIGN_OR_RETURN(const auto first, entrants[0].Enter(game, stop));
+        AGON_ASSIGN_OR_RETURN(const auto second, entrants[1].Enter(game, stop));
+        const int done = index * length;
         return PlayRound(game, *first, *second,
                          {static_cast<uint64_t>(options.seed), done,
-                          std::min(kRoundRotations, rotations - done), options.opening_moves},
+                          std::min(length, rotations - done), options.opening_moves},
                          stop);
       }));
     }
@@ -124,13 +164,13 @@ absl::StatusOr<MatchTally> PlayOnThreads(const Environment& game,
 
 absl::StatusOr<MatchReport> PlayNamedMatch(const ClientOptions& client,
                                            const MatchOptions& options) {
-  std::array<Entrant, 2> entrants;
-  AGON_ASSIGN_OR_RETURN(entrants[0],
-                        LoadEntrant(client, options.players[0], options.game, options.simulations));
-  const int second_simulations =
-      options.second_simulations < 0 ? options.simulations : options.second_simulations;
-  AGON_ASSIGN_OR_RETURN(entrants[1],
-                        LoadEntrant(client, options.players[1], options.game, second_simulations));
+  if (options.players.size() > 2 && (options.second_simulations >= 0 || options.stop_early)) {
+    return absl::InvalidArgumentError("--second-simulations and --stop-early are for two players");
+  }
+  std::vector<Entrant> entrants(options.players.size());
+  for (size_t player = 0; player < entrants.size(); ++player) {
+    AGON_ASSIGN_OR_RETURN(entrants[player], LoadEntrant(client, options, player));
+  }
   AGON_ASSIGN_OR_RETURN(const auto game, CommonGame(options, entrants));
   if (game->info().seats == 2 && options.games % 2 != 0) {
     return absl::InvalidArgumentError("--games must be even: games come in pairs");
@@ -139,8 +179,15 @@ absl::StatusOr<MatchReport> PlayNamedMatch(const ClientOptions& client,
   MatchOptions settled = options;
   AGON_ASSIGN_OR_RETURN(settled.opening_moves, OpeningMoves(*game, options.opening_moves));
   settled.test = ScaledTo(game->info(), options.test);
-  AGON_ASSIGN_OR_RETURN(MatchTally tally, PlayOnThreads(*game, entrants, settled));
-  return MatchReport{game->info(), std::move(tally), settled.test};
+  MatchReport report{.game = game->info(), .test = settled.test};
+  for (int first = 0; first < std::ssize(entrants); ++first) {
+    for (int second = first + 1; second < std::ssize(entrants); ++second) {
+      AGON_ASSIGN_OR_RETURN(MatchTally tally,
+                            PlayOnThreads(*game, {entrants[first], entrants[second]}, settled));
+      report.meetings.push_back({first, second, std::move(tally)});
+    }
+  }
+  return report;
 }
 
 }  // namespace agon

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <string>
+#include <vector>
 
 #include "base/host.h"
 #include "client/client_options.h"
@@ -10,12 +10,16 @@
 namespace agon {
 
 struct MatchOptions {
-  // Each is a model, a table, "random" or "rollouts:N".
-  std::array<std::string, 2> players;
-  // Needed only if neither is a model.
+  // At least two. Each is a model, a table, "random", "rollouts:N", "gtp:COMMAND" or "engine:NAME".
+  std::vector<std::string> players;
+  // Needed only if none is a model.
   std::string game;
+  // For each two players.
   int games = 200;
-  int simulations = 200;
+  // -1 gives 200, or no limit if there are `seconds`.
+  int simulations = -1;
+  // For each move of a model that searches. 0 is no limit.
+  double seconds = 0;
   // The second model's, or -1 for the same.
   int second_simulations = -1;
   // For games with turns. -1 gives 4, or none if the games vary by themselves.
@@ -28,13 +32,22 @@ struct MatchOptions {
 };
 
 struct MatchReport {
+  // Indices into the players.
+  struct Meeting {
+    int first = 0;
+    int second = 0;
+    MatchTally tally;
+  };
+
   EnvironmentInfo game;
-  MatchTally tally;
+  // Every player meets each later one.
+  std::vector<Meeting> meetings;
   // As it applies to that game.
   SequentialTest test;
 };
 
-// Plays on this machine. The result does not depend on the number of threads.
+// Plays on this machine. Without a limit of time, the result does not depend on the number of
+// threads.
 absl::StatusOr<MatchReport> PlayNamedMatch(const ClientOptions& client,
                                            const MatchOptions& options);
 

@@ -19,9 +19,10 @@ absl::StatusOr<ConfigBuilder> ReadConfig(const std::string& name) {
 }
 
 absl::StatusOr<v1::Config> ResolveConfig(ConfigBuilder builder,
-                                         const std::vector<std::string>& overrides) {
+                                         const std::vector<std::string>& overrides,
+                                         std::string_view initial_model) {
   for (const std::string& assignment : overrides) builder.Override(assignment);
-  return AllMethods().Resolve(std::move(builder));
+  return AllMethods().ResolveNew(std::move(builder), initial_model);
 }
 
 absl::StatusOr<v1::Config> LoadConfig(const std::string& name,

@@ -21,7 +21,8 @@ absl::StatusOr<v1::Config> LoadConfig(const std::string& name,
 // LoadConfig's two steps.
 absl::StatusOr<ConfigBuilder> ReadConfig(const std::string& name);
 absl::StatusOr<v1::Config> ResolveConfig(ConfigBuilder builder,
-                                         const std::vector<std::string>& overrides);
+                                         const std::vector<std::string>& overrides,
+                                         std::string_view initial_model = "");
 
 // Refuses what a run would find to be too large only later. Memory is checked for a local run.
 absl::Status CheckFeasible(const v1::Config& config, bool local);

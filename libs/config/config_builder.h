@@ -43,6 +43,9 @@ class ConfigBuilder {
   // Only the keys that were given, or the faults that reading them has found.
   absl::StatusOr<v1::Config> Written() const;
 
+  // The keys so far, for defaults that the schema cannot express.
+  v1::Config& draft() { return config_; }
+
  private:
   // Says where a node is.
   using Locator = std::function<std::string(const YamlNode&)>;

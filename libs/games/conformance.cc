@@ -39,6 +39,20 @@ absl::Status CheckPlayersAndPayoffs(const GameInfo& info) {
       "zero_sum needs several players and, if there are two, a min that is -max");
 }
 
+absl::Status CheckAidsToLearning(const GameInfo& info) {
+  constexpr int kMostKinds = 1024;
+  const auto on_board = [&](const ActionPlace& place) {
+    return place.cell >= ActionPlace::kOffBoard && place.cell < info.rows * info.columns &&
+           place.kind >= 0 && place.kind < kMostKinds;
+  };
+  AGON_RETURN_IF_ERROR(Require(
+      info.action_places.empty() || (std::ssize(info.action_places) == info.num_actions &&
+                                     std::ranges::all_of(info.action_places, on_board)),
+      "action_places needs, for each action, a cell or kOffBoard, and a kind from 0 to 1023"));
+  return Require((!info.won_on_points && !info.has_owners) || (info.players == 2 && !info.payoffs),
+                 "won_on_points and has_owners need two players, and no payoffs of their own");
+}
+
 absl::Status CheckDeclarations(const Game& game) {
   const GameInfo& info = game.info();
   AGON_RETURN_IF_ERROR(CheckSizes(info));
@@ -81,7 +95,10 @@ class Checker {
     information_.StartGame();
     for (int chance_moves = 0; chance_moves < kMostChanceMovesInARow;) {
       AGON_RETURN_IF_ERROR(CheckScores());
-      if (state_->outcome()) return CheckReturns();
+      if (state_->outcome()) {
+        AGON_RETURN_IF_ERROR(CheckOwners());
+        return CheckReturns();
+      }
       AGON_RETURN_IF_ERROR(CheckMoves());
       const bool by_chance = state_->mover() == kChance;
       chance_moves = by_chance ? chance_moves + 1 : 0;
@@ -138,8 +155,31 @@ class Checker {
       return Require(state_->moves_played() < info_.move_cap || ChanceMoves(*state_),
                      "the move cap is not kept");
     }
+    AGON_RETURN_IF_ERROR(
+        Require(!info_.won_on_points || end->end_reason == "move_cap" ||
+                    (end->winner == kNobody) == (scores[0] == scores[1]),
+                "a game that is won_on_points is drawn exactly if the scores are equal"));
     return Require(end->winner == kNobody || scores[end->winner] == std::ranges::max(scores),
                    "wrong point of view: the winner has fewer points than a loser");
+  }
+
+  absl::Status CheckOwners() const {
+    if (!info_.has_owners) return absl::OkStatus();
+    constexpr Player kUnwritten = kMaxPlayers;
+    std::vector<Player> owners(size_t{1} * info_.rows * info_.columns, kUnwritten);
+    std::vector<Player> of_image = owners;
+    state_->Owners(owners);
+    AGON_RETURN_IF_ERROR(
+        Require(std::ranges::min(owners) >= kNobody && std::ranges::max(owners) < info_.players,
+                "Owners must write a player or kNobody for every cell"));
+    for (size_t i = 0; i < images_.size(); ++i) {
+      images_[i]->Owners(of_image);
+      const auto moved = [&](int cell) { return of_image[cell]; };
+      AGON_RETURN_IF_ERROR(
+          Require(std::ranges::equal(owners, info_.symmetries[i].cells, {}, {}, moved),
+                  "wrong symmetry: it changes a cell's owner"));
+    }
+    return absl::OkStatus();
   }
 
   absl::Status CheckReturns() const {
@@ -275,6 +315,7 @@ absl::Status CheckSizes(const GameInfo& info) {
   AGON_RETURN_IF_ERROR(Require(std::min({info.rules_version, info.num_actions, info.move_cap,
                                          info.rows, info.columns, info.planes}) > 0,
                                "the rules' version and every size must be positive"));
+  AGON_RETURN_IF_ERROR(CheckAidsToLearning(info));
   return CheckPlayersAndPayoffs(info);
 }
 

@@ -57,18 +57,26 @@ absl::StatusOr<Action> ParseMove(const Game& game, std::string_view name) {
       absl::StrCat(Quote(name), " is not a move in ", game.info().spec));
 }
 
-absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string_view moves) {
+std::optional<Action> ImpliedPass(const Game& game, const State& state) {
+  if (!game.info().implied_passes || state.outcome()) return std::nullopt;
+  std::vector<Action> legal;
+  state.LegalActions(legal);
+  if (legal.size() == 1 && game.ActionName(legal[0]) == "pass") return legal[0];
+  return std::nullopt;
+}
+
+absl::StatusOr<std::unique_ptr<State>> ReplayMoves(const Game& game, std::string_view moves,
+                                                   std::vector<Action>* played) {
   AGON_ASSIGN_OR_RETURN(const std::vector<Action> actions, ReadMoveList(game, moves));
   std::unique_ptr<State> state = game.NewState();
-  std::vector<Action> legal;
+  const auto play = [&](Action action) {
+    if (played != nullptr) played->push_back(action);
+    return PlayIfLegal(game, *state, action);
+  };
   for (const Action action : actions) {
-    if (game.info().implied_passes && !state->outcome()) {
-      state->LegalActions(legal);
-      if (legal.size() == 1 && legal[0] != action && game.ActionName(legal[0]) == "pass") {
-        state->Play(legal[0]);
-      }
-    }
-    AGON_RETURN_IF_ERROR(PlayIfLegal(game, *state, action));
+    const Action pass = ImpliedPass(game, *state).value_or(action);
+    if (pass != action) AGON_RETURN_IF_ERROR(play(pass));
+    AGON_RETURN_IF_ERROR(play(action));
   }
   return state;
 }

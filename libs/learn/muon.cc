@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ATen/ops/empty.h"
 #include "ATen/ops/stack.h"
 #include "c10/core/GradMode.h"
+#include "math/dense.h"
 
 namespace agon {
 namespace {
@@ -12,23 +14,47 @@ namespace {
 constexpr double kMomentum = 0.95;
 constexpr double kUpdateRms = 0.2;
 
-// A Newton-Schulz step is X <- aX + (bG + cG^2)X, where G = XX^T.
+// A Newton-Schulz step is X <- (a + bG + cG^2)X, where G = XX^T.
 constexpr int kNewtonSchulzSteps = 5;
 constexpr double kNewtonSchulzA = 3.4445;
 constexpr double kNewtonSchulzB = -4.7750;
 constexpr double kNewtonSchulzC = 2.0315;
 
+// On a CPU, LibTorch's BLAS takes three times as long over such small matrices.
+at::Tensor Products(const at::Tensor& left, const at::Tensor& right) {
+  if (!left.is_cpu()) return left.bmm(right);
+  const at::Tensor first = left.contiguous();
+  const at::Tensor second = right.contiguous();
+  const auto rows = static_cast<int>(first.size(1));
+  const auto depth = static_cast<int>(first.size(2));
+  const auto columns = static_cast<int>(second.size(2));
+  at::Tensor products = at::empty({first.size(0), rows, columns}, at::kFloat);
+  for (int64_t i = 0; i < first.size(0); ++i) {
+    Multiply({.left = first.const_data_ptr<float>() + i * rows * depth,
+              .right = second.const_data_ptr<float>() + i * depth * columns,
+              .out = products.mutable_data_ptr<float>() + i * rows * columns,
+              .rows = rows,
+              .depth = depth,
+              .columns = columns});
+  }
+  return products;
+}
+
 // Keeps each matrix's singular vectors, and moves its singular values near 1.
 at::Tensor Orthogonalize(const at::Tensor& matrices) {
   if (matrices.size(1) > matrices.size(2)) return Orthogonalize(matrices.mT()).mT();
   const at::Tensor norms = matrices.square().sum({1, 2}, /*keepdim=*/true).sqrt_();
-  at::Tensor result = matrices.div(norms.add_(1e-7));
+  const at::Tensor start = matrices.div(norms.add_(1e-7));
+  // Each step multiplies X by a small square matrix, so the steps are taken on those alone.
+  at::Tensor gram = Products(start, start.mT());
+  at::Tensor total;
   for (int step = 0; step < kNewtonSchulzSteps; ++step) {
-    const at::Tensor gram = result.bmm(result.mT());
-    const at::Tensor polynomial = gram.baddbmm(gram, gram, kNewtonSchulzB, kNewtonSchulzC);
-    result = result.baddbmm(polynomial, result, kNewtonSchulzA);
+    const at::Tensor factor = Products(gram, gram).mul_(kNewtonSchulzC).add_(gram, kNewtonSchulzB);
+    factor.diagonal(0, 1, 2).add_(kNewtonSchulzA);
+    total = step == 0 ? factor : Products(factor, total);
+    if (step + 1 < kNewtonSchulzSteps) gram = Products(Products(factor, gram), factor);
   }
-  return result;
+  return Products(total, start);
 }
 
 }  // namespace

@@ -16,15 +16,19 @@ class NetworkTrainer {
     double learning_rate = 0;
     double weight_decay = 0;
     double value_weight = 1;
+    // For a network with an ownership output.
+    double ownership_weight = 0;
   };
 
   struct Losses {
-    double policy = 0;  // Cross-entropy over the legal actions.
-    double value = 0;   // Squared error.
+    double policy = 0;     // Cross-entropy over the legal actions.
+    double value = 0;      // Squared error.
+    double ownership = 0;  // Squared error, as a mean over the cells.
   };
 
-  // In kBf16, every layer that holds no output computes in bf16. Weights, batch norm's statistics,
-  // losses and the optimiser stay fp32. bf16 has fp32's range, so losses need no scaling.
+  // In kBf16, layers that hold no output compute in bf16: on a CPU, only convolutions. Weights,
+  // batch norm's statistics, losses and the optimiser stay fp32. bf16 has fp32's range, so losses
+  // need no scaling.
   enum class Arithmetic : uint8_t { kFp32, kBf16 };
 
   static Arithmetic FastestArithmetic(const std::string& device);

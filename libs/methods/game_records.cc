@@ -46,27 +46,27 @@ absl::Status CheckSearch(const GameInfo& info, const State& state,
       absl::StrCat("the search of move ", search.move() + 1, " is malformed"));
 }
 
-absl::Status Replay(const Game& game, const v1::GameRecord& record, const SearchVisitor& visit) {
+absl::Status Replay(const Game& game, const v1::GameRecord& record, const SearchVisitor& visit,
+                    State& state) {
   const int players = game.info().players;
   AGON_RETURN_IF_ERROR(Expect(record.scores_size() == players * record.actions_size(),
                               "it needs each player's score for each move"));
-  const std::unique_ptr<State> state = game.NewState();
   auto search = record.searches().begin();
   for (int move = 0; move < record.actions_size(); ++move) {
     if (search != record.searches().end() && search->move() == move) {
-      AGON_RETURN_IF_ERROR(CheckSearch(game.info(), *state, *search));
-      visit(*state, *search++);
+      AGON_RETURN_IF_ERROR(CheckSearch(game.info(), state, *search));
+      visit(state, *search++);
     }
-    AGON_RETURN_IF_ERROR(PlayIfLegal(game, *state, record.actions(move)));
-    const PerPlayer<float> scores = state->AllScores();
+    AGON_RETURN_IF_ERROR(PlayIfLegal(game, state, record.actions(move)));
+    const PerPlayer<float> scores = state.AllScores();
     AGON_RETURN_IF_ERROR(Expect(
         std::ranges::equal(std::span(scores).first(players), ScoresAfter(record, move, players)),
         "a score differs from the rules'"));
   }
   AGON_RETURN_IF_ERROR(Expect(search == record.searches().end(), "a search belongs to no move"));
-  const std::optional<Outcome> end = state->outcome();
+  const std::optional<Outcome> end = state.outcome();
   if (!end) return absl::DataLossError("it stops before the end of the game");
-  const PerPlayer<double> returns = state->Returns();
+  const PerPlayer<double> returns = state.Returns();
   return Expect(record.end_reason() == end->end_reason && record.outcome() == OutcomeName(*end) &&
                     HasReturns(record, std::span(returns).first(players)),
                 "its result differs from the rules'");
@@ -99,14 +99,17 @@ v1::GameRecord ToRecord(const GameInfo& info, const PlayedGame& played) {
   return record;
 }
 
-absl::Status ReplayRecord(const Game& game, const v1::GameRecord& record,
-                          const SearchVisitor& visit) {
-  return Annotate(Replay(game, record, visit), absl::StrCat("game ", record.id()));
+absl::StatusOr<std::unique_ptr<State>> ReplayRecord(const Game& game, const v1::GameRecord& record,
+                                                    const SearchVisitor& visit) {
+  std::unique_ptr<State> state = game.NewState();
+  AGON_RETURN_IF_ERROR(
+      Annotate(Replay(game, record, visit, *state), absl::StrCat("game ", record.id())));
+  return state;
 }
 
 absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& record,
                                     bool with_boards) {
-  AGON_RETURN_IF_ERROR(ReplayRecord(game, record, [](const auto&...) {}));
+  AGON_RETURN_IF_ERROR(ReplayRecord(game, record, [](const auto&...) {}).status());
   Json moves = Json::array();
   Json scores = Json::array();
   for (int move = 0; move < record.actions_size(); ++move) {

@@ -13,9 +13,9 @@ v1::GameRecord ToRecord(const GameInfo& info, const PlayedGame& played);
 
 using SearchVisitor = std::function<void(const State&, const v1::SearchStatistics&)>;
 
-// Checks the whole record, and shows `visit` each searched position.
-absl::Status ReplayRecord(const Game& game, const v1::GameRecord& record,
-                          const SearchVisitor& visit);
+// Checks the whole record, and shows `visit` each searched position. Gives the last position.
+absl::StatusOr<std::unique_ptr<State>> ReplayRecord(const Game& game, const v1::GameRecord& record,
+                                                    const SearchVisitor& visit);
 
 // The moves by name and the scores by move, once a replay has shown that the record is a legal game
 // that ends as it says.

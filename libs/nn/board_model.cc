@@ -35,7 +35,9 @@ absl::Status CheckFits(const Graph& graph, const GameInfo& game) {
     const GraphOutput* output = graph.FindOutput(name);
     return output != nullptr && output->count == count;
   };
-  if (graph.input_shape() == Shape{game.rows, game.columns, game.planes} &&
+  const bool ownership_fits = graph.FindOutput(kOwnershipOutput) == nullptr ||
+                              has_output(kOwnershipOutput, game.rows * game.columns);
+  if (ownership_fits && graph.input_shape() == Shape{game.rows, game.columns, game.planes} &&
       graph.matrix_order() == MatrixOrder::kOutputsFirst && graph.gru() == kNoLayer &&
       has_output(kPolicyOutput, game.num_actions) && has_output(kValueOutput, ValueCount(game))) {
     return absl::OkStatus();

@@ -12,7 +12,8 @@
 namespace agon {
 
 // A network that guides a search in a game with turns. Its graph reads the game's encoding, has no
-// GRU, and has two outputs: the policy, and ValueCount values from before their tanh.
+// GRU, and has two outputs: the policy, and ValueCount values from before their tanh. It may
+// also have an ownership output.
 struct BoardModel : Network {
   std::shared_ptr<const Game> game;
   int64_t generation = 0;

@@ -49,6 +49,20 @@ FoldedLayer FoldLayer(const Layer& layer, const TensorMap& weights) {
   return folded;
 }
 
+std::vector<bool> LayersInBytes(const Graph& graph) {
+  std::vector<bool> in_bytes(graph.size(), true);
+  for (const Layer& layer : graph.layers()) {
+    if (layer.holds_output && layer.operation == Operation::kDense) in_bytes[layer.input] = false;
+  }
+  for (LayerId id = 1; id < graph.size(); ++id) {
+    const Layer& layer = graph[id];
+    in_bytes[id] = in_bytes[id] && !layer.holds_output && layer.is_linear() &&
+                   layer.activation == Activation::kRelu && in_bytes[layer.input] &&
+                   (layer.addend == kNoLayer || in_bytes[layer.addend]);
+  }
+  return in_bytes;
+}
+
 QuantizedWeights QuantizeWeights(const FoldedLayer& layer, size_t taps) {
   QuantizedWeights quantized;
   const size_t width = layer.weights.size() / layer.bias.size();

@@ -16,6 +16,10 @@ struct FoldedLayer {
 
 FoldedLayer FoldLayer(const Layer& layer, const TensorMap& weights);
 
+// By layer: whether int8 inference holds its result in unsigned bytes. Bytes have no sign, and come
+// only from other bytes. An output is never bytes, and a dense one is computed from fp32.
+std::vector<bool> LayersInBytes(const Graph& graph);
+
 // Weights as integers, and for each output channel the size of one step.
 struct QuantizedWeights {
   std::vector<int8_t> values;

@@ -41,6 +41,12 @@ absl::StatusOr<Shape> ShapeOf(const Layer& layer, int channels, const Shape& gra
       AGON_RETURN_IF_ERROR(Expect(!input.is_board() && graph_input.is_board(),
                                   "broadcasting needs a vector, and a board to spread it over"));
       return Shape{graph_input.rows, graph_input.columns, input.channels};
+    case Operation::kGather:
+      AGON_RETURN_IF_ERROR(
+          Expect(std::ranges::all_of(layer.indices,
+                                     [&](int i) { return i >= kNoIndex && i < input.size(); }),
+                 "it gathers from outside its input"));
+      return Shape{.channels = static_cast<int>(layer.indices.size())};
     default:
       return absl::InvalidArgumentError("a graph has one input");
   }
@@ -75,6 +81,14 @@ LayerId Graph::GlobalPool(std::string name, LayerId input, const LayerOptions& o
 
 LayerId Graph::Broadcast(std::string name, LayerId input, const LayerOptions& options) {
   return Add(std::move(name), Operation::kBroadcast, input, /*channels=*/0, /*kernel=*/0, options);
+}
+
+LayerId Graph::Gather(std::string name, LayerId input, std::vector<int> indices,
+                      const LayerOptions& options) {
+  return TryLayer({options, std::move(name), Operation::kGather, input, /*kernel=*/0,
+                   std::move(indices)},
+                  /*channels=*/0)
+      .value();
 }
 
 void Graph::Output(std::string name, LayerId layer) {

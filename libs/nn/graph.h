@@ -36,6 +36,7 @@ enum class Operation : uint8_t {
   kLayerNorm,    // Over a vector.
   kGlobalPool,   // Each channel's mean over the board.
   kBroadcast,    // Repeats a vector in every cell of the input's board.
+  kGather,       // A vector of chosen values of its input.
 };
 
 enum class Activation : uint8_t { kNone, kRelu, kTanh };
@@ -44,6 +45,7 @@ enum class Activation : uint8_t { kNone, kRelu, kTanh };
 using LayerId = int;
 inline constexpr LayerId kInputLayer = 0;
 inline constexpr LayerId kNoLayer = -1;
+inline constexpr int kNoIndex = -1;
 
 // A layer computes activation(operation(input) + addend).
 struct LayerOptions {
@@ -51,8 +53,10 @@ struct LayerOptions {
   Activation activation = Activation::kNone;
   // No gradient flows from this layer into its input.
   bool detached = false;
-  // Scales the first weights. A checkpoint does not keep it.
+  // A checkpoint keeps neither of these. The first scales what a new layer gives, and the second
+  // is added to each of its first weights.
   double initial_gain = 1;
+  double initial_offset = 0;
 };
 
 struct Layer : LayerOptions {
@@ -62,6 +66,8 @@ struct Layer : LayerOptions {
   LayerId input = kNoLayer;
   // The side of a convolution's kernel, which is odd.
   int kernel = 0;
+  // What a gather takes, in the order row, column, channel. kNoIndex gives 0.
+  std::vector<int> indices;
   Shape input_shape;
   Shape shape;
   // The last layer that needs its result.
@@ -85,6 +91,8 @@ struct GraphOutput {
 // The outputs that players and learners look for.
 inline constexpr const char* kPolicyOutput = "policy";  // A logit for each action.
 inline constexpr const char* kValueOutput = "value";
+// For each cell: 1 if the mover will end up with it, and -1 if the opponent will.
+inline constexpr const char* kOwnershipOutput = "ownership";
 inline constexpr const char* kActionValuesOutput = "action_values";
 
 // How the matrices of dense layers and GRUs are stored.
@@ -107,6 +115,8 @@ class Graph {
   LayerId LayerNorm(std::string name, LayerId input, const LayerOptions& options = {});
   LayerId GlobalPool(std::string name, LayerId input, const LayerOptions& options = {});
   LayerId Broadcast(std::string name, LayerId input, const LayerOptions& options = {});
+  LayerId Gather(std::string name, LayerId input, std::vector<int> indices,
+                 const LayerOptions& options = {});
   // Names all of a layer's result, or a stretch of it.
   void Output(std::string name, LayerId layer);
   void Output(GraphOutput output);

@@ -13,7 +13,7 @@ using Names = std::span<const std::string_view>;
 
 // In the order of their enumerations.
 constexpr auto kOperations = std::to_array<std::string_view>(
-    {"input", "convolution", "dense", "gru", "layer_norm", "global_pool", "broadcast"});
+    {"input", "convolution", "dense", "gru", "layer_norm", "global_pool", "broadcast", "gather"});
 constexpr auto kActivations = std::to_array<std::string_view>({"none", "relu", "tanh"});
 constexpr auto kMatrixOrders = std::to_array<std::string_view>({"outputs_first", "inputs_first"});
 
@@ -36,6 +36,7 @@ Json LayerToJson(const Layer& layer) {
   if (layer.kernel > 0) json["kernel"] = layer.kernel;
   if (layer.addend != kNoLayer) json["addend"] = layer.addend;
   if (layer.detached) json["detached"] = true;
+  if (!layer.indices.empty()) json["indices"] = layer.indices;
   return json;
 }
 
@@ -50,6 +51,7 @@ absl::Status AddLayer(const Json& json, Graph& graph) {
   layer.kernel = json.value("kernel", 0);
   layer.addend = json.value("addend", kNoLayer);
   layer.detached = json.value("detached", false);
+  layer.indices = json.value("indices", std::vector<int>());
   return graph.TryLayer(std::move(layer), json.at("channels")).status();
 }
 

@@ -76,12 +76,16 @@ TensorMap UniformWeights(const Graph& graph, uint64_t seed) {
   for (const Layer& layer : graph.layers()) {
     Rng rng(DeriveSeed(seed, layer.name));
     for (const auto& [name, shape, role] : ParametersOf(layer, graph.matrix_order())) {
-      const bool ones = role == Role::kGain || role == Role::kRunningVariance;
-      std::vector<float>& values = (weights[name] = Tensor::Filled(shape, ones ? 1 : 0)).values;
+      std::vector<float>& values = (weights[name] = Tensor::Filled(shape, 0)).values;
+      if (role == Role::kGain) std::ranges::fill(values, layer.initial_gain);
+      if (role == Role::kRunningVariance) std::ranges::fill(values, 1);
       if (role != Role::kMatrix) continue;
       const double fan_in = static_cast<double>(values.size()) / layer.shape.channels;
-      const double bound = layer.initial_gain / std::sqrt(fan_in);
-      for (float& value : values) value = static_cast<float>(bound * (2 * rng.Uniform() - 1));
+      const double gain = layer.operation == Operation::kConvolution ? 1 : layer.initial_gain;
+      const double bound = gain / std::sqrt(fan_in);
+      for (float& value : values) {
+        value = static_cast<float>(layer.initial_offset + bound * (2 * rng.Uniform() - 1));
+      }
     }
   }
   return weights;

@@ -12,6 +12,8 @@ namespace agon {
 
 // Of both batch and layer normalisation.
 inline constexpr float kNormEpsilon = 1e-5F;
+// A batch's share in batch normalisation's running statistics.
+inline constexpr float kNormMomentum = 0.1F;
 // In PyTorch's order: reset, update, new.
 inline constexpr int kGruGates = 3;
 
@@ -38,7 +40,8 @@ std::vector<Parameter> ParametersOf(const Graph& graph);
 // The multiplications in one forward pass of one position.
 double CountProducts(const Graph& graph);
 
-// Matrices are uniform within initial_gain / sqrt(fan-in). Gains and variances are 1.
+// Matrices are uniform within 1 / sqrt(fan-in), and gains and variances are 1. initial_gain scales
+// a layer's gains if it has any, and otherwise its matrix.
 TensorMap UniformWeights(const Graph& graph, uint64_t seed);
 
 }  // namespace agon

@@ -19,12 +19,13 @@ std::span<T> Grow(std::vector<T>& values, size_t count, T fill) {
 
 size_t SparsePositions::bytes() const {
   return encodings.size() + std::span(shares).size_bytes() + std::span(share_ends).size_bytes() +
-         std::span(values).size_bytes();
+         std::span(values).size_bytes() + movers.size() + owners.size();
 }
 
 std::span<SparsePositions::Share> SparsePositions::Add(const GameInfo& info, const State& state) {
   state.Encode(Grow<uint8_t>(encodings, info.encoding_size(), 0));
   Grow(values, ValueCount(info), 0.0F);
+  movers.push_back(static_cast<int8_t>(state.mover()));
   std::vector<Action> legal;
   state.LegalActions(legal);
   for (const Action action : legal) shares.push_back({action});
@@ -50,6 +51,13 @@ void Positions::Add(const GameInfo& info, const SparsePositions& from, size_t in
   const size_t value_count = ValueCount(info);
   std::ranges::copy(std::span(from.values).subspan(index * value_count, value_count),
                     Grow(values, value_count, 0.0F).begin());
+  const std::span<float> cells =
+      Grow(ownership, info.has_owners ? info.rows * info.columns : 0, kUnknownOwnership);
+  for (size_t cell = 0; cell < from.owners.size(); ++cell) {
+    const float sign = from.owners[cell] == from.movers[index] ? 1 : -1;
+    cells[symmetry == nullptr ? cell : symmetry->cells[cell]] =
+        from.owners[cell] == kNobody ? 0 : sign;
+  }
   ++count;
 }
 

@@ -22,6 +22,9 @@ struct SparsePositions {
   std::vector<uint32_t> share_ends;
   // For each position, ValueCount of them.
   std::vector<float> values;
+  std::vector<int8_t> movers;
+  // If they are one game's, and it has owners: who ended up with each cell.
+  std::vector<int8_t> owners;
 
   size_t size() const { return share_ends.size(); }
   size_t bytes() const;
@@ -33,12 +36,16 @@ struct SparsePositions {
 // The same as a batch for a network, with a policy's row as wide as its output.
 struct Positions {
   static constexpr float kIllegal = -1;
+  static constexpr float kUnknownOwnership = 2;
 
   std::vector<uint8_t> encodings;
   // For each position, each action's probability, or kIllegal.
   std::vector<float> policies;
   // For each position, ValueCount of them.
   std::vector<float> values;
+  // If the game has owners: for each position, the target of kOwnershipOutput, or
+  // kUnknownOwnership.
+  std::vector<float> ownership;
   size_t count = 0;
 
   size_t size() const { return count; }

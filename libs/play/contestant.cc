@@ -46,6 +46,28 @@ class PlainContestant final : public Contestant {
   std::function<std::unique_ptr<Policy>(int)> new_policy_;
 };
 
+class SharedEngine final : public Contestant {
+ public:
+  explicit SharedEngine(std::shared_ptr<Policy> engine) : engine_(std::move(engine)) {}
+
+  std::unique_ptr<Policy> NewPolicy(int /*seat*/) override {
+    return std::make_unique<Proxy>(*engine_);
+  }
+  bool one_game_at_a_time() const override { return true; }
+
+ private:
+  class Proxy final : public Policy {
+   public:
+    explicit Proxy(Policy& engine) : engine_(engine) {}
+    Action Act(Turn& turn) override { return engine_.Act(turn); }
+
+   private:
+    Policy& engine_;
+  };
+
+  std::shared_ptr<Policy> engine_;
+};
+
 class SearchingModel final : public TrainedModel {
  public:
   explicit SearchingModel(BoardModel model)
@@ -89,6 +111,10 @@ std::unique_ptr<Contestant> SearchingContestant(const Game& game,
                                                 std::unique_ptr<Evaluator> network,
                                                 const SearchOptions& search) {
   return std::make_unique<Searcher>(game, std::move(network), search);
+}
+
+std::unique_ptr<Contestant> EngineContestant(std::shared_ptr<Policy> engine) {
+  return std::make_unique<SharedEngine>(std::move(engine));
 }
 
 std::optional<int> OpponentRollouts(std::string_view name) {

@@ -25,6 +25,8 @@ class Contestant {
   virtual std::unique_ptr<Policy> NewPolicy(int seat) = 0;
   // Those of each search. 0 if it does not search.
   virtual int simulations() const { return 0; }
+  // Whether it follows one game at a time, as an engine does.
+  virtual bool one_game_at_a_time() const { return false; }
 };
 
 // One that does not search, and gets its policy for a seat from `new_policy`.
@@ -35,6 +37,9 @@ std::unique_ptr<Contestant> ContestantOf(
 std::unique_ptr<Contestant> SearchingContestant(const Game& game,
                                                 std::unique_ptr<Evaluator> network,
                                                 const SearchOptions& search);
+
+// All its seats share one policy, which follows one game at a time.
+std::unique_ptr<Contestant> EngineContestant(std::shared_ptr<Policy> engine);
 
 inline constexpr int kMaxRollouts = 1'000'000;
 

@@ -30,6 +30,12 @@ struct Finished {
   uint64_t luck_seed = 0;
 };
 
+double ReturnAt(const Table& table, const EnvironmentInfo& info, int seat) {
+  if (!table.resigned) return table.episode->ReturnOf(seat);
+  return table.episode->SeatOf(table.episode->player()) == seat ? info.payoffs.min
+                                                                : info.payoffs.max;
+}
+
 Rotation ScoreRotation(const EnvironmentInfo& info, std::span<const Finished> games) {
   Rotation rotation;
   for (int seat = 0; seat < info.seats; ++seat) {
@@ -94,7 +100,7 @@ absl::StatusOr<std::vector<Rotation>> PlayRound(const Environment& environment, 
   std::vector<Finished> finished(round.rotations * games);
   const auto close = [&](size_t number, const Table& table) {
     for (int seat = 0; seat < info.seats; ++seat) {
-      finished[number].returns[seat] = table.episode->ReturnOf(seat);
+      finished[number].returns[seat] = ReturnAt(table, info, seat);
     }
     finished[number].fingerprint = table.episode->Fingerprint();
     finished[number].luck_seed = table.episode->LuckSeed();
@@ -104,7 +110,8 @@ absl::StatusOr<std::vector<Rotation>> PlayRound(const Environment& environment, 
                       .close = close,
                       .game = environment.game(),
                       .simulations = std::max(first.simulations(), second.simulations()),
-                      .searches_per_table = info.seats};
+                      .searches_per_table = info.seats,
+                      .one_at_a_time = first.one_game_at_a_time() || second.one_game_at_a_time()};
   AGON_RETURN_IF_ERROR(PlayTables(tables, BatchSize(tables), stop));
 
   std::vector<Rotation> rotations;
@@ -136,6 +143,13 @@ void MatchTally::Add(std::span<const Rotation> rotations) {
 
 double MatchTally::MeanReturn() const {
   return return_sum_ / static_cast<double>(results_.wins + results_.draws + results_.losses);
+}
+
+Ratings::Pairing MatchTally::AsPairing(int first, int second) const {
+  const auto games = static_cast<double>(results_.wins + results_.draws + results_.losses);
+  const double distinct_share =
+      static_cast<double>(distinct_rotations()) / static_cast<double>(rotations_);
+  return {first, second, Score().estimate, games * distinct_share};
 }
 
 Json MatchTally::ToJson() const {

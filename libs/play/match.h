@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "math/match_statistics.h"
+#include "math/ratings.h"
 #include "play/contestant.h"
 
 namespace agon {
@@ -78,6 +79,9 @@ class MatchTally {
   int64_t rotations() const { return rotations_; }
   int64_t distinct_rotations() const { return std::ssize(rotations_seen_); }
   int64_t distinct_games() const { return std::ssize(games_seen_); }
+
+  // As evidence of the two players' ratings.
+  Ratings::Pairing AsPairing(int first, int second) const;
 
   // The games' counts, and ScoreAsJson's fields.
   Json ToJson() const;

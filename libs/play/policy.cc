@@ -14,7 +14,8 @@ std::optional<Policy::Question> Table::PlayOn() {
     Policy& policy = *policies[episode->player()];
     if (std::optional<Policy::Question> question = policy.Think(*episode)) return question;
     const Action action = policy.Act(*episode);
-    if (action == Policy::kLeave) break;
+    resigned = action == Policy::kResign;
+    if (resigned || action == Policy::kLeave) break;
     for (const Payout& payout : episode->Play(action)) policies[payout.player]->Receive(payout);
     if (watcher) watcher(policy, action);
   }

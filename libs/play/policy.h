@@ -18,6 +18,8 @@ class Policy {
  public:
   // An action that leaves the episode unfinished.
   static constexpr Action kLeave = -1;
+  // One that also loses it.
+  static constexpr Action kResign = -2;
 
   // A position that must be evaluated before the policy can go on.
   struct Question {
@@ -49,6 +51,8 @@ struct Table {
   std::vector<std::shared_ptr<Policy>> policies;
   // If set, it is called after each action.
   std::function<void(Policy& chooser, Action action)> watcher;
+  // Whether it was left because the player whose turn it is resigned.
+  bool resigned = false;
 
   // Plays on until a policy has a question. Nothing once the episode is over, or has been left.
   std::optional<Policy::Question> PlayOn();

@@ -21,7 +21,7 @@ class Scheduler {
   Scheduler(const Tables& source, size_t batch_size)
       : source_(source),
         batch_size_(batch_size),
-        tables_(std::min(kGamesPerBatchRow * batch_size, source.count)) {
+        tables_(std::min(source.one_at_a_time ? 1 : kGamesPerBatchRow * batch_size, source.count)) {
     for (int index = 0; index < std::ssize(tables_); ++index) {
       StartGame(tables_[index]);
       ready_.push_back(index);

@@ -21,6 +21,7 @@ struct Tables {
   const Game* game = nullptr;
   int simulations = 0;
   int searches_per_table = 1;
+  bool one_at_a_time = false;
 };
 
 // Plays every table on this thread, and opens one as soon as another closes, so that batches have

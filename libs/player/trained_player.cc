@@ -26,7 +26,7 @@ T ValueOrThrow(absl::StatusOr<T> result) {
 }  // namespace
 
 struct TrainedPlayer::Impl {
-  explicit Impl(const BoardModel& model) : engine(model, model.precision(), /*simulations=*/0) {}
+  explicit Impl(const BoardModel& model) : engine(model, model.precision(), Effort()) {}
 
   Engine engine;
 };
@@ -53,9 +53,9 @@ TrainedPlayer::Choice TrainedPlayer::Think(const State& state, int simulations) 
   ThrowIfError(Require(simulations >= 0, "simulations must not be negative"));
   ThrowIfError(SearchMemory(game(), simulations).status());
   Engine& engine = impl_->engine;
-  engine.set_simulations(simulations);
-  const SearchResult result = engine.Analyze(state);
-  const double expected_return = engine.ExpectedReturn(result);
+  engine.set_effort({.simulations = simulations});
+  const Analysis result = engine.Analyze(state);
+  const double expected_return = engine.ExpectedReturn(result.value);
   return {result.best, static_cast<float>(expected_return), result.proven};
 }
 

@@ -29,6 +29,10 @@ class WatchedState final : public State {
     const WatchedCall call(plugin_);
     return inner_->AllScores();
   }
+  void Owners(std::span<Player> owners) const override {
+    const WatchedCall call(plugin_);
+    inner_->Owners(owners);
+  }
   std::string Observation(Player player) const override {
     const WatchedCall call(plugin_);
     return inner_->Observation(player);

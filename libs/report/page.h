@@ -6,4 +6,7 @@ namespace agon {
 // AGON_METHOD_SCRIPTS in place of their methods' scripts.
 extern const char* const kReportPage;
 
+// The page of `agon play --browser`, which draws its boards as the report does.
+extern const char* const kPlayPage;
+
 }  // namespace agon

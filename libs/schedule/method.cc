@@ -104,4 +104,12 @@ absl::StatusOr<v1::Config> Methods::Resolve(ConfigBuilder builder, const v1::Con
   });
 }
 
+absl::StatusOr<v1::Config> Methods::ResolveNew(ConfigBuilder builder,
+                                               std::string_view initial_model) const {
+  AGON_ASSIGN_OR_RETURN(const v1::Config plain, Resolve(builder));
+  AGON_ASSIGN_OR_RETURN(const Method* method, For(plain));
+  method->DeriveDefaults(plain, initial_model, builder.draft());
+  return Resolve(std::move(builder), /*stored=*/nullptr, GameTrial::kSkip);
+}
+
 }  // namespace agon

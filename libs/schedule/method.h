@@ -55,6 +55,12 @@ class Method {
   // and the coordinator does not, so a run's first task should check the same.
   virtual std::vector<ConfigFault> TryGame(const v1::Config& /*config*/) const { return {}; }
 
+  // Gives keys that a new run's config leaves out the values that suit its game. `plain` is the
+  // same config with the schema's defaults, and has passed the checks above. Only clients call it.
+  // `initial_model` is empty unless the run starts from one.
+  virtual void DeriveDefaults(const v1::Config& /*plain*/, std::string_view /*initial_model*/,
+                              v1::Config& /*written*/) const {}
+
   // Faults in a valid config that keep a run from starting, but not a stored one from going on.
   virtual std::vector<ConfigFault> FaultsOfNewRun(const v1::Config& /*config*/) const { return {}; }
 
@@ -137,6 +143,9 @@ class Methods {
   // config of the run that is to go on, if it is not a new one.
   absl::StatusOr<v1::Config> Resolve(ConfigBuilder builder, const v1::Config* stored = nullptr,
                                      GameTrial trial = GameTrial::kPlay) const;
+  // The same for a new run, with its method's derived defaults.
+  absl::StatusOr<v1::Config> ResolveNew(ConfigBuilder builder,
+                                        std::string_view initial_model = "") const;
 
  private:
   // Says which trait the config's game lacks, and which methods would fit.

@@ -40,6 +40,8 @@ std::array<float, 2> State::Scores() const {
   return {winner == 0 ? 1.0F : 0.0F, winner == 1 ? 1.0F : 0.0F};
 }
 
+void State::Owners(std::span<Player> owners) const { std::ranges::fill(owners, kNobody); }
+
 std::string State::Observation(Player /*player*/) const { return ToString(); }
 
 std::string State::InformationState(Player /*player*/) const { return ""; }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "math/softmax.h"
 
@@ -14,20 +15,15 @@ constexpr float kLeastPrior = 1e-30F;
 // Smaller shares are dropped, which keeps the records of wide games small.
 constexpr float kLeastShare = 1e-4F;
 
-// The paper's c_visit and c_scale. Its values span 1 and these span 2.
+// The paper's c_visit and c_scale.
 constexpr int kVisitOffset = 50;
-constexpr float kValueScale = 0.15F;
-
-// The factor in the paper's equation 8: sigma(q) = (c_visit + max N) c_scale q.
-float Sigma(std::span<const GumbelRoot::Move> moves) {
-  const int max_visits = std::ranges::max_element(moves, {}, &GumbelRoot::Move::visits)->visits;
-  return kValueScale * static_cast<float>(kVisitOffset + max_visits);
-}
+constexpr float kValueScale = 0.1F;
 
 }  // namespace
 
 void GumbelRoot::Start(std::span<const float> priors, std::span<const float> sampling_priors,
-                       float value, int candidates, int simulations, Rng& rng) {
+                       float value, int candidates, int simulations, Rng& rng, float least_spread) {
+  least_spread_ = least_spread;
   priors_.clear();
   perturbed_logits_.clear();
   for (size_t i = 0; i < priors.size(); ++i) {
@@ -40,7 +36,7 @@ void GumbelRoot::Start(std::span<const float> priors, std::span<const float> sam
   next_width_ = std::min({candidates, static_cast<int>(priors.size()), std::max(1, simulations)});
   const int phases = std::bit_width(static_cast<unsigned>(next_width_ - 1));
   phase_simulations_ = simulations / std::max(1, phases);
-  candidate_.assign(priors.size(), false);
+  candidate_.assign(priors.size(), 0);
   queue_.clear();
 }
 
@@ -52,9 +48,13 @@ int GumbelRoot::Next(std::span<const Move> moves) {
   return move;
 }
 
+std::optional<int> GumbelRoot::Planned() const {
+  return queue_.empty() ? std::nullopt : std::optional(queue_.back());
+}
+
 GumbelRoot::Improvement GumbelRoot::Improve(std::span<const Move> moves) const {
   const std::vector<float> values = CompletedValues(moves);
-  const float sigma = Sigma(moves);
+  const float sigma = Sigma(moves, values);
   std::vector<float> policy(moves.size());
   for (size_t i = 0; i < moves.size(); ++i) {
     policy[i] = moves[i].lost ? -HUGE_VALF : std::log(priors_[i]) + sigma * values[i];
@@ -65,7 +65,7 @@ GumbelRoot::Improvement GumbelRoot::Improve(std::span<const Move> moves) const {
   const float total = std::accumulate(policy.begin(), policy.end(), 0.0F);
   for (float& share : policy) share /= total;
   const float value = std::inner_product(policy.begin(), policy.end(), values.begin(), 0.0F);
-  return {std::move(policy), std::clamp(value, -1.0F, 1.0F), Ranking(moves).front()};
+  return {std::move(policy), std::clamp(value, -1.0F, 1.0F), Ranking(moves, 1).front()};
 }
 
 // An unvisited move is worth a mixture of the evaluator's value and those of the visited moves.
@@ -86,27 +86,37 @@ std::vector<float> GumbelRoot::CompletedValues(std::span<const Move> moves) cons
   return values;
 }
 
-// The moves that are not lost: first the candidates, and the best first.
-std::vector<int> GumbelRoot::Ranking(std::span<const Move> moves) const {
+// The factor in the paper's equation 8: sigma(q) = (c_visit + max N) c_scale q, for rescaled
+// values.
+float GumbelRoot::Sigma(std::span<const Move> moves, std::span<const float> values) const {
+  const int max_visits = std::ranges::max_element(moves, {}, &Move::visits)->visits;
+  const auto [least, most] = std::ranges::minmax(values);
+  return kValueScale * static_cast<float>(kVisitOffset + max_visits) /
+         std::clamp(most - least, least_spread_, kWidestSpread);
+}
+
+// Up to `count` of the moves that are not lost: first the candidates, and the best first.
+std::vector<int> GumbelRoot::Ranking(std::span<const Move> moves, int count) const {
   const std::vector<float> values = CompletedValues(moves);
-  const float sigma = Sigma(moves);
+  const float sigma = Sigma(moves, values);
   std::vector<int> ranking;
   for (int i = 0; i < std::ssize(moves); ++i) {
     if (!moves[i].lost) ranking.push_back(i);
   }
-  std::ranges::stable_sort(ranking, std::greater(), [&](int i) {
-    return std::pair<bool, float>(candidate_[i], perturbed_logits_[i] + sigma * values[i]);
+  const auto end = ranking.begin() + std::min<ptrdiff_t>(count, std::ssize(ranking));
+  std::ranges::partial_sort(ranking, end, std::greater(), [&](int i) {
+    return std::tuple(candidate_[i], perturbed_logits_[i] + sigma * values[i], -i);
   });
+  ranking.erase(end, ranking.end());
   return ranking;
 }
 
 // Another move takes the place of a candidate that has been proven to lose.
 void GumbelRoot::PlanPhase(std::span<const Move> moves) {
-  std::vector<int> kept = Ranking(moves);
-  const int width = std::min(next_width_, static_cast<int>(kept.size()));
-  kept.resize(width);
-  candidate_.assign(moves.size(), false);
-  for (const int move : kept) candidate_[move] = true;
+  const std::vector<int> kept = Ranking(moves, next_width_);
+  const auto width = static_cast<int>(kept.size());
+  candidate_.assign(moves.size(), 0);
+  for (const int move : kept) candidate_[move] = 1;
   for (int visit = 0; visit < std::max(1, phase_simulations_ / width); ++visit) {
     queue_.insert(queue_.end(), kept.rbegin(), kept.rend());
   }

@@ -31,17 +31,36 @@ Search::Search(const Game& game)
 
 void Search::Start(const State& root, const SearchOptions& options, uint64_t seed) {
   options_ = options;
+  last_visit_ = options.simulations + 1;
   rng_ = Rng(seed);
   root_->CopyFrom(root);
   tree_.Reset(options.best_responder);
   survey_.Reset();
   root_move_values_.clear();
-  if (options.simulations > 0 && WinsAtOnce(root, root.mover())) ProveRootWins();
+  if (options.simulations > 0) ProveWinsAtOnce();
+}
+
+bool Search::StartFrom(std::span<const Action> moves, const State& root) {
+  int index = kRoot;
+  for (const Action move : moves) {
+    index = tree_.FindChild(index, move);
+    if (index == SearchTree::kNone) return false;
+  }
+  if (tree_[index].num_children == 0) return false;
+  tree_.KeepOnly(index);
+
+  root_->CopyFrom(root);
+  last_visit_ = tree_[kRoot].visits + options_.simulations;
+  priors_.clear();
+  for (const Node& child : tree_.Children(tree_[kRoot])) priors_.push_back(child.prior);
+  Values values{};
+  values[root.mover()] = tree_.MoverValue(tree_[kRoot]);
+  PrepareRoot(values, root.mover());
+  return true;
 }
 
 const State* Search::NextLeaf() {
-  // The root's first visit is its own evaluation, not a simulation.
-  while (!tree_[kRoot].proven() && tree_[kRoot].visits <= options_.simulations) {
+  while (!tree_[kRoot].proven() && tree_[kRoot].visits < last_visit_) {
     Descend();
     const Node& node = tree_[path_.back()];
     if (!node.proven()) {
@@ -60,7 +79,9 @@ void Search::Resume(std::span<const float> evaluation) {
   for (const Action action : actions_) priors_.push_back(evaluation[action]);
   Softmax(priors_);
   if (path_.back() == kRoot) PrepareRoot(values, mover);
-  tree_.AddChildren(path_.back(), mover, actions_, priors_);
+  // Another simulation may have come the same way while this one was suspended.
+  if (tree_[path_.back()].num_children == 0)
+    tree_.AddChildren(path_.back(), mover, actions_, priors_);
   BackUp(values);
 }
 
@@ -80,12 +101,42 @@ SearchResult Search::Result() const {
   return result;
 }
 
-// With payoffs of its own, a game may pay more for a later win.
-bool Search::WinsAtOnce(const State& state, Player mover) const {
-  return !info_->payoffs && !tree_.DrawsMoves(mover) && state.HasWinningAction();
+void Search::Suspend(Suspended& simulation) {
+  AddVirtualLosses(1);
+  Exchange(simulation);
 }
 
-void Search::ProveRootWins() {
+void Search::Restore(Suspended& simulation) {
+  Exchange(simulation);
+  AddVirtualLosses(-1);
+}
+
+void Search::Exchange(Suspended& simulation) {
+  std::swap(leaf_, simulation.leaf);
+  std::swap(actions_, simulation.actions);
+  std::swap(path_, simulation.path);
+}
+
+void Search::AddVirtualLosses(int count) {
+  for (const int index : path_) {
+    tree_[index].visits += count;
+    tree_[index].chooser_value_sum += count * double{kWorstValue};
+  }
+}
+
+Values Search::ValuesAtEnd(const State& state) const {
+  const Values results = codec_.FromReturns(state.Returns());
+  return options_.score.weight == 0 ? results : options_.score.Apply(results, state.AllScores());
+}
+
+// With payoffs of its own, a game may pay more for a later win.
+bool Search::WinsAtOnce(const State& state, Player mover) const {
+  return !info_->payoffs && options_.score.weight == 0 && !tree_.DrawsMoves(mover) &&
+         state.HasWinningAction();
+}
+
+void Search::ProveWinsAtOnce() {
+  if (!WinsAtOnce(*root_, root_->mover())) return;
   root_->LegalActions(actions_);
   priors_.assign(actions_.size(), 0);
   tree_.AddChildren(kRoot, root_->mover(), actions_, priors_);
@@ -93,19 +144,19 @@ void Search::ProveRootWins() {
     leaf_->CopyFrom(*root_);
     leaf_->Play(actions_[i]);
     if (!leaf_->outcome()) continue;
-    tree_.Prove(tree_[tree_[kRoot].first_child + i], {codec_.FromReturns(leaf_->Returns())});
+    tree_.Prove(tree_[tree_[kRoot].first_child + i], {ValuesAtEnd(*leaf_)});
   }
   tree_.ProveFromChildren(tree_[kRoot]);
 }
 
 void Search::PrepareRoot(const Values& values, Player mover) {
   root_values_ = values;
-  if (codec_.count() > 1) root_move_values_.resize(priors_.size());
+  if (codec_.count() > 1) root_move_values_.assign(priors_.size(), {});
   const std::vector<float> plain_priors = priors_;
   if (options_.noise_weight > 0) AddRootNoise();
   if (options_.gumbel_candidates > 0) {
     gumbel_.Start(plain_priors, priors_, values[mover], options_.gumbel_candidates,
-                  options_.simulations, rng_);
+                  options_.simulations, rng_, options_.gumbel_least_spread);
   }
 }
 
@@ -141,7 +192,7 @@ void Search::Descend() {
 void Search::ExamineLeaf() {
   const int index = path_.back();
   if (leaf_->outcome()) {
-    tree_.Prove(tree_[index], {codec_.FromReturns(leaf_->Returns())});
+    tree_.Prove(tree_[index], {ValuesAtEnd(*leaf_)});
     return;
   }
   const Player mover = leaf_->mover();
@@ -170,7 +221,12 @@ int Search::SelectChild(int index) {
            (index == survey_.node() ? survey_.next_outcome() : DrawOutcome(node));
   }
   if (index == kRoot && options_.gumbel_candidates > 0) {
-    return node.first_child + gumbel_.Next(RootMoves());
+    const std::optional<int> planned = gumbel_.Planned();
+    if (!planned || tree_.IsProvenLoss(tree_[node.first_child + *planned], node.mover)) {
+      return node.first_child + gumbel_.Next(RootMoves());
+    }
+    gumbel_.TakePlanned();
+    return node.first_child + *planned;
   }
   if (tree_.DrawsMoves(node.mover)) {
     // Sainte-Laguë's quotient keeps the visits in proportion to the priors.
@@ -284,7 +340,7 @@ std::vector<float> Search::OtherValues(std::span<const float> policy) const {
   for (size_t i = 0; i < children.size(); ++i) {
     if (children[i].proven()) {
       mean.Add(tree_.ProofOf(children[i]).values, policy[i]);
-    } else if (children[i].visits > 0) {
+    } else if (children[i].visits > 0 && !root_move_values_[i].empty()) {
       mean.Add(root_move_values_[i].Get(), policy[i]);
     }
   }

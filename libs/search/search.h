@@ -25,6 +25,10 @@ struct SearchOptions {
   float noise_alpha = 1;
   // If positive, the root uses Gumbel search among this many of its moves.
   int gumbel_candidates = 0;
+  float gumbel_least_spread = GumbelRoot::kWidestSpread;
+  // How it values a finished game. With any weight, a win no longer ends the search for a larger
+  // one.
+  ScoreBlend score;
   // If set, every other player is known to draw its moves from the evaluator's priors. The search
   // then seeks the best reply to those, and not to their best play.
   Player best_responder = kNobody;
@@ -59,6 +63,14 @@ class Search {
   // A player moves in `root`: it is not a finished game, nor chance's turn.
   void Start(const State& root, const SearchOptions& options, uint64_t seed);
 
+  // Like Start, for the position that `moves` lead to from the last root, with the same options.
+  // Keeps the tree below them. False, and nothing changes, if there is none.
+  bool StartFrom(std::span<const Action> moves, const State& root);
+  // Allows more simulations than the options do.
+  void Extend(int simulations) { last_visit_ += simulations; }
+  // Start does this, unless its options allow no simulation.
+  void ProveWinsAtOnce();
+
   // The position that needs evaluating, or null when the search is over. A simulation needs one,
   // or one for each outcome of a chance node that it is the first to reach.
   const State* NextLeaf();
@@ -67,12 +79,27 @@ class Search {
   void Resume(std::span<const float> evaluation);
 
   SearchResult Result() const;
+  SearchTree& tree() { return tree_; }
+
+  // Lets other simulations go on while a leaf is being evaluated. Suspend takes it from NextLeaf,
+  // and counts it as a loss for now, so that they look elsewhere. Restore comes before Resume.
+  struct Suspended {
+    // Any state of the game at first.
+    std::unique_ptr<State> leaf;
+    std::vector<Action> actions;
+    std::vector<int> path;
+  };
+  // Not before the root has been evaluated, nor while a chance node's outcomes are.
+  bool can_suspend() const { return path_.size() > 1 && !survey_.open(); }
+  void Suspend(Suspended& simulation);
+  void Restore(Suspended& simulation);
 
  private:
   using Node = SearchTree::Node;
 
   bool WinsAtOnce(const State& state, Player mover) const;
-  void ProveRootWins();
+  Values ValuesAtEnd(const State& state) const;
+
   void PrepareRoot(const Values& values, Player mover);
   void AddRootNoise();
 
@@ -84,6 +111,9 @@ class Search {
   int SelectByPuct(const Node& node, float first_play_reduction) const;
   void BackUp(Values values);
 
+  void Exchange(Suspended& simulation);
+  void AddVirtualLosses(int count);
+
   std::vector<GumbelRoot::Move> RootMoves() const;
   SearchResult ResultByVisits() const;
   std::vector<float> OtherValues(std::span<const float> policy) const;
@@ -91,6 +121,8 @@ class Search {
   const GameInfo* info_;
   ValueCodec codec_;
   SearchOptions options_;
+  // The root's first visit is its own evaluation, not a simulation.
+  int last_visit_ = 0;
   Rng rng_{0};
   SearchTree tree_;
   GumbelRoot gumbel_;

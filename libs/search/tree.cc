@@ -10,6 +10,31 @@ void SearchTree::Reset(Player best_responder) {
   proofs_.clear();
 }
 
+void SearchTree::KeepOnly(int index) {
+  const std::vector<Proof> old_proofs = std::exchange(proofs_, {});
+  std::swap(nodes_, spare_nodes_);
+  nodes_.assign(1, spare_nodes_[index]);
+  // NOLINTNEXTLINE(modernize-loop-convert): the loop appends.
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    Node& node = nodes_[i];
+    if (node.proven()) Prove(node, old_proofs[node.proof]);
+    const auto first = spare_nodes_.begin() + node.first_child;
+    node.first_child = static_cast<int>(nodes_.size());
+    nodes_.insert(nodes_.end(), first, first + node.num_children);
+  }
+}
+
+void SearchTree::Reserve(size_t nodes) {
+  nodes_.reserve(nodes);
+  spare_nodes_.reserve(nodes);
+}
+
+int SearchTree::FindChild(int index, Action action) const {
+  const std::span<const Node> children = Children(nodes_[index]);
+  const auto found = std::ranges::find(children, action, &Node::action);
+  return found == children.end() ? kNone : static_cast<int>(&*found - nodes_.data());
+}
+
 void SearchTree::AddChildren(int index, Player mover, std::span<const Action> actions,
                              std::span<const float> priors) {
   nodes_[index].first_child = static_cast<int>(nodes_.size());

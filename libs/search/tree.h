@@ -45,11 +45,20 @@ class SearchTree {
   // Leaves only the root. See SearchOptions for `best_responder`.
   void Reset(Player best_responder);
 
+  // Makes a node the root, and drops all that is not below it.
+  void KeepOnly(int index);
+  // So that no node is moved until there are more than this many.
+  void Reserve(size_t nodes);
+  size_t size() const { return nodes_.size(); }
+
   Node& operator[](int index) { return nodes_[index]; }
   const Node& operator[](int index) const { return nodes_[index]; }
   std::span<const Node> Children(const Node& node) const {
     return std::span(nodes_).subspan(node.first_child, node.num_children);
   }
+
+  // The child that `action` leads to, or kNone.
+  int FindChild(int index, Action action) const;
 
   // Invalidates references to nodes.
   void AddChildren(int index, Player mover, std::span<const Action> actions,
@@ -90,6 +99,8 @@ class SearchTree {
   Player best_responder_ = kNobody;
   std::vector<Node> nodes_;
   std::vector<Proof> proofs_;
+  // Memory for KeepOnly to copy into.
+  std::vector<Node> spare_nodes_;
 };
 
 }  // namespace agon

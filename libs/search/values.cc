@@ -17,6 +17,13 @@ Values MeanValues::Get() const {
   return mean;
 }
 
+Values ScoreBlend::Apply(Values results, std::span<const float> scores) const {
+  if (weight == 0) return results;
+  results[0] = std::lerp(results[0], std::tanh((scores[0] - scores[1]) / scale), weight);
+  results[1] = -results[0];
+  return results;
+}
+
 ValueCodec::ValueCodec(const GameInfo& info) : players_(info.players), count_(ValueCount(info)) {
   const Payoffs payoffs = PayoffsOf(info);
   centre_ = IsDuel(info) ? 0 : (payoffs.min + payoffs.max) / 2;

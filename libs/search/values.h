@@ -33,6 +33,17 @@ class MeanValues {
   double weight_ = 0;
 };
 
+// Makes a duel's margin of points a part of its value, so that even a lost game teaches something.
+struct ScoreBlend {
+  float weight = 0;
+  float scale = 1;
+
+  // (1 - weight) * result + weight * tanh(margin / scale), from the end of a game.
+  Values Apply(Values results, std::span<const float> scores) const;
+
+  bool operator==(const ScoreBlend&) const = default;
+};
+
 // Converts between one game's returns, its values by player, and its values in a network's order.
 class ValueCodec {
  public:

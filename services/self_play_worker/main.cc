@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "methods/methods.h"
 #include "methods/tasks.h"
+#include "plugins/engine_flags.h"
 #include "services/common/agent_daemon.h"
 
 int main(int argc, char** argv) {
@@ -14,7 +15,10 @@ int main(int argc, char** argv) {
                            "cpu");
   int slots = agon::UsableCores();
   daemon.flags().Number("--slots", slots, 1, 4096, "Tasks at a time, each on one thread");
+  agon::EngineFlags engines;
+  engines.AddTo(daemon.flags());
   return daemon.Main(argc, argv, [&] {
+    AGON_RETURN_IF_ERROR(engines.Export());
     agon::v1::Agent self;
     self.set_role(agon::v1::ROLE_WORKER);
     self.set_slots(slots);

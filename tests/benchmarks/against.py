@@ -11,9 +11,9 @@ from statistics import median
 OWN = Path(__file__).resolve().parents[2] / "build/release/bin/agon-benchmarks"
 INFERENCE_ROWS = {
     "fp32 inference": r"oneDNN fp32, batch 64 +(\d+)",
-    "int8 inference": r"oneDNN int8, batch 64 +(\d+)",
+    "int8 inference": r"int8, batch 64 +(\d+)",
     "self-play": r"a whole self-play task +(\d+)",
-    "training steps": r"LibTorch training steps +(\d+)",
+    "training steps": r"training steps[ a-z]*(?:32)? +(\d+)",
 }
 # Only the first line, which is for the widest vectors.
 COEVOLUTION_ROWS = {

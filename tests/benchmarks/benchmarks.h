@@ -9,7 +9,7 @@ namespace agon {
 
 // Each prints its figures on standard output.
 
-// Evaluations a CPU second on one thread: oneDNN, LibTorch, and whole self-play.
+// Evaluations a CPU second on one thread: each back end, and whole self-play.
 absl::Status BenchmarkInference(int blocks, int channels);
 
 // One self-play task of the Connect Four preset with this checkpoint, as one line of JSON.

@@ -55,8 +55,9 @@ absl::Status BenchmarkInference(int blocks, int channels) {
     rates["fp32"].push_back(Rate([&] { fp32.Forward(batch.encodings, outputs); }));
     rates["int8"].push_back(Rate([&] { int8.Forward(batch.encodings, outputs); }));
     const double start = ProcessCpuSeconds();
-    AGON_ASSIGN_OR_RETURN(const TaskOutput output,
-                          alphazero::PlaySelfPlay(FirstSelfPlayTask(preset), model, {}));
+    AGON_ASSIGN_OR_RETURN(
+        const TaskOutput output,
+        alphazero::PlaySelfPlay(alphazero::FittedToCpu(FirstSelfPlayTask(preset)), model, {}));
     const double seconds = ProcessCpuSeconds() - start;
     AGON_ASSIGN_OR_RETURN(const auto result, Unpack<v1::SelfPlayResult>(output.payload));
     rates["self_play"].push_back(static_cast<double>(result.evaluations()) / seconds);
@@ -66,9 +67,9 @@ absl::Status BenchmarkInference(int blocks, int channels) {
       "Connect Four, %dx%d, one thread, evaluations a CPU second, median of %d rounds\n"
       "  LibTorch eager, batch 64  %8.0f\n"
       "  oneDNN fp32, batch 64     %8.0f  %.2f times LibTorch\n"
-      "  oneDNN int8, batch 64     %8.0f  %.2f times LibTorch\n"
+      "  fused int8, batch 64      %8.0f  %.2f times LibTorch\n"
       "  a whole self-play task    %8.0f  %.0f%% of int8 (cache hits are not counted)\n"
-      "  LibTorch training steps   %8.0f  positions a CPU second\n",
+      "  training steps in fp32    %8.0f  positions a CPU second\n",
       blocks, channels, kRounds, median("torch"), median("fp32"), median("fp32") / median("torch"),
       median("int8"), median("int8") / median("torch"), median("self_play"),
       100 * median("self_play") / median("int8"), median("training"));
@@ -79,9 +80,12 @@ absl::Status BenchmarkSelfPlay(const std::string& model_file, int simulations) {
   AGON_ASSIGN_OR_RETURN(const v1::AlphaZeroConfig preset, LoadPreset("connect_four"));
   AGON_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model_file));
   AGON_ASSIGN_OR_RETURN(const BoardModel model, ParseBoardModel(bytes));
-  v1::SelfPlayTask task = FirstSelfPlayTask(preset);
+  v1::SelfPlayTask task = alphazero::FittedToCpu(FirstSelfPlayTask(preset));
   task.mutable_search()->set_simulations(simulations);
   task.mutable_self_play()->set_gumbel_candidates(0);
+  // As the peer plays.
+  task.mutable_self_play()->set_noise_weight(0.25);
+  task.mutable_self_play()->set_temperature(1);
   const absl::Time start = absl::Now();
   AGON_ASSIGN_OR_RETURN(const TaskOutput output, alphazero::PlaySelfPlay(task, model, {}));
   const double seconds = absl::ToDoubleSeconds(absl::Now() - start);

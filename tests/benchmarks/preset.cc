@@ -4,7 +4,7 @@
 
 #include "base/installation.h"
 #include "games/registry.h"
-#include "methods/alphazero/task_kinds.h"
+#include "methods/alphazero/architecture.h"
 #include "methods/methods.h"
 #include "nn/cpu/calibration.h"
 
@@ -15,7 +15,7 @@ absl::StatusOr<v1::AlphaZeroConfig> LoadPreset(const std::string& name,
   ConfigBuilder builder;
   builder.ReadFile(SharedFolder() / "configs" / (name + ".yaml"));
   for (const std::string& assignment : overrides) builder.Override(assignment);
-  AGON_ASSIGN_OR_RETURN(const v1::Config config, AllMethods().Resolve(std::move(builder)));
+  AGON_ASSIGN_OR_RETURN(const v1::Config config, AllMethods().ResolveNew(std::move(builder)));
   return config.alphazero();
 }
 
@@ -25,7 +25,8 @@ absl::StatusOr<BoardModel> CalibratedModel(const v1::AlphaZeroConfig& preset, in
   v1::NetworkConfig network = preset.network();
   network.set_blocks(blocks);
   network.set_channels(channels);
-  BoardModel model = BoardModel::Untrained(game, alphazero::NetworkFor(game->info(), network), 1);
+  AGON_ASSIGN_OR_RETURN(Graph graph, alphazero::NetworkFor(*game, network));
+  BoardModel model = BoardModel::Untrained(game, std::move(graph), 1);
   AGON_ASSIGN_OR_RETURN(const QuantizationError error,
                         Calibrate(RandomPositions(*model.game, 1024, 1), model));
   if (!error.acceptable()) return absl::InternalError("the model did not quantise");

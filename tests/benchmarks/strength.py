@@ -15,6 +15,12 @@ AGON = ROOT / "tools/agon"
 POSITIONS = Path(os.environ.get("AGON_REFERENCE_DATA", "")) / "connect4"
 POSITION_SETS = ("L1_R3", "L1_R2", "L2_R2", "L1_R1", "L2_R1", "L3_R1")
 RANK = {"W": 2, "D": 1, "L": 0, "-": -1}
+# By preset. Both are Debian's packages.
+OUTSIDE_OPPONENTS = {
+    "go_9x9": "gtp:/usr/games/gnugo --mode gtp --level 10 --chinese-rules --capture-all-dead "
+    "--positional-superko --seed 1",
+    "othello_long": "gtp:/usr/games/gtp-rhino -b 0 -l 3",
+}
 
 
 def agon(*words: str | Path, lines: Sequence[str] = ()) -> list[str]:
@@ -94,6 +100,8 @@ def main() -> None:
         elif args.preset == "tic_tac_toe":
             for simulations in (600, 32, 0):
                 report_tic_tac_toe(model, simulations)
+        elif opponent := OUTSIDE_OPPONENTS.get(args.preset):
+            print(*agon("match", model, opponent, "--games=100", "--simulations=1600"), sep="\n")
         else:
             print(
                 *agon("match", model, "rollouts:2000", "--games=200", "--simulations=200"), sep="\n"

@@ -9,7 +9,34 @@ namespace agon {
 namespace {
 
 using testing::HasSubstr;
-using ExportTest = ModelsTest;
+
+class ExportTest : public ModelsTest {
+ protected:
+  // `script` gets what each of several models is exported to, and must agree with the fp32 path.
+  void ExpectTheSameOutputs(const Words& script, const std::string& file) const {
+    Output(Train("trained"));
+    for (const auto& [model, positions] :
+         {std::pair<std::string, Words>("trained:latest", {"", "4", "4453", "111111", "334455"}),
+          {ModelFile("othello"), {"", "f5 d6 c3"}},
+          {ModelFile("breakthrough", /*cell_heads=*/true), {"", "b2c3"}},
+          {ModelFile("go", /*cell_heads=*/true), {"E5", "E5 pass A1"}}}) {
+      Output({"export", model, file, "--force"});
+      const Ended python = RunProgram(script + Words{file} + positions);
+      ASSERT_THAT(python, Exits(0, ""));
+      const std::vector<Json> answers = JsonLines(python.out);
+      ASSERT_EQ(answers.size(), positions.size());
+      for (size_t i = 0; i < positions.size(); ++i) {
+        const Json own = Json::parse(
+            Output({"analyze", model, "--fp32", "--simulations=0", "--json"}, positions[i] + "\n"));
+        EXPECT_NEAR(answers[i]["value"], own["value"], 1e-4);
+        EXPECT_EQ(answers[i]["policy"].size(), own["policy"].size());
+        for (const auto& move : own["policy"].items()) {
+          EXPECT_NEAR(answers[i]["policy"].at(move.key()), move.value(), 1e-4) << positions[i];
+        }
+      }
+    }
+  }
+};
 
 TEST_F(ExportTest, AModelOfEachMethodLosesOnlyItsOptimizerAndCanStartARun) {
   for (const std::string config : {"tic_tac_toe", "stag_hunt", "coevolution"}) {
@@ -53,27 +80,14 @@ TEST_F(ExportTest, TheLinkedPlayerFindsAWinAndThrowsOnBadInput) {
 TEST_F(ExportTest, PyTorchGivesTheOutputsOfTheFp32Path) {
   const Words script = PythonCommand("examples/python/load_checkpoint.py");
   if (script.empty()) GTEST_SKIP() << kNeedsPython;
-  Output(Train("trained"));
-  Output({"export", "trained:latest", data_ / "exported"});
-  for (const auto& [model, positions] :
-       {std::pair<std::string, Words>(data_ / "exported", {"", "4", "4453", "111111", "334455"}),
-        {ModelFile("othello"), {"", "f5 d6 c3"}},
-        {ModelFile("go"), {"E5", "E5 pass A1"}}}) {
-    const Ended python = RunProgram(script + Words{model} + positions);
-    ASSERT_THAT(python, Exits(0, ""));
-    const std::vector<Json> answers = JsonLines(python.out);
-    ASSERT_EQ(answers.size(), positions.size());
-    for (size_t i = 0; i < positions.size(); ++i) {
-      const Json own = Json::parse(
-          Output({"analyze", model, "--fp32", "--simulations=0", "--json"}, positions[i] + "\n"));
-      EXPECT_NEAR(answers[i]["value"], own["value"], 1e-4);
-      EXPECT_EQ(answers[i]["policy"].size(), own["policy"].size());
-      for (const auto& move : own["policy"].items()) {
-        EXPECT_NEAR(answers[i]["policy"].at(move.key()), move.value(), 1e-4) << positions[i];
-      }
-    }
-  }
+  ExpectTheSameOutputs(script, data_ / "exported");
   EXPECT_THAT(RunProgram(script + Words{ModelFile(), "1111111"}), Exits(1, "AgonError: agon: "));
+}
+
+TEST_F(ExportTest, OnnxRuntimeGivesTheOutputsOfTheFp32Path) {
+  const Words script = PythonCommand("examples/python/run_onnx.py");
+  if (script.empty()) GTEST_SKIP() << kNeedsPython;
+  ExpectTheSameOutputs(script, data_ / "exported.onnx");
 }
 
 TEST_F(ExportTest, PythonReadsGamesOverGrpcAndGetsFailuresAsErrors) {

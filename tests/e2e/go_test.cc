@@ -43,11 +43,13 @@ class GtpPeer {
 class GoTest : public ModelsTest {
  protected:
   GtpPeer Engine(const std::string& game) const {
-    return GtpPeer({Path(AGON_PROGRAM_DIR) / "agon", "gtp", ModelFile(game), "--simulations=16"});
+    return GtpPeer({Path(AGON_PROGRAM_DIR) / "agon", "gtp", ModelFile(game), "--simulations=16",
+                    "--resign-below=-1"});
   }
 
-  void ExpectAnswers(const std::vector<std::pair<std::string, std::string>>& dialogue) const {
-    GtpPeer engine = Engine("go(size=5)");
+  void ExpectAnswers(const std::vector<std::pair<std::string, std::string>>& dialogue,
+                     const std::string& game = "go(size=5)") const {
+    GtpPeer engine = Engine(game);
     for (const auto& [command, answer] : dialogue) {
       EXPECT_THAT(engine.Ask(command), testing::MatchesRegex(answer)) << command;
     }
@@ -68,12 +70,12 @@ TEST_F(GoTest, GtpRefusesBadCommandsAndTheGameGoesOn) {
                  {"play red A1", "\\? syntax error.*"},
                  {"play w", "\\? syntax error.*"},
                  {"komi x", "\\? syntax error"},
-                 {"komi 0.3", "\\? .*multiple of 0.5.*"},
+                 {"komi nan", "\\? syntax error"},
                  {"final_score", "= B\\+17.5"},
                  {"genmove white", "= ([A-E][1-5]|pass)"},
                  {"quit", "="},
                  {"name", ""}});
-  EXPECT_THAT(Agon({"gtp", ModelFile()}), Exits(2, "gtp is for Go"));
+  EXPECT_THAT(Agon({"gtp", ModelFile("pig")}), Exits(2, "without chance"));
 }
 
 TEST_F(GoTest, GtpAllowsMovesOutOfTurnAndAfterTwoPasses) {
@@ -110,16 +112,98 @@ TEST_F(GoTest, AMoveOutOfTurnIsNoChanceToEndTheGame) {
   EXPECT_EQ(engine.Ask("genmove black"), "= pass");
 }
 
-TEST_F(GoTest, GtpNamesTheMoveCap) {
+TEST_F(GoTest, GtpHasNoMoveCap) {
   GtpPeer engine = Engine("go(size=5)");
-  std::string answer = "=";
-  // Each side tries every point in turn, and so mostly moves out of turn.
-  for (int i = 0; i < 2000 && !answer.starts_with("? illegal move:"); ++i) {
-    const std::string point = {"ABCDE"[i % 5], "12345"[i / 5 % 5]};
-    answer = engine.Ask((i / 25 % 2 == 0 ? "play b " : "play w ") + point);
+  for (int pass = 0; pass < 100; ++pass) ASSERT_EQ(engine.Ask("play b pass"), "=");
+  EXPECT_EQ(engine.Ask("play w C3"), "=");
+  EXPECT_THAT(engine.Ask("genmove b"), testing::MatchesRegex("= ([A-E][1-5]|pass)"));
+}
+
+TEST_F(GoTest, GtpPlacesHandicapsAndTakesAnyKomi) {
+  ExpectAnswers({{"komi 0.5", "="},
+                 {"set_free_handicap B2 B2", "\\? bad vertex list"},
+                 {"set_free_handicap B2 pass", "\\? bad vertex list"},
+                 {"set_free_handicap B2 D4", "="},
+                 {"final_score", "= B\\+24.5"},
+                 {"komi 3.75", "="},
+                 {"final_score", "= B\\+21.25"},
+                 {"place_free_handicap 2", "\\? board not empty"},
+                 {"undo", "\\? cannot undo"},
+                 {"clear_board", "="},
+                 {"fixed_handicap 2", "\\? invalid number of stones"},
+                 {"place_free_handicap 3", "= C3( [A-E][1-5]){2}"}});
+  ExpectAnswers({{"fixed_handicap 5", "= C3 G7 C7 G3 E5"},
+                 {"clear_board", "="},
+                 {"fixed_handicap 8", "= C3 G7 C7 G3 C5 G5 E3 E7"}},
+                "go");
+}
+
+// The last of these moves repeats a position, though not the one before.
+TEST_F(GoTest, GtpTakesWhatSimpleKoAllowsAndRefusesTheRest) {
+  GtpPeer engine = Engine("go(size=5)");
+  std::string_view colour = "w";
+  for (const char* move : {"E1", "D3", "D2", "D4", "A1", "E5", "E3", "pass", "E4", "E2", "E3"}) {
+    colour = colour == "w" ? "b" : "w";
+    EXPECT_EQ(engine.Ask(absl::StrCat("play ", colour, " ", move)), "=") << move;
   }
-  EXPECT_THAT(answer, HasSubstr("its cap of 91 moves"));
-  EXPECT_EQ(engine.Ask("genmove b"), "= pass");
+  ExpectAnswers({{"set_free_handicap A2 B1 B3", "="},
+                 {"play w C1", "="},
+                 {"play w C3", "="},
+                 {"play w D2", "="},
+                 {"play w B2", "="},
+                 {"play b C2", "="},
+                 {"play w B2", "\\? illegal move"}});
+}
+
+TEST_F(GoTest, GtpLoadsSgfAndTakesDeadStonesOff) {
+  const std::string file = data_ / "game.sgf";
+  ASSERT_OK(ReplaceFile(file,
+                        "\xef\xbb\xbf(;SZ[9]KM[0.5]AB[da:di][ca][cc][ce][cg][ci]AW[ea:ei][fa][fc]["
+                        "fe][fg][fi]\r\n;W[ae];B[ib];W[])"));
+  ExpectAnswers({{"loadsgf " + file, "="},
+                 {"final_status_list dead", "= A5 J8"},
+                 {"final_status_list seki", "="},
+                 {"final_score", "= W\\+9.5"},
+                 {"loadsgf " + file + " 2", "="},
+                 {"final_status_list dead", "= A5"},
+                 {"loadsgf " + file + ".absent", "\\? cannot load file.*"},
+                 {"final_status_list dead", "= A5"}},
+                "go");
+  ExpectAnswers({{"loadsgf " + file, "\\? cannot load file: its size is 9.*"}});
+}
+
+TEST_F(GoTest, GtpPlaysOtherGamesInTheirOwnNotation) {
+  ExpectAnswers({{"boardsize 8", "="},
+                 {"komi 0", "="},
+                 {"play w d3", "\\? illegal move.*"},
+                 {"play b D3", "="},
+                 {"time_settings 1 0 0", "="},
+                 {"time_left w 0 0", "="},
+                 {"genmove w", "= (c3|e3|c5)"},
+                 {"final_score", "\\? cannot score"}},
+                "othello");
+  ExpectAnswers({{"boardsize 2 2", "="},
+                 {"play b a1", "="},
+                 {"play w b1", "="},
+                 {"reg_genmove b", "= a2"},
+                 {"genmove b", "= a2"},
+                 {"final_score", "= B\\+1"},
+                 {"genmove w", "= resign"}},
+                "hex(size=2)");
+}
+
+TEST_F(GoTest, GtpResignsOnlyALostGameThatIsWellUnderWay) {
+  BoardModel model = BusyModel("go(size=5)");
+  // It never passes, and the bare network thinks that it has lost.
+  model.weights["output.bias"].values[25] = -100;
+  model.weights["output.bias"].values[26] = -100;
+  const Path file = data_ / "gloomy.safetensors";
+  ASSERT_OK(ReplaceFile(file, SerializeBoardModel(model)));
+  GtpPeer engine({Path(AGON_PROGRAM_DIR) / "agon", "gtp", file, "--simulations=0"});
+  int moves = 0;
+  while (moves < 20 && engine.Ask(moves % 2 == 0 ? "genmove b" : "genmove w") != "= resign")
+    ++moves;
+  EXPECT_EQ(moves, 13);
 }
 
 TEST_F(GoTest, AWholeGameAgainstGnuGoEndsWithTheSameStonesOnBothBoards) {

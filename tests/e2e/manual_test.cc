@@ -46,8 +46,7 @@ class ManualTest : public CliTest {
 };
 
 TEST_F(ManualTest, TheCommandReferenceHasExactlyTheCommandsAndFlagsOfHelp) {
-  std::string page = Page("commands.md");
-  page.erase(page.find("Start GNU Go with"));
+  const std::string page = Page("commands.md");
   EXPECT_EQ(Find(page, R"(^\| `([a-z][a-z-]*)[^`]*` \| [A-Z\[](?:[^|]|\\\|)*\|$)"), Commands());
   std::string help = Output({"--help"});
   for (const std::string& command : Commands()) help += Output({command, "--help"});

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "tests/e2e/cluster_fixture.h"
+#include "tests/support/chromium.h"
 #include "tests/support/python.h"
 
 namespace agon {
@@ -14,8 +15,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsSupersetOf;
-
-constexpr const char* kChromium = "/usr/bin/chromium";
 
 using ReportTest = CliTest;
 
@@ -37,11 +36,7 @@ class BrowserTest : public CliTest {
     const Path file = folder / "page.html";
     EXPECT_OK(
         ReplaceFile(file, page + ReadFile(SourcePath("tests/e2e/report_probe.html")).value()));
-    const Ended ended = RunProgram(
-        {kChromium, "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-         "--disable-background-networking", "--no-proxy-server",
-         "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr",
-         "--user-data-dir=" + (folder / "profile").string(), "--dump-dom", file});
+    const Ended ended = RunProgram(ChromiumCommand(folder / "profile") + Words{"--dump-dom", file});
     Words console = absl::StrSplit(ended.err, '\n');
     std::erase_if(console,
                   [](const std::string& line) { return !absl::StrContains(line, ":CONSOLE"); });
@@ -71,7 +66,11 @@ class BrowserTest : public CliTest {
 
 TEST_F(BrowserTest, EachMethodsReportDrawsItsChartsAndStepsThroughAGame) {
   Output(Train("board"));
-  ExpectReport("board", {"Strength", "Policy loss", "Value loss", "Throughput", "End reasons"});
+  const Json seen = ExpectReport("board", {"Elo ladder", "Strength", "Policy loss", "Value loss",
+                                           "Throughput", "End reasons"});
+  std::string marks = seen["after_back"];
+  std::erase_if(marks, [](char c) { return c != '.' && c != 'X' && c != 'O'; });
+  EXPECT_EQ(seen["drawn"], marks);
 
   Output(Train("world", {"nashconv_auto_resume_threshold=0"}, "classic_2"));
   const std::string text = ExpectReport("world", {"NashConv", "Satisfaction"})["text"];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/random.h"
+#include "games/action_places.h"
 #include "games/registry.h"
 #include "nn/board_model.h"
 #include "nn/positions.h"
@@ -12,10 +13,14 @@ namespace agon {
 
 // A small model in which no bias, gain or statistic has its neutral value, so that forgetting any
 // of them shows.
-inline BoardModel BusyModel(std::string_view game = "connect_four") {
+inline BoardModel BusyModel(std::string_view game = "connect_four", bool cell_heads = false,
+                            const ResidualShape& shape = {2, 16, 4, 24}) {
   const std::shared_ptr<const Game> rules = LoadGame(game).value();
-  BoardModel model =
-      BoardModel::Untrained(rules, ResidualNetwork(rules->info(), {2, 16, 4, 24}), 1);
+  BoardModel model = BoardModel::Untrained(
+      rules,
+      cell_heads ? ResidualNetworkWithCellHeads(rules->info(), shape, FindActionPlaces(*rules))
+                 : ResidualNetwork(rules->info(), shape),
+      1);
   Rng rng(2);
   for (auto& [name, tensor] : model.weights) {
     for (float& value : tensor.values) {
@@ -36,6 +41,10 @@ inline Positions FirstActionLesson(const Game& game, uint64_t seed) {
   for (size_t i = 0; i < batch.size(); ++i) {
     *std::ranges::find(std::span(batch.policies).subspan(i * actions, actions), 0) = 1;
     batch.values[i] = batch.encodings[i * game.info().encoding_size()] != 0 ? 0.5 : -0.5;
+  }
+  // Every third cell's owner stays unknown.
+  for (size_t cell = 0; cell < batch.ownership.size(); ++cell) {
+    if (cell % 3 != 0) batch.ownership[cell] = batch.encodings[cell * game.info().planes];
   }
   return batch;
 }

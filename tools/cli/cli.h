@@ -7,6 +7,7 @@
 
 #include "base/command_line.h"
 #include "client/client_options.h"
+#include "plugins/engine_flags.h"
 #include "plugins/flags.h"
 
 namespace agon {
@@ -17,6 +18,7 @@ inline constexpr const char* kJsonHelp = "Print JSON";
 // The options that every command takes.
 struct Globals : ClientOptions {
   PluginFlags plugins;
+  EngineFlags engines;
 };
 
 struct NoArgs {};

@@ -13,8 +13,14 @@ inline constexpr int kMaxSimulations = 10'000'000;
 
 struct EngineArgs {
   std::string model;
-  int simulations = 600;
+  // These two are negative, or 0, if they are not given.
+  int simulations = -1;
+  double seconds = 0;
+  int threads = 1;
   bool fp32 = false;
+
+  // The limits that were given.
+  Effort GivenEffort() const;
 };
 
 void AddEngineOptions(Command& command, EngineArgs& args);

@@ -2,29 +2,34 @@
 
 #include <iostream>
 
-#include "games/board/go.h"
-#include "play/gtp.h"
+#include "play/gtp/protocol.h"
+#include "play/gtp/server.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/engine.h"
 
 namespace agon {
 namespace {
 
-absl::Status Gtp(const Globals& globals, const EngineArgs& args) {
-  AGON_ASSIGN_OR_RETURN(const auto engine, LoadEngine(globals, args));
-  if (!IsGo(engine->game())) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("gtp is for Go, but ", args.model, " plays ", engine->game().info().spec));
-  }
-  ServeGtp(*engine, std::cin, std::cout, std::cerr);
+struct GtpArgs {
+  EngineArgs player;
+  double resign_below = gtp::ServerOptions().resign_below;
+};
+
+absl::Status Gtp(const Globals& globals, const GtpArgs& args) {
+  AGON_ASSIGN_OR_RETURN(const auto engine, LoadEngine(globals, args.player));
+  AGON_RETURN_IF_ERROR(gtp::CheckFitsProtocol(engine->game().info()));
+  gtp::Serve(*engine, {args.player.GivenEffort(), args.resign_below}, std::cin, std::cout,
+             std::cerr);
   return absl::OkStatus();
 }
 
 }  // namespace
 
 void AddGtpCommand(Cli& cli) {
-  auto [gtp, args] = cli.Add("gtp", "Play Go over the Go Text Protocol", Gtp);
-  AddEngineOptions(gtp, args);
+  auto [command, args] = cli.Add("gtp", "Play over the Go Text Protocol", Gtp);
+  AddEngineOptions(command, args.player);
+  command.Number("--resign-below", args.resign_below, -1.0, 0.0,
+                 "The value at which it gives up; -1 is never");
 }
 
 }  // namespace agon

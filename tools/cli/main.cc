@@ -17,6 +17,7 @@ Cli::Cli() : command_line_("agon", "Trains game-playing agents against each othe
   root.Text("--coordinator", globals_.coordinator, "Work on the cluster at this HOST:PORT",
             "AGON_COORDINATOR");
   globals_.plugins.AddTo(root);
+  globals_.engines.AddTo(root);
   globals_.credentials.AddClientFlags(root);
 }
 
@@ -29,6 +30,7 @@ int Cli::Main(int argc, const char* const* argv) {
   absl::Status status = CatchExceptions([&] {
     RaiseOpenFileLimit();
     globals_.plugins.Export();
+    AGON_RETURN_IF_ERROR(globals_.engines.Export());
     AGON_ASSIGN_OR_RETURN(const std::jthread watchdog,
                           globals_.plugins.Load([](const absl::Status& cause) {
                             std::cerr << "agon: " << cause.message() << '\n';

@@ -6,11 +6,13 @@
 #include <random>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "client/model_source.h"
 #include "games/chance.h"
 #include "games/moves.h"
 #include "games/registry.h"
 #include "search/searchable.h"
+#include "tools/cli/browser_game.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/engine.h"
 #include "tools/cli/position_lines.h"
@@ -30,6 +32,8 @@ struct PlayArgs {
   std::string game;
   std::string seat = "first";
   std::optional<int64_t> seed;
+  bool browser = false;
+  int port = 0;
 };
 
 // Without the digits that widening a float would add.
@@ -37,15 +41,20 @@ double Rounded(double value) { return std::round(value * 1e7) / 1e7; }
 
 absl::StatusOr<Json> AnalyzePosition(Engine& engine, const State& state) {
   AGON_RETURN_IF_ERROR(CheckPlayerMoves(state));
-  const SearchResult result = engine.Analyze(state);
-  Json policy = Json::object();
+  const Analysis result = engine.Analyze(state);
+  const Game& game = engine.game();
+  Json json = {{"move", game.ActionName(result.best)},
+               {"value", Rounded(engine.ExpectedReturn(result.value))},
+               {"proven", result.proven}};
   for (size_t i = 0; i < result.actions.size(); ++i) {
-    policy[engine.game().ActionName(result.actions[i])] = Rounded(result.policy[i]);
+    const std::string move = game.ActionName(result.actions[i]);
+    const std::optional<float>& value = result.values[i];
+    json["policy"][move] = Rounded(result.policy[i]);
+    json["visits"][move] = result.visits[i];
+    json["values"][move] = value ? Json(Rounded(engine.ExpectedReturn(*value))) : Json();
   }
-  return Json{{"move", engine.game().ActionName(result.best)},
-              {"value", Rounded(engine.ExpectedReturn(result))},
-              {"proven", result.proven},
-              {"policy", policy}};
+  for (const Action action : result.variation) json["pv"].push_back(game.ActionName(action));
+  return json;
 }
 
 std::string AnalysisAsText(const Json& json) {
@@ -56,7 +65,8 @@ std::string AnalysisAsText(const Json& json) {
   for (const auto& [move, share] : json["policy"].items()) {
     absl::StrAppendFormat(&line, " %s:%.2f", move, share.get<double>());
   }
-  return line;
+  return absl::StrCat(line, ", pv ",
+                      absl::StrJoin(json["pv"].get<std::vector<std::string>>(), " "));
 }
 
 absl::Status Analyze(const Globals& globals, const AnalyzeArgs& args) {
@@ -84,18 +94,6 @@ std::string ExampleMove(const Game& game) {
   return game.ActionName(legal[0]);
 }
 
-std::string Verdict(const Game& game, const State& state, Player seat) {
-  const Outcome end = state.outcome().value_or(Outcome());
-  std::string verdict = end.winner == seat ? "You win" : "Agon wins";
-  if (end.winner == kNobody) verdict = game.info().players == 2 ? "A draw" : "Nobody wins";
-  if (end.winner == kNobody && game.info().payoffs && state.Returns()[seat] != 0)
-    verdict = "The game is over";
-  absl::StrAppend(&verdict, " (", end.end_reason, ").");
-  if (game.info().payoffs)
-    absl::StrAppend(&verdict, " Your return is ", state.Returns()[seat], ".");
-  return verdict;
-}
-
 absl::StatusOr<std::unique_ptr<Opponent>> LoadOpponent(const Globals& globals,
                                                        const PlayArgs& args) {
   AGON_ASSIGN_OR_RETURN(auto model, LoadTrainedModel(globals, args.player.model, args.game));
@@ -121,10 +119,12 @@ absl::Status Play(const Globals& globals, const PlayArgs& args) {
     return absl::InvalidArgumentError(
         absl::StrCat(game.info().spec, " has no ", args.seat, " player"));
   }
+  const uint64_t seed = args.seed.value_or(std::random_device()());
+  if (args.browser) return PlayInBrowser(*opponent, seat, seed, args.port);
+  if (args.port != 0) return absl::InvalidArgumentError("--port is for --browser");
   std::cout << "You move " << args.seat << " in " << game.info().spec
             << ". Type a move, written like " << ExampleMove(game) << ", or hint, undo or quit.\n";
-  const std::unique_ptr<State> last =
-      PlayInTerminal(*opponent, seat, args.seed.value_or(std::random_device()()));
+  const std::unique_ptr<State> last = PlayInTerminal(*opponent, seat, seed);
   if (last->outcome()) {
     std::cout << '\n' << last->ToString() << Verdict(game, *last, seat) << '\n';
   } else {
@@ -142,12 +142,16 @@ void AddModelCommands(Cli& cli) {
                "A file with one move list a line; - is standard input");
   analyze.Flag("--json", args.json, kJsonHelp);
 
-  auto [play, play_args] = cli.Add("play", "Play against a model in the terminal", Play);
+  auto [play, play_args] =
+      cli.Add("play", "Play against a model, in the terminal or a browser", Play);
   AddEngineOptions(play, play_args.player);
   play.Choice("--seat", play_args.seat, SeatNames(kMaxPlayers), "When you move");
   play.Number("--seed", play_args.seed,
               "For the dice and for mixed policies; by default it differs in every game");
   play.Text("--game", play_args.game, "The game, if a table or a file does not say where it is");
+  play.Flag("--browser", play_args.browser,
+            "Serve a page on this machine, and print its private address");
+  play.Number("--port", play_args.port, 0, 65535, "The page's port; 0 picks a free one");
 }
 
 }  // namespace agon

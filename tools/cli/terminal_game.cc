@@ -3,53 +3,13 @@
 #include <iostream>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_format.h"
 #include "base/random.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "games/moves.h"
 #include "play/game_episode.h"
 
 namespace agon {
 namespace {
-
-class SearchingOpponent final : public Opponent {
- public:
-  explicit SearchingOpponent(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
-
-  const Game& game() const override { return engine_->game(); }
-  std::shared_ptr<Policy> PolicyFor(Player /*seat*/) override { return engine_; }
-
-  std::string Hint(Turn& turn) override {
-    const SearchResult result = engine_->Analyze(*turn.position());
-    return absl::StrFormat("%s (your value: %+.2f%s)", game().ActionName(result.best),
-                           engine_->ExpectedReturn(result), result.proven ? ", proven" : "");
-  }
-
-  std::string RemarkOn(Policy& chooser) const override {
-    return absl::StrFormat(" (its value: %+.2f)", engine_->ExpectedReturn(chooser.TakeSearch()));
-  }
-
- private:
-  std::shared_ptr<Engine> engine_;
-};
-
-class DrawingOpponent final : public Opponent {
- public:
-  explicit DrawingOpponent(std::shared_ptr<const TrainedModel> model)
-      : model_(std::move(model)), contestant_(model_->Enter(/*simulations=*/0)) {}
-
-  const Game& game() const override { return *model_->environment().game(); }
-  std::shared_ptr<Policy> PolicyFor(Player seat) override { return contestant_->NewPolicy(seat); }
-
-  std::string Hint(Turn& turn) override {
-    return game().ActionName(PolicyFor(turn.player())->Act(turn)) + " (one draw from its policy)";
-  }
-
- private:
-  std::shared_ptr<const TrainedModel> model_;
-  std::unique_ptr<Contestant> contestant_;
-};
 
 // A person's side of a game.
 class Person final : public Policy {
@@ -75,7 +35,8 @@ class Person final : public Policy {
         --moves_;
         takes_back_ = true;
         return kLeave;
-      } else if (const absl::StatusOr<Action> action = LegalMove(state, word); action.ok()) {
+      } else if (const absl::StatusOr<Action> action = LegalMove(opponent_.game(), state, word);
+                 action.ok()) {
         ++moves_;
         return *action;
       } else {
@@ -88,21 +49,6 @@ class Person final : public Policy {
   bool takes_back() const { return takes_back_; }
 
  private:
-  absl::StatusOr<Action> LegalMove(const State& state, std::string_view word) const {
-    const Game& game = opponent_.game();
-    absl::StatusOr<Action> action = ParseMove(game, word);
-    absl::Status status =
-        action.ok() ? PlayIfLegal(game, *state.Clone(), *action) : action.status();
-    if (status.ok()) return action;
-    if (!game.info().hidden_information) return status;
-    // The usual message counts the moves so far, of which some are hidden.
-    std::vector<Action> legal;
-    state.LegalActions(legal);
-    std::string message = absl::StrCat(Quote(word), " is not a move here; the legal ones are");
-    for (const Action each : legal) absl::StrAppend(&message, " ", game.ActionName(each));
-    return absl::InvalidArgumentError(message);
-  }
-
   Opponent& opponent_;
   int moves_ = 0;
   bool takes_back_ = false;
@@ -178,14 +124,6 @@ class TerminalGame {
 };
 
 }  // namespace
-
-std::unique_ptr<Opponent> AsOpponent(std::shared_ptr<Engine> engine) {
-  return std::make_unique<SearchingOpponent>(std::move(engine));
-}
-
-std::unique_ptr<Opponent> AsOpponent(std::shared_ptr<const TrainedModel> model) {
-  return std::make_unique<DrawingOpponent>(std::move(model));
-}
 
 std::unique_ptr<State> PlayInTerminal(Opponent& opponent, Player seat, uint64_t seed) {
   return TerminalGame(opponent, seat).Play(Rng(seed)).Clone();

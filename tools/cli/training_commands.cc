@@ -116,6 +116,10 @@ absl::Status Train(const Globals& globals, const TrainArgs& args) {
   AGON_ASSIGN_OR_RETURN(*request.mutable_file_config(), written);
   AGON_ASSIGN_OR_RETURN(const std::string initial_model,
                         ReadModelFor(globals, request.config(), args.init_from));
+  if (!initial_model.empty()) {
+    AGON_ASSIGN_OR_RETURN(*request.mutable_config(),
+                          ResolveConfig(file, args.overrides, initial_model));
+  }
   AGON_RETURN_IF_ERROR(CheckFeasible(request.config(), place.local()));
   CatchStopSignals();
   for (int attempt = 2;; ++attempt) {

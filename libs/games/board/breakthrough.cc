@@ -147,6 +147,17 @@ class Breakthrough final : public Game {
   }
 };
 
+// The cell that is left, as its player sees the board, and which of three ways the piece goes.
+std::vector<ActionPlace> Places() {
+  std::vector<ActionPlace> places;
+  for (Action action = 0; action < 2 * kMovesPerPlayer; ++action) {
+    const auto [from, to] = MoveOf(action);
+    const int flip = action < kMovesPerPlayer ? 0 : kCells - kSize;
+    places.push_back({.cell = from ^ flip, .kind = to % kSize - from % kSize + 1});
+  }
+  return places;
+}
+
 Symmetry Mirror() {
   Symmetry mirror;
   for (int cell = 0; cell < kCells; ++cell) mirror.cells.push_back(cell ^ (kSize - 1));
@@ -168,7 +179,8 @@ absl::StatusOr<std::unique_ptr<Game>> MakeBreakthrough(RuleOptions& options) {
                                                  .rows = kSize,
                                                  .columns = kSize,
                                                  .planes = kPlanes,
-                                                 .symmetries = {Mirror()}});
+                                                 .symmetries = {Mirror()},
+                                                 .action_places = Places()});
 }
 
 }  // namespace agon

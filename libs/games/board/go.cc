@@ -5,12 +5,23 @@
 
 #include "absl/strings/str_format.h"
 #include "base/random.h"
+#include "games/action_places.h"
 #include "games/board/square_symmetries.h"
 
 namespace agon {
 namespace {
 
-constexpr int kPlanes = 8;
+enum Plane : uint8_t {
+  kOwnStones,
+  kOtherStones,
+  kBlackMoves,
+  kWhiteMoves,
+  kForbidden,
+  kAfterPass,
+  kOneLiberty,
+  kTwoLiberties,
+  kPlanes
+};
 constexpr std::string_view kColumnNames = "ABCDEFGHJKLMNOPQRST";
 
 struct Options {
@@ -25,6 +36,13 @@ struct Options {
 // A position's hash is the exclusive or of these, for its stones. Colour 2 marks a forbidden point.
 uint64_t Key(int bit, int colour) { return Mix(3 * bit + colour + 1); }
 
+template <size_t Bits, typename Visit>
+void ForEachBit(const std::bitset<Bits>& bits, const Visit& visit) {
+  for (size_t bit = bits._Find_first(); bit < Bits; bit = bits._Find_next(bit)) {
+    visit(static_cast<int>(bit));
+  }
+}
+
 // A row takes size + 1 bits. The spare one keeps neighbours from wrapping.
 template <size_t Bits>
 struct Board {
@@ -34,12 +52,14 @@ struct Board {
     for (Action action = 0; action < options.pass(); ++action) {
       bits.push_back(action + action / options.size);
       all.set(bits.back());
+      actions[bits.back()] = action;
     }
   }
 
   // The points that touch any of `points`.
-  Points Around(const Points& points) const {
-    const int row = options.size + 1;
+  [[gnu::always_inline]] Points Around(const Points& points) const {
+    // The mask tells the compiler that the shift is by less than a word.
+    const size_t row = (options.size + 1) & 31;
     return (points << 1 | points >> 1 | points << row | points >> row) & all;
   }
 
@@ -54,43 +74,57 @@ struct Board {
   }
 
   Options options;
-  std::vector<int> bits;  // By action.
+  std::vector<int> bits;               // By action.
+  std::array<Action, Bits> actions{};  // By bit.
   Points all;
 };
 
-// What the states of all board widths share.
-class PassCount {
+// The hashes of a game's positions. A small Bloom filter spares most look-ups a scan.
+class History {
  public:
-  virtual ~PassCount() = default;
-  virtual void ForgetPasses() = 0;
+  History() { Add(0); }
+
+  void Add(uint64_t hash) {
+    hashes_.push_back(hash);
+    filter_.set(hash % kFilterBits);
+  }
+  bool Has(uint64_t hash) const {
+    return filter_[hash % kFilterBits] && std::ranges::find(hashes_, hash) != hashes_.end();
+  }
+
+ private:
+  static constexpr size_t kFilterBits = 1024;
+
+  std::vector<uint64_t> hashes_;
+  std::bitset<kFilterBits> filter_;
 };
 
 template <size_t Bits>
-class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
+class GoState final : public CopyableState<GoState<Bits>>, public GoPosition {
  public:
   explicit GoState(const Board<Bits>& board)
-      : CopyableState<GoState>(board.options.move_cap()), board_(&board) {}
+      : CopyableState<GoState>(board.options.move_cap()),
+        board_(&board),
+        komi_(board.options.komi),
+        suicide_(board.options.suicide) {}
 
-  Player mover() const override { return this->moves_played() % 2; }
-
-  void ForgetPasses() override { passes_ = 0; }
+  Player mover() const override { return mover_; }
 
   void LegalActions(std::vector<Action>& actions) const override {
     actions.clear();
-    const Points legal = Empty(now_) & ~Forbidden();
-    for (Action action = 0; action < options().pass(); ++action) {
-      if (legal[board_->bits[action]]) actions.push_back(action);
-    }
+    ForEachBit(Empty(now_) & ~Study().forbidden,
+               [&](int bit) { actions.push_back(board_->actions[bit]); });
     actions.push_back(options().pass());
   }
 
   Action RandomAction(Rng& rng) const override {
     const Points empty = Empty(now_);
+    const Points doubtful = empty & (ever_taken_ | ~board_->Around(empty));
     while (true) {
       const auto action = static_cast<Action>(rng.Below(options().pass() + 1));
       if (action == options().pass()) return action;
       const int bit = board_->bits[action];
-      if (empty[bit] && !(Doubtful()[bit] && Forbids(bit))) return action;
+      if (empty[bit] && !(doubtful[bit] && Forbids(bit))) return action;
     }
   }
 
@@ -100,32 +134,37 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
   }
 
   std::array<float, 2> Scores() const override {
-    const Points empty = Empty(now_);
-    const std::array reached = {board_->Reach(now_.stones[0], empty),
-                                board_->Reach(now_.stones[1], empty)};
-    const auto area = [&](Player player) {
-      return static_cast<float>(
-          (now_.stones[player] | (reached[player] & ~reached[1 - player])).count());
-    };
-    return {area(0), area(1) + options().komi};
+    const std::array<Points, 2> areas = Areas();
+    return {static_cast<float>(areas[0].count()), static_cast<float>(areas[1].count()) + komi_};
   }
 
-  void Encode(std::span<uint8_t> encoding) const override {
-    const Player player = mover();
-    const Points forbidden = Forbidden();
-    const std::array<Points, 2> short_of_liberties = ShortOfLiberties();
-    auto value = encoding.begin();
-    for (const int bit : board_->bits) {
-      for (const bool plane :
-           {now_.stones[player][bit], now_.stones[1 - player][bit], player == 0, player == 1,
-            forbidden[bit], passes_ > 0, short_of_liberties[0][bit], short_of_liberties[1][bit]}) {
-        *value++ = static_cast<uint8_t>(plane);
-      }
+  void Owners(std::span<Player> owners) const override {
+    std::ranges::fill(owners, kNobody);
+    const std::array<Points, 2> areas = Areas();
+    for (const Player player : {0, 1}) {
+      ForEachBit(areas[player], [&](int bit) { owners[board_->actions[bit]] = player; });
     }
   }
 
+  void Encode(std::span<uint8_t> encoding) const override {
+    std::array<uint8_t, kPlanes> everywhere{};
+    everywhere[mover_ == 0 ? kBlackMoves : kWhiteMoves] = 1;
+    everywhere[kAfterPass] = passes_ > 0 ? 1 : 0;
+    for (size_t first = 0; first < encoding.size(); first += kPlanes) {
+      std::ranges::copy(everywhere, &encoding[first]);
+    }
+    const auto mark = [&](Plane plane, const Points& points) {
+      ForEachBit(points, [&](int bit) { encoding[board_->actions[bit] * kPlanes + plane] = 1; });
+    };
+    mark(kOwnStones, now_.stones[mover_]);
+    mark(kOtherStones, now_.stones[1 - mover_]);
+    mark(kForbidden, Study().forbidden);
+    mark(kOneLiberty, Study().by_liberties[0]);
+    mark(kTwoLiberties, Study().by_liberties[1]);
+  }
+
   uint64_t Hash() const override {
-    return Mix((now_.hash ^ HashOf(Forbidden(), 2)) + 2 * passes_ + mover());
+    return Mix((now_.hash ^ HashOf(Study().forbidden, 2)) + 2 * passes_ + mover());
   }
 
   std::string ToString() const override {
@@ -134,15 +173,59 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
     for (int row = size - 1; row >= 0; --row) {
       absl::StrAppendFormat(&text, "%2d", row + 1);
       for (int column = 0; column < size; ++column) {
-        const int bit = board_->bits[row * size + column];
-        const char* stone = now_.stones[0][bit] ? " X" : " O";
-        text += Empty(now_)[bit] ? " ." : stone;
+        text += {' ', ".XO"[StoneAt(row * size + column) - kNobody]};
       }
       text += '\n';
     }
     text += "  ";
     for (const char name : kColumnNames.substr(0, size)) text += {' ', name};
     return text + '\n';
+  }
+
+  Player StoneAt(Action point) const override {
+    const int bit = board_->bits[point];
+    if (now_.stones[0][bit]) return 0;
+    return now_.stones[1][bit] ? 1 : kNobody;
+  }
+
+  void SetStone(Action point, Player owner) override {
+    const int bit = board_->bits[point];
+    for (const Player player : {0, 1}) {
+      if (now_.stones[player][bit] == (player == owner)) continue;
+      now_.stones[player].flip(bit);
+      now_.hash ^= Key(bit, player);
+    }
+    ever_taken_.set(bit);
+    history_.Add(now_.hash);
+    before_last_move_ = now_.hash;
+    findings_.reset();
+  }
+
+  void SetMover(Player player) override {
+    if (player == mover_) return;
+    mover_ = player;
+    passes_ = 0;
+    findings_.reset();
+  }
+
+  void SetKomi(float komi) override { komi_ = komi; }
+
+  void AvoidSuicide() override {
+    suicide_ = false;
+    findings_.reset();
+  }
+
+  bool Impose(Action action) override {
+    if (action != options().pass()) {
+      const int bit = board_->bits[action];
+      if (!Empty(now_)[bit]) return false;
+      const Position next = After(bit);
+      if (next.hash == before_last_move_ || next.hash == now_.hash) return false;
+      if (!options().suicide && !next.stones[mover_][bit]) return false;
+    }
+    passes_ = 0;
+    Apply(action);
+    return true;
   }
 
  private:
@@ -153,86 +236,99 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
     uint64_t hash = 0;
   };
 
+  struct Findings {
+    // The stones whose chain has one liberty, and those whose chain has two.
+    std::array<Points, 2> by_liberties;
+    // The empty points at which the mover may not play.
+    Points forbidden;
+  };
+
   const Options& options() const { return board_->options; }
 
   Points Empty(const Position& position) const {
     return board_->all & ~(position.stones[0] | position.stones[1]);
   }
 
+  std::array<Points, 2> Areas() const {
+    const Points empty = Empty(now_);
+    const Points black = board_->Reach(now_.stones[0], empty);
+    const Points white = board_->Reach(now_.stones[1], empty);
+    return {now_.stones[0] | (black & ~white), now_.stones[1] | (white & ~black)};
+  }
+
   uint64_t HashOf(const Points& points, int colour) const {
     uint64_t hash = 0;
-    if (points.none()) return hash;
-    for (const int bit : board_->bits) {
-      if (points[bit]) hash ^= Key(bit, colour);
-    }
+    ForEachBit(points, [&](int bit) { hash ^= Key(bit, colour); });
     return hash;
   }
 
-  // The stones whose chain has one liberty, and those whose chain has two.
-  std::array<Points, 2> ShortOfLiberties() const {
-    std::array<Points, 2> found;
+  // A search asks three things of each new position that all need these.
+  const Findings& Study() const {
+    if (findings_) return *findings_;
+    Findings& found = findings_.emplace();
     const Points empty = Empty(now_);
     for (Points left : now_.stones) {
-      for (const int bit : board_->bits) {
-        if (!left[bit]) continue;
-        Points chain = Points().set(bit);
+      while (left.any()) {
+        Points chain = Points().set(left._Find_first());
         chain |= board_->Reach(chain, left);
         left ^= chain;
-        const size_t liberties = (board_->Around(chain) & empty).count();
-        if (liberties <= found.size()) found[liberties - 1] |= chain;
+        Points liberties = board_->Around(chain) & empty;
+        for (Points& stones : found.by_liberties) {
+          if (liberties.any()) liberties.reset(liberties._Find_first());
+          if (liberties.any()) continue;
+          stones |= chain;
+          break;
+        }
       }
     }
+    // A quiet move only adds its stone, and can repeat a position only where one has been before.
+    const Points& in_atari = found.by_liberties[0];
+    const Points quiet = empty & board_->Around(empty | (now_.stones[mover_] & ~in_atari)) &
+                         ~board_->Around(now_.stones[1 - mover_] & in_atari);
+    ForEachBit(quiet & ever_taken_,
+               [&](int bit) { found.forbidden[bit] = history_.Has(now_.hash ^ Key(bit, mover_)); });
+    ForEachBit(empty & ~quiet, [&](int bit) { found.forbidden[bit] = Forbids(bit); });
     return found;
   }
 
-  // Removes the player's stones that reach no empty point.
-  void Clear(Position& position, Player player) const {
+  // Removes the player's stones that reach no empty point. Only a chain with one of `suspects` can.
+  void Clear(Position& position, Player player, const Points& suspects) const {
     Points& stones = position.stones[player];
-    const Points dead = stones & ~board_->Reach(Empty(position), stones);
+    const Points empty = Empty(position);
+    if ((stones & suspects & ~board_->Around(empty)).none()) return;
+    const Points dead = stones & ~board_->Reach(empty, stones);
     stones ^= dead;
     position.hash ^= HashOf(dead, player);
   }
 
-  Position After(int bit, Player player) const {
+  Position After(int bit) const {
+    const Points stone = Points().set(bit);
     Position next = now_;
-    next.stones[player].set(bit);
-    next.hash ^= Key(bit, player);
-    Clear(next, 1 - player);
-    Clear(next, player);
+    next.stones[mover_] |= stone;
+    next.hash ^= Key(bit, mover_);
+    Clear(next, 1 - mover_, board_->Around(stone));
+    Clear(next, mover_, stone);
     return next;
-  }
-
-  // A stone with a liberty of its own, on a point that has never had one, needs no closer look.
-  Points Doubtful() const {
-    const Points empty = Empty(now_);
-    return empty & (ever_taken_ | ~board_->Around(empty));
   }
 
   // `bit` is an empty point.
   bool Forbids(int bit) const {
-    const Position next = After(bit, mover());
-    return (!options().suicide && !next.stones[mover()][bit]) ||
-           std::ranges::find(history_, next.hash) != history_.end();
-  }
-
-  // The empty points at which the mover may not play.
-  Points Forbidden() const {
-    Points points = Doubtful();
-    for (const int bit : board_->bits) {
-      if (points[bit] && !Forbids(bit)) points.reset(bit);
-    }
-    return points;
+    const Position next = After(bit);
+    return (!suicide_ && !next.stones[mover_][bit]) || history_.Has(next.hash);
   }
 
   void Apply(Action action) override {
+    before_last_move_ = now_.hash;
     if (action == options().pass()) {
       ++passes_;
     } else {
       passes_ = 0;
-      now_ = After(board_->bits[action], mover());
+      now_ = After(board_->bits[action]);
       ever_taken_.set(board_->bits[action]);
-      history_.push_back(now_.hash);
+      history_.Add(now_.hash);
     }
+    mover_ = 1 - mover_;
+    findings_.reset();
   }
 
   Player Leader() const {
@@ -249,10 +345,15 @@ class GoState final : public CopyableState<GoState<Bits>>, public PassCount {
   }
 
   const Board<Bits>* board_;
+  float komi_;
+  bool suicide_;
   Position now_;
-  std::vector<uint64_t> history_ = {0};
-  Points ever_taken_;
+  Player mover_ = 0;
   int passes_ = 0;
+  History history_;
+  uint64_t before_last_move_ = 0;
+  Points ever_taken_;
+  mutable std::optional<Findings> findings_;
 };
 
 template <size_t Bits>
@@ -275,8 +376,6 @@ class Go final : public Game {
 
 }  // namespace
 
-void ForgetPasses(State& state) { dynamic_cast<PassCount&>(state).ForgetPasses(); }
-
 float Komi(const Game& game) { return game.NewState()->Scores()[1]; }
 
 absl::StatusOr<std::unique_ptr<Game>> MakeGo(RuleOptions& options) {
@@ -293,7 +392,10 @@ absl::StatusOr<std::unique_ptr<Game>> MakeGo(RuleOptions& options) {
                 .columns = size,
                 .planes = kPlanes,
                 .piece_planes = true,
-                .symmetries = SquareSymmetries(size, chosen.pass() + 1)};
+                .symmetries = SquareSymmetries(size, chosen.pass() + 1),
+                .action_places = PlacesInOrder(chosen.pass(), chosen.pass() + 1),
+                .won_on_points = true,
+                .has_owners = true};
   const int bits = size * (size + 1);
   if (bits <= 64) return std::make_unique<Go<64>>(std::move(info), chosen);
   if (bits <= 128) return std::make_unique<Go<128>>(std::move(info), chosen);

@@ -12,8 +12,27 @@ namespace agon {
 // with komi.
 absl::StatusOr<std::unique_ptr<Game>> MakeGo(RuleOptions& options);
 
-// Makes a position of Go count no pass so far, so that one pass will not end the game.
-void ForgetPasses(State& state);
+// What a position of Go can do beyond its game's rules, for a controller or a record that has rules
+// of its own. A point is the action that plays there. None of this counts towards the move cap.
+class GoPosition {
+ public:
+  virtual ~GoPosition() = default;
+
+  // `state` is a position of Go.
+  static GoPosition& Of(State& state) { return dynamic_cast<GoPosition&>(state); }
+
+  // kNobody if the point is empty.
+  virtual Player StoneAt(Action point) const = 0;
+  // Changes one point, and captures nothing.
+  virtual void SetStone(Action point, Player owner) = 0;
+  // A change of turn forgets a pass.
+  virtual void SetMover(Player player) = 0;
+  virtual void SetKomi(float komi) = 0;
+  // From now on, the legal actions hold no suicide, whatever the game's rules.
+  virtual void AvoidSuicide() = 0;
+  // Plays for the mover under simple ko, if that is legal. A pass never ends the game.
+  virtual bool Impose(Action action) = 0;
+};
 
 // `game` is Go.
 float Komi(const Game& game);

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "agon/rng.h"
 #include "base/status.h"
+#include "games/action_places.h"
 #include "games/board/board_key.h"
 #include "games/registry.h"
 
@@ -184,7 +185,8 @@ absl::StatusOr<std::unique_ptr<Game>> MakeHex(RuleOptions& options) {
                                         .columns = size,
                                         .planes = kPlanes,
                                         .piece_planes = true,
-                                        .symmetries = {HalfTurn(size * size)}});
+                                        .symmetries = {HalfTurn(size * size)},
+                                        .action_places = PlacesInOrder(size * size, size * size)});
 }
 
 }  // namespace agon

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/random.h"
+#include "games/action_places.h"
 #include "games/board/square_symmetries.h"
 
 namespace agon {
@@ -74,6 +75,13 @@ class OthelloState final : public CopyableState<OthelloState> {
       }
     }
     return scores;
+  }
+
+  void Owners(std::span<Player> owners) const override {
+    for (int cell = 0; cell < kCells; ++cell) {
+      const Player owner = (own_ & Bit(cell)) != 0 ? mover() : 1 - mover();
+      owners[cell] = ((own_ | other_) & Bit(cell)) != 0 ? owner : kNobody;
+    }
   }
 
   void Encode(std::span<uint8_t> encoding) const override {
@@ -165,7 +173,10 @@ absl::StatusOr<std::unique_ptr<Game>> MakeOthello(RuleOptions& options) {
                                             .planes = kPlanes,
                                             .piece_planes = true,
                                             .implied_passes = true,
-                                            .symmetries = std::move(symmetries)});
+                                            .symmetries = std::move(symmetries),
+                                            .action_places = PlacesInOrder(kCells, kCells + 1),
+                                            .won_on_points = true,
+                                            .has_owners = true});
 }
 
 }  // namespace agon

@@ -1,6 +1,7 @@
 agon_library(agon_alphazero_plan PCH agon_proto_pch
-  SOURCES method.cc plan.cc stage_results.cc stage_tasks.cc training_cost.cc training_positions.cc
-  PUBLIC agon_game_records agon_nashconv)
+  SOURCES architecture.cc defaults.cc imported_games.cc ladder.cc method.cc plan.cc
+    stage_results.cc stage_tasks.cc stalls.cc training_cost.cc training_positions.cc
+  PUBLIC agon_game_records agon_gtp agon_nashconv)
 agon_add_report_script(agon_alphazero_plan)
 
 agon_library(agon_alphazero_play PCH agon_proto_pch

@@ -5,17 +5,36 @@
 #include "methods/game_records.h"
 #include "nn/cpu/cpu_network.h"
 #include "play/batched_play.h"
+#include "play/gtp/outside_engine.h"
 #include "play/match.h"
+#include "plugins/engine_flags.h"
 
 namespace agon::alphazero {
 namespace {
 
 constexpr int kFirstRoundRotations = 8;
 
+constexpr int kLargestBatchOnCpu = 8;
+
+// A task comes from a config, and so may name an engine, but never a command.
+absl::StatusOr<std::unique_ptr<Contestant>> EnterFixed(const Game& game, const std::string& name,
+                                                       const std::stop_token& stop) {
+  if (name.starts_with(kEnginePrefix)) return gtp::OutsideEngine(game, name, stop);
+  if (const std::optional<int> rollouts = OpponentRollouts(name))
+    return FixedOpponent(&game, *rollouts);
+  return absl::InvalidArgumentError("unknown opponent " + Quote(name));
+}
+
 }  // namespace
 
 std::unique_ptr<Evaluator> OnCpu(const BoardModel& model) {
   return std::make_unique<CpuNetwork>(model);
+}
+
+v1::SelfPlayTask FittedToCpu(v1::SelfPlayTask task) {
+  task.mutable_self_play()->set_parallel_games(
+      std::min(task.self_play().parallel_games(), kLargestBatchOnCpu));
+  return task;
 }
 
 absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const BoardModel& model,
@@ -31,6 +50,9 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Boar
   seat.search.noise_weight = static_cast<float>(config.noise_weight());
   seat.search.noise_alpha = static_cast<float>(config.noise_alpha());
   seat.search.gumbel_candidates = config.gumbel_candidates();
+  if (config.has_gumbel_least_spread())
+    seat.search.gumbel_least_spread = static_cast<float>(config.gumbel_least_spread());
+  seat.search.score = BlendOf(task.search());
 
   std::vector<GameSetup> setups;
   for (int i = 0; i < task.games(); ++i) {
@@ -68,17 +90,13 @@ absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const Boar
 absl::StatusOr<v1::MatchResult> PlayMatch(const v1::MatchTask& task, const BoardModel& model,
                                           const BoardModel* opponent, const std::stop_token& stop,
                                           const NetworkFactory& network) {
-  const std::optional<int> rollouts = OpponentRollouts(task.opponent());
-  if (opponent == nullptr && !rollouts) {
-    return absl::InvalidArgumentError("unknown opponent " + Quote(task.opponent()));
-  }
   const auto enter = [&](const BoardModel& player) {
     return SearchingContestant(*model.game, network(player), OptionsOf(task.search()));
   };
   const std::unique_ptr<Contestant> own = enter(model);
-  const std::unique_ptr<Contestant> other =
-      opponent != nullptr ? enter(*opponent)
-                          : FixedOpponent(model.game.get(), rollouts.value_or(0));
+  AGON_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Contestant> other,
+      opponent != nullptr ? enter(*opponent) : EnterFixed(*model.game, task.opponent(), stop));
   const std::unique_ptr<Environment> environment = EnvironmentOf(model.game);
   const bool sequential = task.error_rate() > 0;
   const SequentialTest test = ScaledTo(environment->info(), {task.error_rate(), task.margin_elo()});

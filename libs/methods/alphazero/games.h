@@ -16,6 +16,9 @@ using NetworkFactory = std::function<std::unique_ptr<Evaluator>(const BoardModel
 
 std::unique_ptr<Evaluator> OnCpu(const BoardModel& model);
 
+// A CPU gains nothing from large batches, and so many games' trees would not fit its caches.
+v1::SelfPlayTask FittedToCpu(v1::SelfPlayTask task);
+
 // The output's payload is a SelfPlayResult.
 absl::StatusOr<TaskOutput> PlaySelfPlay(const v1::SelfPlayTask& task, const BoardModel& model,
                                         const std::stop_token& stop,

@@ -7,6 +7,7 @@
 #include "games/conformance.h"
 #include "games/registry.h"
 #include "learn/network_trainer.h"
+#include "methods/alphazero/architecture.h"
 #include "methods/alphazero/load_model.h"
 #include "methods/alphazero/replay_window.h"
 #include "methods/alphazero/search_options.h"
@@ -14,6 +15,7 @@
 #include "methods/alphazero/training_cost.h"
 #include "methods/method_list.h"
 #include "nn/cpu/calibration.h"
+#include "nn/residual_network.h"
 #include "nn/torch/device.h"
 #include "schedule/plan.h"
 #include "spdlog/spdlog.h"
@@ -21,7 +23,7 @@
 namespace agon::alphazero {
 namespace {
 
-constexpr size_t kCalibrationPositions = 2048;
+constexpr size_t kCalibrationPositions = 1024;
 constexpr size_t kCachedWindows = 4;
 constexpr double kSpareWindowsShare = 0.15;
 // A policy loss of this many times a uniform policy's is divergence, finite or not.
@@ -47,10 +49,8 @@ absl::Status CheckSound(const BoardModel& model, const NetworkTrainer::Losses& l
 // are none because its training goes on in another task.
 absl::StatusOr<TaskOutput> Publish(BoardModel model, const Positions& positions,
                                    const NetworkTrainer::Losses& losses,
-                                   std::optional<int64_t> early_end_step = std::nullopt) {
+                                   v1::PublishedModel result) {
   AGON_RETURN_IF_ERROR(CheckSound(model, losses));
-  v1::PublishedModel result;
-  if (early_end_step) result.set_early_end_step(*early_end_step);
   if (positions.size() > 0) {
     const absl::StatusOr<QuantizationError> error = Calibrate(positions, model);
     if (!error.ok()) return Diverged(error.status().message());
@@ -66,6 +66,7 @@ absl::StatusOr<TaskOutput> Publish(BoardModel model, const Positions& positions,
   result.set_total_steps(model.steps);
   result.set_policy_loss(losses.policy);
   result.set_value_loss(losses.value);
+  result.set_ownership_loss(losses.ownership);
   output.payload = result.SerializeAsString();
   return output;
 }
@@ -74,7 +75,8 @@ absl::StatusOr<TaskOutput> Initialize(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::InitializeTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(std::shared_ptr<const Game> game, LoadGame(task.game()));
   AGON_RETURN_IF_ERROR(CheckQuickly(*game));
-  Graph graph = NetworkFor(game->info(), task.network());
+  AGON_ASSIGN_OR_RETURN(Graph graph,
+                        Annotate(NetworkFor(*game, task.network()), "alphazero.network.heads"));
   v1::TrainingConfig training;
   training.set_batch_size(task.batch_size());
   AGON_RETURN_IF_ERROR(CheckBatchFits(game->info(), graph, training, context.device() != "cpu"));
@@ -82,10 +84,32 @@ absl::StatusOr<TaskOutput> Initialize(const TaskContext& context) {
   model.search = OptionsOf(task.search());
   if (!task.initial_model().empty()) {
     AGON_ASSIGN_OR_RETURN(BoardModel given, LoadModel(context, task.initial_model()));
+    if (task.network().has_heads() && HasCellHeads(given.graph) != HasCellHeads(model.graph)) {
+      return absl::InvalidArgumentError(
+          "the initial model has other heads than alphazero.network.heads");
+    }
+    model.graph = std::move(given.graph);
     model.weights = std::move(given.weights);
   }
+  v1::PublishedModel result;
+  if (!task.imported_games().empty()) {
+    ReplayWindow imported;
+    AGON_RETURN_IF_ERROR(imported.Import(context, *model.game, task.imported_games()));
+    result.set_imported_positions(static_cast<int64_t>(imported.positions()));
+  }
   const Positions positions = RandomPositions(*model.game, kCalibrationPositions, task.seed());
-  return Publish(std::move(model), positions, {});
+  return Publish(std::move(model), positions, {}, result);
+}
+
+// The mean cross-entropy of a uniform policy, whatever the targets.
+double UniformLoss(const Positions& positions) {
+  const size_t actions = positions.policies.size() / positions.size();
+  double sum = 0;
+  for (size_t i = 0; i < positions.size(); ++i) {
+    const auto policy = std::span(positions.policies).subspan(i * actions, actions);
+    sum += std::log(std::ssize(policy) - std::ranges::count(policy, Positions::kIllegal));
+  }
+  return sum / static_cast<double>(positions.size());
 }
 
 NetworkTrainer::Arithmetic ArithmeticFor(const v1::TrainingConfig& config,
@@ -133,7 +157,9 @@ class Training {
                  task.first_step() + MostStepsPerTask(model.graph, config.batch_size(), on_gpu));
 
     ReplayWindow& window = WindowOf(context.id());
-    AGON_RETURN_IF_ERROR(window.MoveTo(context, *model.game, task));
+    AGON_RETURN_IF_ERROR(task.imported_games().empty()
+                             ? window.MoveTo(context, *model.game, task)
+                             : window.Import(context, *model.game, task.imported_games()));
     const auto sample = [&](size_t count, std::string_view purpose, int64_t counter) {
       Rng rng(DeriveSeed(task.seed(), purpose, counter));
       return window.Sample(info, count, config.symmetries(), rng);
@@ -151,18 +177,19 @@ class Training {
       trainer.Step(batches.Next(), {.learning_rate = std::lerp(task.first_learning_rate(),
                                                                task.end_learning_rate(), progress),
                                     .weight_decay = config.weight_decay(),
-                                    .value_weight = config.value_weight()});
+                                    .value_weight = config.value_weight(),
+                                    .ownership_weight = config.ownership_weight()});
     }
     trainer.SaveTo(model);
     model.history = {task.trial_seed(), task.total_steps(), task.extra_steps()};
     model.search = OptionsOf(task.search());
-    if (end_step < task.steps()) {
-      return Publish(std::move(model), {}, trainer.MeanLosses(),
-                     end_step < task.end_step() ? std::optional(end_step) : std::nullopt);
-    }
+    v1::PublishedModel result;
+    if (end_step < task.end_step()) result.set_early_end_step(end_step);
+    if (end_step < task.steps()) return Publish(std::move(model), {}, trainer.MeanLosses(), result);
     model.generation = task.generation();
     const Positions positions = sample(kCalibrationPositions, "calibration", task.generation());
-    return Publish(std::move(model), positions, trainer.MeanLosses());
+    result.set_uniform_loss(UniformLoss(positions));
+    return Publish(std::move(model), positions, trainer.MeanLosses(), result);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include "absl/strings/str_format.h"
 #include "base/random.h"
 #include "games/registry.h"
+#include "methods/alphazero/ladder.h"
 #include "methods/alphazero/stage_results.h"
 #include "methods/alphazero/stage_tasks.h"
 #include "methods/alphazero/task_kinds.h"
@@ -56,12 +57,13 @@ absl::StatusOr<Standing> GenerationPlan::Describe(const Trial& trial,
   Standing standing{.done = now.latest().generation(),
                     .total = TotalGenerations(trial, now),
                     .first_needed_game = now.window_start()};
-  for (const auto* model : {&now.latest(), &now.previous(), &now.best()}) {
+  for (const auto* model : {&now.latest(), &now.previous(), &now.best(), &now.ladder().top()}) {
     if (!model->artifact().empty()) standing.keep.push_back(model->artifact());
   }
   if (now.has_retry()) standing.keep.push_back(now.before_retry());
   if (now.has_carry()) standing.keep.push_back(now.carry().artifact());
-  for (const std::string* warning : {&now.precision_warning(), &now.collapse_warning()}) {
+  for (const std::string* warning :
+       {&now.precision_warning(), &now.collapse_warning(), &now.stall_warning()}) {
     if (!warning->empty()) standing.warnings.push_back(*warning);
   }
   standing.figures = {{"game", trial.config().alphazero().game()},
@@ -75,6 +77,12 @@ absl::StatusOr<Standing> GenerationPlan::Describe(const Trial& trial,
   }
   standing.summary +=
       DescribeScores(absl::StrCat("; generation ", now.evaluated(), " scores "), now.scores());
+  if (now.ladder().has_top()) {
+    const auto [elo, low, high] = TopRating(now.ladder());
+    absl::StrAppendFormat(&standing.summary, "; Elo %+.0f (%+.0f to %+.0f) over %s", elo, low, high,
+                          AnchorOf(now.ladder()));
+    standing.figures["ladder_elo"] = elo;
+  }
   if (!now.scores().empty()) standing.figures["scored_generation"] = now.evaluated();
   for (const v1::AlphaZeroState::Score& score : now.scores()) {
     standing.figures["score_against_" + score.opponent()] = score.score();
@@ -99,6 +107,7 @@ absl::StatusOr<Json> GenerationPlan::Summarize(const v1::RunRecord& run,
                       {"best", describe(state.best())},
                       {"latest_scores", ScoresAsJson(state.scores())},
                       {"best_scores", ScoresAsJson(state.best_scores())}});
+    if (state.ladder().has_top()) trials.back()["ladder"] = LadderAsJson(state.ladder());
   }
   return Json{{"game", run.config().alphazero().game()}, {"trials", trials}};
 }

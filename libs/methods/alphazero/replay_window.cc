@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "base/memory_limit.h"
+#include "methods/alphazero/imported_games.h"
+#include "methods/alphazero/search_options.h"
 #include "methods/alphazero/training_positions.h"
+#include "schedule/plan.h"
 
 namespace agon::alphazero {
 
@@ -16,7 +19,8 @@ constexpr size_t kGamesPerMemoryCheck = 1000;
 absl::Status ReplayWindow::MoveTo(const TaskContext& context, const Game& game,
                                   const v1::TrainTask& task) {
   const int64_t end_game = first_game_ + std::ssize(games_);
-  bool slides = !games_.empty() && task.training().value_lambda() == value_lambda_ &&
+  bool slides = !games_.empty() && imported_.empty() && BlendOf(task.search()) == score_ &&
+                task.training().value_lambda() == value_lambda_ &&
                 first_game_ <= task.first_game() && task.first_game() < end_game &&
                 end_game <= task.end_game();
   // A run that was copied, or restored from a back-up, may have other games under the same ids.
@@ -31,24 +35,50 @@ absl::Status ReplayWindow::MoveTo(const TaskContext& context, const Game& game,
                slides ? games_.begin() + (task.first_game() - first_game_) : games_.end());
   first_game_ = task.first_game();
   value_lambda_ = task.training().value_lambda();
+  score_ = BlendOf(task.search());
+  imported_.clear();
 
   bytes_ = 0;
   for (const SparsePositions& positions : games_) bytes_ += static_cast<double>(positions.bytes());
   AGON_RETURN_IF_ERROR(context.ReadGames(
       first_game_ + std::ssize(games_), task.end_game(), [&](const v1::GameRecord& record) {
-        const absl::StatusOr<SparsePositions> positions =
-            record.lost() ? SparsePositions() : TrainingPositions(game, record, value_lambda_);
-        if (!positions.ok()) return positions.status();
-        games_.push_back(*positions);  // A copy has no spare capacity.
-        last_record_ = record.SerializeAsString();
-        bytes_ += static_cast<double>(positions->bytes());
-        if (games_.size() % kGamesPerMemoryCheck != 0) return absl::OkStatus();
-        const int64_t wanted = task.end_game() - first_game_;
-        return CheckFitsInMemory(
-            bytes_ * static_cast<double>(wanted) / static_cast<double>(games_.size()),
-            absl::StrCat("a replay window of ", wanted, " games"),
-            "lower alphazero.training.window_games or window_generations");
+        const auto positions = record.lost()
+                                   ? SparsePositions()
+                                   : TrainingPositions(game, record, value_lambda_, score_);
+        if (positions.ok()) last_record_ = record.SerializeAsString();
+        return Add(positions, task.end_game() - first_game_,
+                   "lower alphazero.training.window_games or window_generations");
       }));
+  return Index();
+}
+
+absl::Status ReplayWindow::Import(const TaskContext& context, const Game& game,
+                                  const std::string& artifact) {
+  if (imported_ == artifact) return absl::OkStatus();
+  *this = {};
+  AGON_ASSIGN_OR_RETURN(const std::string bytes, context.Download(artifact));
+  AGON_ASSIGN_OR_RETURN(const auto imported, Unpack<v1::ImportedGames>(bytes));
+  for (const v1::ImportedGames::Game& each : imported.games()) {
+    AGON_RETURN_IF_ERROR(
+        Add(ImportedPositions(game, each), imported.games_size(), "import fewer games"));
+  }
+  AGON_RETURN_IF_ERROR(Index());
+  imported_ = artifact;
+  return absl::OkStatus();
+}
+
+absl::Status ReplayWindow::Add(const absl::StatusOr<SparsePositions>& positions,
+                               int64_t wanted_games, std::string_view remedy) {
+  if (!positions.ok()) return positions.status();
+  games_.push_back(*positions);  // A copy has no spare capacity.
+  bytes_ += static_cast<double>(positions->bytes());
+  if (games_.size() % kGamesPerMemoryCheck != 0) return absl::OkStatus();
+  return CheckFitsInMemory(
+      bytes_ * static_cast<double>(wanted_games) / static_cast<double>(games_.size()),
+      absl::StrCat("a replay window of ", wanted_games, " games"), remedy);
+}
+
+absl::Status ReplayWindow::Index() {
   ends_.clear();
   size_t total = 0;
   for (const SparsePositions& positions : games_) ends_.push_back(total += positions.size());

@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "nn/positions.h"
 #include "schedule/task_handler.h"
+#include "search/values.h"
 
 namespace agon::alphazero {
 
@@ -17,14 +18,23 @@ class ReplayWindow {
  public:
   // Slides to the task's range. Refuses one that will not fit in memory, long before it is read.
   absl::Status MoveTo(const TaskContext& context, const Game& game, const v1::TrainTask& task);
+  // Holds the games of an artifact of ImportedGames instead.
+  absl::Status Import(const TaskContext& context, const Game& game, const std::string& artifact);
 
   // Draws positions uniformly, with replacement, and if asked each under a random symmetry.
   Positions Sample(const GameInfo& info, size_t count, bool symmetries, Rng& rng) const;
 
   double bytes() const { return bytes_; }
+  size_t positions() const { return ends_.back(); }
 
  private:
+  absl::Status Add(const absl::StatusOr<SparsePositions>& positions, int64_t wanted_games,
+                   std::string_view remedy);
+  absl::Status Index();
+
+  std::string imported_;
   double value_lambda_ = 0;
+  ScoreBlend score_;
   double bytes_ = 0;
   int64_t first_game_ = 0;
   std::deque<SparsePositions> games_;

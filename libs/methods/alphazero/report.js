@@ -8,6 +8,8 @@ function alphaZeroCharts(trials) {
   const reasons = keysOf(sectionsOf(trials, "self_play").map((section) => section.end_reasons));
   const loss = (key) => linesOf(trials, "training", (s) => ({x: s.generation, y: s[key]}));
   return [
+    chart("Elo ladder", `Over ${sectionsOf(trials, "ladder")[0]?.anchor}, from games against the model before and the fixed opponents, with 95% intervals.`,
+      linesOf(trials, "ladder", ({generation, elo, low, high}) => ({x: generation, y: elo, low, high})), [0]),
     chart("Strength", "Score against fixed opponents, with 95% intervals.",
       opponents.flatMap((name) => linesOf(trials, "evaluation", (s) => {
         const {score, low, high} = s.opponents[name] ?? {};
@@ -15,6 +17,7 @@ function alphaZeroCharts(trials) {
       }, name)), [0, 1]),
     chart("Policy loss", "Cross-entropy with the search's policy.", loss("policy_loss")),
     chart("Value loss", "Squared error.", loss("value_loss")),
+    chart("Ownership loss", "Squared error of who ends up with each cell.", loss("ownership_loss")),
     chart("Throughput", "Self-play games for each second of the stage's wall time.",
       linesOf(trials, "self_play", (s, row) => ({x: s.generation, y: s.games / row.seconds})), [0]),
     chart("End reasons", "Share of self-play games.",

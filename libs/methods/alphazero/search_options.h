@@ -11,4 +11,9 @@ inline SearchOptions OptionsOf(const v1::SearchConfig& search) {
           .first_play_reduction = static_cast<float>(search.first_play_reduction())};
 }
 
+inline ScoreBlend BlendOf(const v1::SearchConfig& search) {
+  return {.weight = static_cast<float>(search.score_weight()),
+          .scale = search.has_score_scale() ? static_cast<float>(search.score_scale()) : 1};
+}
+
 }  // namespace agon::alphazero

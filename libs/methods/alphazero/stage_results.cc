@@ -5,7 +5,9 @@
 
 #include "absl/strings/str_format.h"
 #include "games/registry.h"
+#include "methods/alphazero/ladder.h"
 #include "methods/alphazero/stage_tasks.h"
+#include "methods/alphazero/stalls.h"
 #include "methods/alphazero/task_kinds.h"
 #include "play/game_episode.h"
 #include "play/match.h"
@@ -62,19 +64,34 @@ class StageFolder {
     if (task.kind() == kMatch) return AddMatch(task.payload(), result);
     AGON_ASSIGN_OR_RETURN(const auto model, Unpack<v1::PublishedModel>(result));
     if (task.kind() == kTrain) return AddTraining(task.payload(), model);
-    Publish(model, 0);
-    Promote(state_.latest());
+    if (model.imported_positions() == 0) {
+      Publish(model, 0);
+    } else {
+      state_.mutable_carry()->set_artifact(model.artifact());
+      state_.mutable_carry()->set_new_positions(model.imported_positions());
+    }
     return absl::OkStatus();
   }
 
   Transition Finish() && {
     if (self_play_.games > 0) FinishSelfPlay();
-    if (!matches_.empty()) FinishEvaluation();
+    if (!matches_.empty()) {
+      FinishEvaluation();
+    } else if (!before_.ladder().has_top() && before_.has_latest() &&
+               evaluation().ladder_games() > 0 &&
+               (evaluation().opponents().empty() || evaluation().opponent_games() == 0)) {
+      // Without fixed opponents, the first model has no match, but is the first rung.
+      Climb(before_.latest(), evaluation(), {}, *state_.mutable_ladder());
+    }
     next_.state = state_.SerializeAsString();
     return std::move(next_);
   }
 
  private:
+  const v1::EvaluationConfig& evaluation() const {
+    return trial_.config().alphazero().evaluation();
+  }
+
   void Link(std::string_view name, const std::string& artifact) {
     next_.views.push_back(LinkView(trial_.CheckpointPath(name), artifact));
   }
@@ -94,6 +111,7 @@ class StageFolder {
         Link("previous", retrying ? before_.before_retry() : before_.latest().artifact());
       Link("latest", model.artifact());
     }
+    if (!before_.has_latest()) Promote(state_.latest());
     if (const int every = trial_.config().checkpoint_every();
         every > 0 && generation % every == 0) {
       Link(absl::StrCat("generation-", generation), model.artifact());
@@ -122,6 +140,7 @@ class StageFolder {
     } else {
       state_.clear_carry();
       Publish(model, task.generation());
+      state_.set_stall_warning(DescribeStall(trial_.config().alphazero(), before_, model));
     }
     state_.set_window_start(task.first_game());
     next_.metrics["training"] = {{"generation", task.generation()},
@@ -131,6 +150,8 @@ class StageFolder {
                                  {"learning_rate", task.first_learning_rate()},
                                  {"policy_loss", model.policy_loss()},
                                  {"value_loss", model.value_loss()}};
+    if (task.training().ownership_weight() > 0)
+      next_.metrics["training"]["ownership_loss"] = model.ownership_loss();
     return absl::OkStatus();
   }
 
@@ -203,6 +224,7 @@ class StageFolder {
     state_.clear_scores();
     Json rows = Json::object();
     for (const auto& [opponent, tally] : matches_) {
+      if (opponent == kLadderOpponent) continue;
       Json& row = rows[opponent] = tally.ToJson();
       if (opponent == kBestOpponent) {
         row.update(JudgeAgainstBest(tally));
@@ -218,6 +240,9 @@ class StageFolder {
     if (state_.best().generation() == state_.evaluated())
       *state_.mutable_best_scores() = state_.scores();
     next_.metrics["evaluation"] = {{"generation", state_.evaluated()}, {"opponents", rows}};
+    if (evaluation().ladder_games() == 0) return;
+    Climb(before_.latest(), evaluation(), matches_, *state_.mutable_ladder());
+    next_.metrics["ladder"] = LadderAsJson(state_.ladder());
   }
 
   const Trial& trial_;

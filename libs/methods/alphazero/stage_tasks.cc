@@ -13,6 +13,8 @@ namespace {
 using State = v1::AlphaZeroState;
 using Tasks = std::vector<v1::TaskSpec>;
 
+constexpr double kUsualImportEpochs = 4;
+
 // The rate once `trained` generations have been trained on.
 double LearningRate(const v1::AlphaZeroConfig& config, int64_t trained, int64_t total) {
   const double left = 1 - static_cast<double>(trained) / static_cast<double>(total);
@@ -26,13 +28,23 @@ v1::SearchConfig WithSimulations(v1::SearchConfig search, int simulations) {
   return search;
 }
 
-int Simulations(const v1::AlphaZeroConfig& config, int64_t generation, int64_t total) {
-  const v1::SearchConfig& search = config.search();
-  if (!search.has_initial_simulations()) return search.simulations();
+// Moves linearly from `first` in generation 1 to `last` in generation `total`.
+int Ramp(int first, int last, int64_t generation, int64_t total) {
   const double progress =
       static_cast<double>(generation - 1) / static_cast<double>(std::max<int64_t>(1, total - 1));
-  return static_cast<int>(
-      std::lround(std::lerp(search.initial_simulations(), search.simulations(), progress)));
+  return static_cast<int>(std::lround(std::lerp(first, last, std::min(1.0, progress))));
+}
+
+int Simulations(const v1::SearchConfig& search, int64_t generation, int64_t total) {
+  if (!search.has_initial_simulations()) return search.simulations();
+  return Ramp(search.initial_simulations(), search.simulations(), generation, total);
+}
+
+// A retry's generations are all of the full size, which its budget counts on.
+int Games(const v1::AlphaZeroConfig& config, int64_t generation) {
+  const v1::SelfPlayConfig& self_play = config.self_play();
+  if (!self_play.has_initial_games()) return self_play.games();
+  return Ramp(self_play.initial_games(), self_play.games(), generation, config.generations());
 }
 
 // How many of the last of `games` the learner samples from.
@@ -60,6 +72,7 @@ void AddInitialization(const Trial& trial, Tasks& tasks) {
   task.set_initial_model(trial.run.initial_model());
   *task.mutable_search() = trial.config().alphazero().search();
   task.set_batch_size(trial.config().alphazero().training().batch_size());
+  task.set_imported_games(trial.run.packed_files());
   tasks.push_back(MakeTask(kInitialize, v1::ROLE_LEARNER, task));
 }
 
@@ -69,11 +82,15 @@ void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
   const State::Carry carry = TrainingCarry(state);
   const int64_t trained = state.latest().generation();
   const int64_t window = WindowGames(config, carry.games());
-  const double samples =
-      training.samples_per_position() * static_cast<double>(carry.new_positions());
+  const bool importing = !state.has_latest();
+  const double epochs =
+      training.has_import_epochs() ? training.import_epochs() : kUsualImportEpochs;
+  const double samples = (importing ? epochs : training.samples_per_position()) *
+                         static_cast<double>(carry.new_positions());
   v1::TrainTask task;
   task.set_model(carry.artifact());
-  task.set_generation(trained + 1);
+  task.set_generation(importing ? 0 : trained + 1);
+  if (importing) task.set_imported_games(trial.run.packed_files());
   task.set_seed(DeriveSeed(trial.seed(), "train"));
   task.set_first_game(std::max(state.window_start(), carry.games() - window));
   task.set_end_game(carry.games());
@@ -83,7 +100,8 @@ void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
   task.set_first_step(carry.steps_done());
   task.set_end_step(std::min(task.steps(), task.first_step() + training.steps_per_task()));
   task.set_first_learning_rate(LearningRate(config, trained, TotalGenerations(trial, state)));
-  task.set_end_learning_rate(LearningRate(config, trained + 1, TotalGenerations(trial, state)));
+  task.set_end_learning_rate(
+      importing ? 0 : LearningRate(config, trained + 1, TotalGenerations(trial, state)));
   *task.mutable_training() = training;
   *task.mutable_search() = config.search();
   if (state.has_retry()) {
@@ -102,11 +120,18 @@ void AddSelfPlay(const Trial& trial, const State& state, Tasks& tasks) {
   task.set_generation(state.played() + 1);
   task.set_seed(DeriveSeed(trial.seed(), "self_play"));
   *task.mutable_search() = WithSimulations(
-      config.search(), Simulations(config, task.generation(), TotalGenerations(trial, state)));
+      config.search(),
+      Simulations(config.search(), task.generation(), TotalGenerations(trial, state)));
   *task.mutable_self_play() = self_play;
-  for (int first = 0; first < self_play.games(); first += self_play.games_per_task()) {
+  const int games = Games(config, task.generation());
+  // A small generation has as many tasks as a full one.
+  const int per_task = std::clamp(
+      static_cast<int>((int64_t{self_play.games_per_task()} * games + self_play.games() - 1) /
+                       self_play.games()),
+      1, self_play.games_per_task());
+  for (int first = 0; first < games; first += per_task) {
     task.set_first_game(state.games() + first);
-    task.set_games(std::min(self_play.games_per_task(), self_play.games() - first));
+    task.set_games(std::min(per_task, games - first));
     tasks.push_back(MakeTask(kSelfPlay, v1::ROLE_WORKER, task));
   }
 }
@@ -118,15 +143,23 @@ void AddEvaluation(const Trial& trial, const State& state, Tasks& tasks) {
   task.set_model(state.latest().artifact());
   task.set_opening_moves(evaluation.opening_moves());
   *task.mutable_search() = WithSimulations(config.search(), evaluation.simulations());
+  const auto add_match = [&](const std::string& opponent, int games) {
+    task.set_opponent(opponent);
+    for (int first = 0; first < games; first += evaluation.games_per_task()) {
+      task.set_first_game(first);
+      task.set_games(std::min(evaluation.games_per_task(), games - first));
+      tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));
+    }
+  };
   // Every generation meets the fixed opponents in the same openings, so that scores compare well.
   task.set_seed(DeriveSeed(trial.seed(), "fixed_opponents"));
   for (const std::string& opponent : evaluation.opponents()) {
-    task.set_opponent(opponent);
-    for (int first = 0; first < evaluation.opponent_games(); first += evaluation.games_per_task()) {
-      task.set_first_game(first);
-      task.set_games(std::min(evaluation.games_per_task(), evaluation.opponent_games() - first));
-      tasks.push_back(MakeTask(kMatch, v1::ROLE_WORKER, task));
-    }
+    add_match(opponent, evaluation.opponent_games());
+  }
+  if (evaluation.ladder_games() > 0 && state.ladder().has_top()) {
+    task.set_seed(DeriveSeed(trial.seed(), "ladder", state.latest().generation()));
+    task.set_opponent_model(state.ladder().top().artifact());
+    add_match(kLadderOpponent, evaluation.ladder_games());
   }
   // After a retry, NashConv decides which is best.
   if (state.best().artifact() != state.latest().artifact() && !state.has_retry()) {
@@ -159,7 +192,11 @@ State::Carry TrainingCarry(const State& state) {
 std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const State& state) {
   Tasks tasks;
   if (!state.has_latest()) {
-    AddInitialization(trial, tasks);
+    if (state.has_carry()) {
+      AddTraining(trial, state, tasks);
+    } else {
+      AddInitialization(trial, tasks);
+    }
     return tasks;
   }
   const int64_t trained = state.latest().generation();

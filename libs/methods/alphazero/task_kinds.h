@@ -2,7 +2,6 @@
 
 #include "agon/v1/alphazero.pb.h"
 #include "math/match_statistics.h"
-#include "nn/residual_network.h"
 
 namespace agon::alphazero {
 
@@ -16,14 +15,10 @@ inline constexpr const char* kExact = "alphazero.exact";
 inline constexpr const char* kDeviations = "alphazero.deviations";
 
 inline constexpr const char* kBestOpponent = "best";
+inline constexpr const char* kLadderOpponent = "ladder";
 
 inline SequentialTest PromotionTest(const v1::EvaluationConfig& config) {
   return {.error_rate = config.promotion_error_rate(), .margin_elo = config.promotion_margin()};
-}
-
-inline Graph NetworkFor(const GameInfo& game, const v1::NetworkConfig& config) {
-  return ResidualNetwork(
-      game, {config.blocks(), config.channels(), config.head_channels(), config.hidden_units()});
 }
 
 }  // namespace agon::alphazero

@@ -53,7 +53,7 @@ absl::Status CheckBatchFits(const GameInfo& game, const Graph& graph,
   // A GPU keeps the activations that the backward pass needs in its own memory.
   if (!on_gpu) {
     const std::string& precision = training.precision();
-    const bool bf16 = precision == "bf16" || (precision != "fp32" && CpuHasBf16());
+    const bool bf16 = precision != "fp32" && CpuHasBf16();
     position_bytes += (bf16 ? 2 : 4) * ActivationsPerPosition(graph);
   }
   const double weight_bytes =

@@ -8,7 +8,7 @@
 namespace agon::alphazero {
 
 absl::StatusOr<SparsePositions> TrainingPositions(const Game& game, const v1::GameRecord& record,
-                                                  double value_lambda) {
+                                                  double value_lambda, const ScoreBlend& score) {
   SparsePositions positions;
   const ValueCodec codec(game.info());
   struct Searched {
@@ -26,13 +26,18 @@ absl::StatusOr<SparsePositions> TrainingPositions(const Game& game, const v1::Ga
     std::ranges::copy(search.other_values(), from_mover_on.begin() + 1);
     searches.push_back({state.mover(), codec.Read(from_mover_on, state.mover())});
   };
-  AGON_RETURN_IF_ERROR(ReplayRecord(game, record, add));
+  AGON_ASSIGN_OR_RETURN(const std::unique_ptr<State> end, ReplayRecord(game, record, add));
+  if (game.info().has_owners) {
+    std::vector<Player> owners(size_t{1} * game.info().rows * game.info().columns);
+    end->Owners(owners);
+    positions.owners.assign(owners.begin(), owners.end());
+  }
 
   // The lambda-return: target[t] = (1 - lambda) searched[t] + lambda target[t + 1].
   PerPlayer<double> returns{};
   std::ranges::copy(record.returns(), returns.begin());
   PerPlayer<double> targets{};
-  std::ranges::copy(codec.FromReturns(returns), targets.begin());
+  std::ranges::copy(score.Apply(codec.FromReturns(returns), end->AllScores()), targets.begin());
   for (size_t i = searches.size(); i-- > 0;) {
     Values rounded{};
     for (Player player = 0; player < game.info().players; ++player) {

@@ -13,7 +13,8 @@ namespace {
 absl::StatusOr<TaskOutput> SelfPlay(const TaskContext& context) {
   AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::SelfPlayTask>(context.spec().payload()));
   AGON_ASSIGN_OR_RETURN(const BoardModel model, LoadModel(context, task.model()));
-  return PlaySelfPlay(task, model, context.stop(), NetworksOn(context.device()));
+  return PlaySelfPlay(context.device() == "cpu" ? FittedToCpu(task) : task, model, context.stop(),
+                      NetworksOn(context.device()));
 }
 
 absl::StatusOr<TaskOutput> Match(const TaskContext& context) {

@@ -7,6 +7,7 @@
 #include "methods/method_list.h"
 #include "methods/nashconv/measurement.h"
 #include "methods/nashconv/retry_plan.h"
+#include "methods/temporal/defaults.h"
 #include "methods/temporal/episode_records.h"
 #include "methods/temporal/plan.h"
 #include "methods/temporal/report_script.h"
@@ -114,6 +115,11 @@ class Temporal final : public Method {
     const absl::Status status = world.ok() ? CheckQuickly(**world) : world.status();
     if (status.ok()) return {};
     return {{"temporal.game", absl::StrCat("is faulty: ", status.message())}};
+  }
+
+  void DeriveDefaults(const v1::Config& plain, std::string_view /*initial_model*/,
+                      v1::Config& written) const override {
+    temporal::DeriveDefaults(plain.temporal(), *written.mutable_temporal());
   }
 
   std::vector<ConfigFault> FaultsOfNewRun(const v1::Config& whole) const override {

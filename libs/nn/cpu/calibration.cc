@@ -1,13 +1,28 @@
 #include "nn/cpu/calibration.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
+#include "math/simd.h"
 #include "math/softmax.h"
 #include "nn/cpu/cpu_network.h"
 
 namespace agon {
 namespace {
+
+// The largest magnitude, or something not finite if any value is. Magnitudes are ordered as their
+// bits are, and integers vectorise where floats that may be NaN do not.
+float Largest(std::span<const float> values) {
+  int32_t largest = 0;
+  Vectorized([&](auto /*lanes*/) {
+    int32_t so_far = 0;
+    for (const float value : values)
+      so_far = std::max(so_far, std::bit_cast<int32_t>(value) & INT32_MAX);
+    largest = so_far;
+  });
+  return std::bit_cast<float>(largest);
+}
 
 std::vector<float> LegalPolicy(std::span<const float> logits, std::span<const float> mask) {
   std::vector<float> policy;
@@ -36,16 +51,19 @@ absl::StatusOr<QuantizationError> Calibrate(const Positions& positions, BoardMod
   const auto fitted = std::span(positions.encodings).first(half * info.encoding_size());
   const auto held_out = std::span(positions.encodings).subspan(fitted.size(), fitted.size());
 
-  CpuNetwork exact(checkpoint, Precision::kFp32);
   std::vector<float> expected(half * width);
   std::vector<float> scales(checkpoint.graph.size() - 1, 1e-6F);
   bool finite = true;
-  exact.Forward(fitted, expected, [&](LayerId layer, std::span<const float> activations) {
-    for (const float activation : activations) {
-      finite = finite && std::isfinite(activation);
-      scales[layer - 1] = std::max(scales[layer - 1], activation);
-    }
-  });
+  bool fitting = true;
+  const auto observe = [&](LayerId layer, std::span<const float> activations) {
+    if (!fitting) return;
+    const float largest = Largest(activations);
+    finite = finite && std::isfinite(largest);
+    scales[layer - 1] = std::max(scales[layer - 1], largest);
+  };
+  CpuNetwork exact(checkpoint, MakeOneDnnBackend(checkpoint, Precision::kFp32, observe));
+  exact.Forward(fitted, expected);
+  fitting = false;
   if (!finite) return absl::InvalidArgumentError("the network's outputs are not finite");
   for (float& scale : scales) scale /= UINT8_MAX;
   checkpoint.activation_scales = std::move(scales);

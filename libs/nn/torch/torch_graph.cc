@@ -1,9 +1,11 @@
 #include "nn/torch/torch_graph.h"
 
 #include "ATen/ops/batch_norm.h"
+#include "ATen/ops/constant_pad_nd.h"
 #include "ATen/ops/conv2d.h"
 #include "ATen/ops/layer_norm.h"
 #include "ATen/ops/linear.h"
+#include "ATen/ops/tensor.h"
 #include "nn/parameters.h"
 
 namespace agon {
@@ -26,9 +28,18 @@ std::vector<at::Tensor> WalkGraph(const Graph& graph, const at::Tensor& input, L
   return results;
 }
 
+TorchTensors ConstantsOf(const Graph& graph, at::Device device) {
+  TorchTensors constants;
+  for (const Layer& layer : graph.layers()) {
+    if (layer.operation != Operation::kGather) continue;
+    // The input gets a zero in front, for kNoIndex.
+    constants[layer.name + ".indices"] = at::tensor(layer.indices).sub(kNoIndex).to(device);
+  }
+  return constants;
+}
+
 at::Tensor ApplyOperation(const Graph& graph, const Layer& layer, const TorchTensors& weights,
                           const at::Tensor& input, at::ScalarType type, bool training) {
-  constexpr double kBatchNormMomentum = 0.1;
   const auto part = [&](const char* suffix) { return weights.at(layer.name + suffix); };
   switch (layer.operation) {
     case Operation::kConvolution: {
@@ -36,7 +47,7 @@ at::Tensor ApplyOperation(const Graph& graph, const Layer& layer, const TorchTen
                                               /*stride=*/1, /*padding=*/layer.kernel / 2);
       return at::batch_norm(convolved, part(".norm.weight"), part(".norm.bias"),
                             part(".norm.running_mean"), part(".norm.running_var"), training,
-                            kBatchNormMomentum, kNormEpsilon, /*cudnn_enabled=*/true);
+                            kNormMomentum, kNormEpsilon, /*cudnn_enabled=*/true);
     }
     case Operation::kDense: {
       const at::Tensor matrix = part(".weight").to(type);
@@ -54,6 +65,8 @@ at::Tensor ApplyOperation(const Graph& graph, const Layer& layer, const TorchTen
           .view({-1, layer.shape.channels, 1, 1})
           .expand({-1, -1, layer.shape.rows, layer.shape.columns})
           .clone(at::MemoryFormat::ChannelsLast);
+    case Operation::kGather:
+      return at::constant_pad_nd(ToRows(input).to(type), {1, 0}).index_select(1, part(".indices"));
     default:
       throw std::logic_error("layer " + layer.name + " needs a sequence");
   }

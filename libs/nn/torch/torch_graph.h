@@ -20,6 +20,9 @@ using LayerRunner =
 // are freed as soon as they have been read.
 std::vector<at::Tensor> WalkGraph(const Graph& graph, const at::Tensor& input, LayerRunner run);
 
+// What ApplyOperation needs among the weights, beside the graph's parameters.
+TorchTensors ConstantsOf(const Graph& graph, at::Device device);
+
 // A layer's operation, other than a GRU's, computed in `type`. In training, a convolution
 // normalises by the batch's own statistics, and updates the running ones.
 at::Tensor ApplyOperation(const Graph& graph, const Layer& layer, const TorchTensors& weights,

@@ -51,7 +51,7 @@ at::ScalarType TypeOf(const Layer& layer) { return layer.holds_output ? at::kFlo
 class HalfPrecisionLayers {
  public:
   HalfPrecisionLayers(const BoardModel& model, at::Device device)
-      : graph_(model.graph), folded_(graph_.size()) {
+      : graph_(model.graph), folded_(graph_.size()), plain_weights_(ConstantsOf(graph_, device)) {
     for (LayerId id = 1; id < graph_.size(); ++id) {
       const Layer& layer = graph_[id];
       const std::vector<Parameter> parameters = ParametersOf(layer, graph_.matrix_order());

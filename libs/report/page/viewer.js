@@ -19,6 +19,7 @@ function viewer(runs) {
     joined(runs.length > 1 && game.run.id, `game ${game.id}`, `generation ${game.generation}`,
            `${game.outcome} (${game.end_reason})`))));
   const slider = html("input", {type: "range", min: 0, value: 0, "aria-label": "Move"});
+  const drawing = html("div", {id: "drawing"});
   const board = html("pre", {id: "board"});
   const caption = html("div", {id: "caption", "aria-live": "polite"});
   let timer = null;
@@ -31,6 +32,9 @@ function viewer(runs) {
     slider.value = step;
     board.replaceChildren(...drawBoard(boards[step] ?? "", boards[Math.max(0, step - 1)] ?? "",
                                        METHODS[run.method].pieces));
+    const grid = readGrid(boards[step] ?? "");
+    drawing.replaceChildren(...grid ? [drawGrid(grid, readGrid(boards[Math.max(0, step - 1)]))] : []);
+    board.hidden = grid !== null;
     caption.textContent = step === 0 ? `The start of ${moves.length} moves.` :
       `Move ${step} of ${moves.length}: ${moves[step - 1]}. Scores: ${scores[step - 1].map(figure).join(", ")}.`;
     if (step === last && last < moves.length) caption.append(" For the rest, use agon games --boards.");
@@ -52,5 +56,5 @@ function viewer(runs) {
     html("div", {class: "controls"}, choice,
       button("Start", () => show(0)), button("Back", () => show(slider.valueAsNumber - 1)), play,
       button("Next", () => show(slider.valueAsNumber + 1)), button("End", () => show(Infinity)), slider),
-    board, caption);
+    drawing, board, caption);
 }

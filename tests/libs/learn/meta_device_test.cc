@@ -55,12 +55,12 @@ class MetaDeviceTest : public testing::TestWithParam<NetworkTrainer::Arithmetic>
 };
 
 TEST_P(MetaDeviceTest, TrainingStepsStayOnTheDevice) {
-  BoardModel model = BusyModel();
+  BoardModel model = BusyModel("go(size=5)", /*cell_heads=*/true);
   const Positions batch = RandomPositions(*model.game, 8, 1);
   // The second trainer also loads an optimiser's state.
   for (int round = 0; round < 2; ++round) {
     NetworkTrainer trainer(model, "meta", GetParam(), NetworkTrainer::Optimizer::kMuon);
-    for (int step = 0; step < 2; ++step) trainer.Step(batch, {0.01, 0.1, 1.5});
+    for (int step = 0; step < 2; ++step) trainer.Step(batch, {0.01, 0.1, 1.5, 2});
     EXPECT_THAT([&] { trainer.MeanLosses(); },
                 testing::ThrowsMessage<c10::Error>(HasSubstr("meta")));
     NetworkTrainer real(model, "cpu", GetParam(), NetworkTrainer::Optimizer::kMuon);

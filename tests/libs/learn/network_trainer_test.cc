@@ -90,6 +90,7 @@ TEST(NetworkTrainer, LearnsPolicyAndValue) { ExpectLearning("cpu", Arithmetic::k
 
 TEST(NetworkTrainer, LearnsInMixedPrecision) {
   ExpectLearning("cpu", Arithmetic::kBf16);
+  if (!PrefersBf16("cpu")) GTEST_SKIP() << "without bfloat16, a CPU trains in fp32";
   EXPECT_FALSE(SerializeBoardModel(Train(BusyModel(), 1, "cpu", Arithmetic::kBf16)) ==
                SerializeBoardModel(Train(BusyModel(), 1)));
 }
@@ -122,6 +123,7 @@ TEST(Device, WorksOnlyIfItIsThere) {
 
 TEST(TorchNetwork, AgreesWithOneDnn) {
   ExpectHalfPrecisionToAgree(Train(BusyModel(), 3), "cpu", {1, 65});
+  ExpectHalfPrecisionToAgree(BusyModel("othello", /*cell_heads=*/true), "cpu", {1, 3});
 }
 
 TEST(TorchNetwork, AnOverflowIsAnError) {
@@ -137,6 +139,9 @@ TEST_F(OnAGpu, HalfPrecisionAgreesWithOneDnnInEveryGame) {
   for (const char* game : {"connect_four", "tic_tac_toe", "othello", "breakthrough", "go", "pig",
                            "connect_four(players=3)"}) {
     ExpectHalfPrecisionToAgree(BusyModel(game), device_, {1, 64, 100});
+  }
+  for (const char* game : {"go", "breakthrough"}) {
+    ExpectHalfPrecisionToAgree(BusyModel(game, /*cell_heads=*/true), device_, {1, 64, 100});
   }
 }
 
@@ -154,8 +159,10 @@ TEST_F(OnAGpu, ManySlotsShareIt) {
 }
 
 TEST(NetworkTrainer, AgreesWithOneDnn) {
-  for (const char* game : {"connect_four", "tic_tac_toe", "pig", "connect_four(players=3)"}) {
-    const BoardModel model = Train(BusyModel(game), 3);
+  for (const char* game :
+       {"connect_four", "tic_tac_toe", "pig", "connect_four(players=3)", "go", "breakthrough"}) {
+    const BoardModel model =
+        Train(BusyModel(game, !LoadGame(game).value()->info().action_places.empty()), 3);
     const Positions positions = RandomPositions(*model.game, 21, 1);
     std::vector<float> torch(positions.size() * EvaluationSize(model.game->info()));
     std::vector<float> one_dnn(torch.size());

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "dnnl.hpp"
+#include "math/simd.h"
 #include "nn/cpu/calibration.h"
 #include "nn/folding.h"
 #include "tests/support/matchers.h"
@@ -33,6 +34,37 @@ TEST(CpuNetwork, APositionsOutputIsTheSameInBatchesOfEverySize) {
     for (size_t count = 1; count <= positions.size(); ++count) {
       std::ranges::copy(forward(count - 1, 1), std::back_inserter(one_by_one));
       ASSERT_THAT(forward(0, count), Pointwise(FloatNear(tolerance), one_by_one)) << count;
+    }
+  }
+}
+
+// The boards have every kind of row: narrow, the widest that fits, and cut into parts.
+TEST(CpuNetwork, TheFusedKernelsAgreeWithOneDnnForEachWidthOfVector) {
+  for (const auto& [game, cell_heads, shape] :
+       {std::tuple("connect_four", false, ResidualShape{2, 32, 8, 96}),
+        {"pig", false, {1, 5, 3, 7}},
+        {"go(size=2)", true, {1, 16, 0, 8}},
+        {"go(size=12)", true, {1, 48, 0, 24}},
+        {"go(size=19)", true, {1, 20, 0, 24}},
+        {"breakthrough", true, {2, 16, 0, 24}},
+        {"hex(size=13)", true, {0, 16, 0, 24}}}) {
+    BoardModel model = BusyModel(game, cell_heads, shape);
+    const Positions positions = RandomPositions(*model.game, 103, 1);
+    ASSERT_TRUE(Calibrate(positions, model).value().acceptable()) << game;
+    const auto outputs_of = [&](std::unique_ptr<CpuBackend> backend) {
+      std::vector<float> outputs(positions.size() * EvaluationSize(model.game->info()));
+      CpuNetwork(model, std::move(backend)).Forward(positions.encodings, outputs);
+      return outputs;
+    };
+    const std::vector<float> expected =
+        outputs_of(MakeOneDnnBackend(model, Precision::kInt8, nullptr));
+    for (const int lanes : {8, 16}) {
+      LimitVectorLanes(lanes);
+      std::unique_ptr<CpuBackend> fused = MakeFusedBackend(model);
+      if (fused == nullptr) GTEST_SKIP() << "it needs AVX2";
+      // The two round a half differently now and then, by one step of a byte.
+      EXPECT_THAT(outputs_of(std::move(fused)), Pointwise(FloatNear(0.02), expected))
+          << game << lanes;
     }
   }
 }

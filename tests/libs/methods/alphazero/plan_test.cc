@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_join.h"
 #include "games/registry.h"
+#include "math/simd.h"
 #include "methods/alphazero/task_kinds.h"
 #include "methods/alphazero/training_cost.h"
 #include "nn/residual_network.h"
@@ -53,6 +54,9 @@ class AlphaZeroPlanTest : public testing::Test {
     v1::PublishedModel model;
     model.set_precision(precision_);
     model.set_artifact("0");
+    model.set_uniform_loss(2);
+    model.set_policy_loss(policy_loss_);
+    model.set_value_loss(0.5);
     if (spec.kind() == kTrain) {
       training_.push_back(Unpack<v1::TrainTask>(spec.payload()).value());
       model.set_artifact(absl::StrCat(training_.back().generation()));
@@ -84,6 +88,7 @@ class AlphaZeroPlanTest : public testing::Test {
   int match_return_ = 1;
   int64_t most_steps_ = 1000;
   bool collapsed_ = false;
+  double policy_loss_ = 1;
   std::string precision_ = "int8";
   int64_t games_ = 0;
   std::vector<v1::TrainTask> training_;
@@ -168,10 +173,45 @@ TEST_F(AlphaZeroPlanTest, WarnsOfCollapseAndOfFp32) {
               ElementsAre(HasSubstr("served in fp32"), HasSubstr("collapsed")));
 }
 
+TEST_F(AlphaZeroPlanTest, GenerationsGrowToTheirFullSize) {
+  Configure({"alphazero.self_play.initial_games=10"});
+  Finish();
+  EXPECT_EQ(games_, 10 + 21 + 32);
+}
+
+TEST_F(AlphaZeroPlanTest, TheLadderRisesPastTheFixedOpponentsAndAFlatOneIsAStall) {
+  const auto elo_after = [&](const std::string& generations) {
+    Configure({"alphazero.evaluation.ladder_games=20", "alphazero.evaluation.opponents=[]",
+               "alphazero.generations=" + generations});
+    Finish();
+    return Describe().figures.at("ladder_elo").get<double>();
+  };
+  const double early = elo_after("4");
+  EXPECT_GT(early, 500);
+  const double late = elo_after("8");
+  EXPECT_GT(late, early + 500);
+  EXPECT_THAT(Describe().summary, HasSubstr("over generation 0"));
+  EXPECT_THAT(Describe().warnings, IsEmpty());
+  match_return_ = 0;
+  EXPECT_NEAR(elo_after("18"), late, 1);
+  EXPECT_THAT(Describe().warnings, ElementsAre(HasSubstr("learning has stopped")));
+}
+
+TEST_F(AlphaZeroPlanTest, AUniformPolicyIsBlamedOnARateThatIsTooLow) {
+  policy_loss_ = 1.99;
+  Finish();
+  EXPECT_THAT(Describe().warnings, IsEmpty());
+  Configure({"alphazero.generations=4", "alphazero.training.learning_rate=1e-7"});
+  Finish();
+  EXPECT_THAT(Describe().warnings,
+              ElementsAre(AllOf(HasSubstr("nearly uniform"), HasSubstr("too low"))));
+}
+
 TEST_F(AlphaZeroPlanTest, ItsStateDoesNotGrowWithTheRun) {
+  Configure({"alphazero.evaluation.ladder_games=8"});
   Finish();
   const size_t early = state_.size();
-  Configure({"alphazero.generations=1000"});
+  Configure({"alphazero.generations=1000", "alphazero.evaluation.ladder_games=8"});
   Finish();
   EXPECT_LT(state_.size(), early + 32);
 }
@@ -197,7 +237,7 @@ TEST(TrainingCost, ActivationsTakeHalfInBf16AndNoneOfTheHostsMemoryOnAGpu) {
     const std::string refusal(CheckBatchFits(go->info(), graph, training, on_gpu).message());
     return std::stod(refusal.substr(refusal.find("about ") + 6));
   };
-  EXPECT_NEAR(gibibytes("bf16", false) / gibibytes("fp32", false), 0.5, 0.01);
+  EXPECT_NEAR(gibibytes("bf16", false) / gibibytes("fp32", false), CpuHasBf16() ? 0.5 : 1, 0.01);
   EXPECT_LT(gibibytes("fp32", true), gibibytes("fp32", false) / 100);
 }
 
