@@ -3,7 +3,7 @@ seed: 42
 
 alphazero:
   game: go(suicide=0)
-  generations: 240
+  generations: 200
   self_play: {initial_games: 32, games: 48}
   training: {window_generations: 100}
   evaluation: {opponents: [random]}

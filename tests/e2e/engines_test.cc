@@ -98,7 +98,8 @@ TEST_F(EnginesTest, ARunLearnsFromMoveListsAndNamesTheBadOnes) {
   EXPECT_THAT(ended.err, AllOf(HasSubstr("games.txt:5: it stops"), HasSubstr("games.txt:6: move 7"),
                                HasSubstr("games.txt:7: its result")));
   const Json first = Json::parse(Output({"analyze", "run:0", "--simulations=0", "--json"}, "\n"));
-  EXPECT_GT(first["policy"]["1"], 0.8);
+  // Training mirrors the games.
+  EXPECT_GT(first["policy"]["1"].get<double>() + first["policy"]["7"].get<double>(), 0.8);
   EXPECT_GT(first["value"], 0.5);
   ASSERT_OK(RemoveAll(file));
   Output({"resume", "run", "--set=alphazero.generations=4"});

@@ -38,7 +38,7 @@ TEST_F(FiguresTest, WithoutAMeasurementLatestBecomesBestUnlessItIsShownToBeWeake
 }
 
 TEST_F(FiguresTest, AfterARetryBestIsTheLessExploitableAndAMeasurementHasItsSeed) {
-  Output(Train("run", {"num_runs=4"}, "matching_pennies"));
+  Output(Train("run", {"num_runs=4", "temporal.ippo.exact_iterations=0"}, "matching_pennies"));
   Json result = Result("run");
   int worse = 0;
   for (Json& event : result["auto_resume_events"]) {
@@ -117,8 +117,9 @@ TEST_F(FiguresTest, TranscriptsAreReadWithTheirPassesAndMoveNumbers) {
 }
 
 TEST_F(FiguresTest, AFileIsWrittenOnlyInTheFormatThatItsNameSays) {
-  for (const char* name : {"model.onnx", "model.PT"}) {
-    EXPECT_THAT(Agon({"export", ModelFile(), data_ / name}), Exits(2, "only .safetensors"));
+  for (const char* name : {"model.gguf", "model.PT"}) {
+    EXPECT_THAT(Agon({"export", ModelFile(), data_ / name}),
+                Exits(2, "only .safetensors or .onnx"));
     EXPECT_FALSE(Exists(data_ / name));
   }
   EXPECT_THAT(Agon({"report", "run", "--out", data_ / "report.pdf"}), Exits(2, "only .html"));

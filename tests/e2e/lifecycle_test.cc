@@ -131,12 +131,13 @@ TEST_F(LifecycleTest, ResumeAppliesOrRefusesEachKeyByName) {
 }
 
 TEST_F(LifecycleTest, PruneAndRemoveAskFirst) {
-  Output(Train("run"));
+  // The window is 32 games and a quarter of all 96.
+  Output(Train("run", {"alphazero.training.window_growth=0.25"}));
   EXPECT_THAT(Agon({"prune", "run"}), Exits(1, "nothing was deleted"));
   EXPECT_THAT(Agon({"rm", "run"}, "no\n"), Exits(1, "nothing was deleted"));
   EXPECT_THAT(JsonLines(Output({"games", "run"})), SizeIs(96));
-  EXPECT_EQ(Output({"prune", "run"}, "y\n"), "pruned 32 games\n");
-  EXPECT_EQ(Json::parse(Output({"verify", "run", "--json"}))["pruned_games"], 32);
+  EXPECT_EQ(Output({"prune", "run"}, "y\n"), "pruned 40 games\n");
+  EXPECT_EQ(Json::parse(Output({"verify", "run", "--json"}))["pruned_games"], 40);
   Output({"resume", "run", "--set", "alphazero.generations=4", "--set",
           "alphazero.training.window_games=999"});
   std::filesystem::create_directory_symlink(data_ / "run", data_ / "link");

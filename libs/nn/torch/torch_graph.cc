@@ -66,7 +66,8 @@ at::Tensor ApplyOperation(const Graph& graph, const Layer& layer, const TorchTen
           .expand({-1, -1, layer.shape.rows, layer.shape.columns})
           .clone(at::MemoryFormat::ChannelsLast);
     case Operation::kGather:
-      return at::constant_pad_nd(ToRows(input).to(type), {1, 0}).index_select(1, part(".indices"));
+      return at::constant_pad_nd(ToRows(input).to(type), {1, 0})
+          .gather(1, part(".indices").expand({input.size(0), -1}));
     default:
       throw std::logic_error("layer " + layer.name + " needs a sequence");
   }

@@ -52,7 +52,7 @@ TEST(Tower, GradientsAndStatisticsAreLibTorchs) {
   using enum NetworkTrainer::Arithmetic;
   for (const auto& [game, cell_heads, shape] :
        {std::tuple("connect_four", false, ResidualShape{2, 32, 8, 24}),
-        {"pig", false, {1, 5, 3, 7}},
+        {"pig", false, {1, 37, 19, 7}},
         {"go(size=13)", true, {1, 20, 0, 8}},
         {"breakthrough", true, {1, 48, 0, 8}}}) {
     const BoardModel model = BusyModel(game, cell_heads, shape);

@@ -181,7 +181,7 @@ TEST_F(AlphaZeroPlanTest, GenerationsGrowToTheirFullSize) {
 
 TEST_F(AlphaZeroPlanTest, TheLadderRisesPastTheFixedOpponentsAndAFlatOneIsAStall) {
   const auto elo_after = [&](const std::string& generations) {
-    Configure({"alphazero.evaluation.ladder_games=20", "alphazero.evaluation.opponents=[]",
+    Configure({"alphazero.evaluation.ladder_games=20", "alphazero.evaluation.opponent_games=0",
                "alphazero.generations=" + generations});
     Finish();
     return Describe().figures.at("ladder_elo").get<double>();

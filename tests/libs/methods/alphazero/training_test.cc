@@ -185,6 +185,16 @@ const std::map<std::string, std::string>& Changes() {
   return kChanges;
 }
 
+// The same for the keys that need a game with cells, points and owners.
+const std::map<std::string, std::string>& ChangesInGo() {
+  static const std::map<std::string, std::string> kChanges = {
+      {"network.heads", "dense"},       {"search.score_weight", "0.9"},
+      {"search.score_scale", "20"},     {"self_play.gumbel_least_spread", "0.02"},
+      {"self_play.initial_games", "4"}, {"training.ownership_weight", "5"},
+      {"evaluation.ladder_games", "4"}};
+  return kChanges;
+}
+
 TEST_F(AlphaZeroTest, ARetryTrainsOnItsOwnGamesAndReplacesTheCheckpointOnce) {
   Train("plain", ShippedConfig("smoke/tic_tac_toe", {"calculate_conv=true", "nashconv.mode=sampled",
                                                      "nashconv.episodes=1000"}));
@@ -238,11 +248,28 @@ TEST_F(AlphaZeroTest, EveryKeyOfTheMethodChangesTheRun) {
   const std::string plain = history("plain", "seed=42");
   ASSERT_EQ(history("again", "seed=42"), plain);
   for (const std::string& key : KeysOf(*v1::AlphaZeroConfig::descriptor())) {
-    // It changes only the size of the batches, which has a test of its own.
-    if (key == "self_play.parallel_games") continue;
+    // The first changes only the size of the batches. Each has a test of its own.
+    if (key == "self_play.parallel_games" || key == "imported_games" ||
+        key == "training.import_epochs" || ChangesInGo().contains(key))
+      continue;
     ASSERT_TRUE(Changes().contains(key)) << key;
     EXPECT_TRUE(history(key, absl::StrCat("alphazero.", key, "=", Changes().at(key))) != plain)
         << key;
+  }
+}
+
+TEST_F(AlphaZeroTest, EveryKeyForCellsAndPointsChangesTheRun) {
+  const auto history = [&](const std::string& run_id, const std::string& change) {
+    return History(run_id,
+                   ShippedConfig("smoke/go",
+                                 {"alphazero.self_play={games: 8, gumbel_candidates: 4}",
+                                  "alphazero.network.heads=cells",
+                                  "alphazero.search={simulations: 8, score_weight: 0.5}", change}));
+  };
+  const std::string plain = history("plain", "seed=42");
+  ASSERT_EQ(history("again", "seed=42"), plain);
+  for (const auto& [key, value] : ChangesInGo()) {
+    EXPECT_TRUE(history(key, absl::StrCat("alphazero.", key, "=", value)) != plain) << key;
   }
 }
 
