@@ -90,13 +90,14 @@ TEST_F(EnginesTest, ARunLearnsFromMoveListsAndNamesTheBadOnes) {
   const std::string file = data_ / "games.txt";
   ASSERT_OK(ReplaceFile(file,
                         "\xef\xbb\xbf# Everyone opens on the left.\r\n1213141\r\n\r\n1 5 1 6 "
-                        "1-0\r\n1 2\r\n11111111\r\n1213141 0-1\r\n"));
+                        "1-0\r\n1 2\r\n11111111\r\n1213141 0-1\r\n7\t5\t1-0\r\n"));
   const Ended ended =
       Agon(Train("run", {"alphazero.imported_games=" + file, "alphazero.training.import_epochs=300",
                          "alphazero.training.steps_per_task=40"}));
-  EXPECT_THAT(ended, Exits(0, "imported 2 games, and left out 3"));
+  EXPECT_THAT(ended, Exits(0, "imported 2 games, and left out 4"));
   EXPECT_THAT(ended.err, AllOf(HasSubstr("games.txt:5: it stops"), HasSubstr("games.txt:6: move 7"),
-                               HasSubstr("games.txt:7: its result")));
+                               HasSubstr("games.txt:7: its result"),
+                               HasSubstr("games.txt:8: its moves end at a tab")));
   const Json first = Json::parse(Output({"analyze", "run:0", "--simulations=0", "--json"}, "\n"));
   // Training mirrors the games.
   EXPECT_GT(first["policy"]["1"].get<double>() + first["policy"]["7"].get<double>(), 0.8);

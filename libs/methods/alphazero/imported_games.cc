@@ -74,6 +74,12 @@ absl::StatusOr<Imported> FromMoveList(const Game& game, std::string_view line) {
   std::vector<Action> actions;
   AGON_ASSIGN_OR_RETURN(const std::unique_ptr<State> state, ReplayMoves(game, moves, &actions));
   if (actions.empty()) return absl::InvalidArgumentError("it has no moves");
+  if (winner && !state->outcome() &&
+      !absl::StripAsciiWhitespace(line.substr(moves.size(), last_word - moves.size())).empty()) {
+    return absl::InvalidArgumentError(
+        "its moves end at a tab, before the game does; put spaces between moves, and only the "
+        "result after them");
+  }
   if (winner && (!state->outcome() || IsGo(game)))
     return WithReturns(info, actions, WinnerTakesAll(*winner, info.players));
   if (!state->outcome())
