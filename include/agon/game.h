@@ -103,7 +103,7 @@ struct GameInfo {
 
   // One for each of the players' actions. If the first actions are the cells in order, and each
   // fills its cell, Agon finds that out by itself.
-  std::vector<ActionPlace> action_places = {};
+  std::vector<ActionPlace> action_places = {};  // NOLINT(*-member-init): may be left out.
   // With two players: whoever ends with more points wins, so a larger margin is a safer win.
   bool won_on_points = false;
   // With two players: set it if the game overrides State::Owners.
