@@ -19,7 +19,9 @@ EvaluationCache::EvaluationCache(const GameInfo& info, size_t bytes)
     : value_count_(ValueCount(info)) {
   const size_t words = bytes / sizeof(uint32_t);
   starts_.resize(std::bit_floor(std::max<size_t>(1, words / kWordsPerIndexSlot)));
-  ring_.resize(std::max(words - words / kWordsPerIndexSlot, kKeyWords + EvaluationSize(info)));
+  ring_.reserve(std::max(words - words / kWordsPerIndexSlot, kKeyWords + EvaluationSize(info)));
+  // It grows into that room, so a short task does not pay to clear memory that it never uses.
+  ring_.resize(kKeyWords);
 }
 
 bool EvaluationCache::Find(uint64_t key, std::span<const Action> legal,
@@ -38,7 +40,9 @@ bool EvaluationCache::Find(uint64_t key, std::span<const Action> legal,
 
 void EvaluationCache::Add(uint64_t key, std::span<const Action> legal,
                           std::span<const float> evaluation) {
-  if (end_ + kKeyWords + legal.size() + value_count_ > ring_.size()) end_ = 0;
+  const size_t words = kKeyWords + legal.size() + value_count_;
+  if (end_ + words > ring_.capacity()) end_ = 0;
+  if (end_ + words > ring_.size()) ring_.resize(end_ + words);
   starts_[key & (starts_.size() - 1)] = static_cast<uint32_t>(end_);
   std::memcpy(&ring_[end_], &key, sizeof key);
   end_ += kKeyWords;

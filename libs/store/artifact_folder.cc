@@ -124,11 +124,16 @@ absl::Status ArtifactFolder::Require(const std::string& hash) const {
 }
 
 absl::StatusOr<std::vector<std::string>> ArtifactFolder::List() const {
-  AGON_ASSIGN_OR_RETURN(const std::vector<Path> files, ListDirectory(folder_));
+  // Upkeep asks every second, and ListDirectory's paths are several times as large as their names.
   std::vector<std::string> hashes;
-  for (const Path& path : files) {
-    if (Sha256::IsDigest(path.filename().native())) hashes.push_back(path.filename());
+  std::error_code error;
+  for (std::filesystem::directory_iterator it(folder_, error), end; !error && it != end;
+       it.increment(error)) {
+    std::string name = it->path().filename();
+    if (Sha256::IsDigest(name)) hashes.push_back(std::move(name));
   }
+  if (error && error != std::errc::no_such_file_or_directory)
+    return FileError(error.value(), folder_);
   return hashes;
 }
 

@@ -96,7 +96,9 @@ absl::Status RunStore::Maintain(absl::Time now) {
 std::set<std::string> RunStore::ReferencedArtifacts() const {
   std::set<std::string> hashes;
   for (const std::string& hash : InputsOf(run_)) hashes.insert(hash);
-  for (const auto& [path, hash] : views_.Links()) hashes.insert(hash);
+  for (const auto& [path, head] : views_.heads()) {
+    if (head.has_artifact()) hashes.insert(head.artifact());
+  }
   for (const auto& [index, trial] : trials_) {
     hashes.insert(trial.record.keep().begin(), trial.record.keep().end());
     for (const auto& [task, stored] : trial.results) {

@@ -30,6 +30,7 @@ def main() -> None:
             ROOT / "configs/smoke/connect_four.yaml",
             f"--data-dir={folder}",
             f"--set=alphazero.generations={generations}",
+            "--set=checkpoint_every=10",  # The default.
         ]
         metrics = Path(folder) / "connect_four/metrics.jsonl"
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as launcher:

@@ -42,7 +42,8 @@ void Clock::Charge(Player player, double seconds) {
   if (left->moves == 0 && left->seconds < 0 && settings_.period_moves > 0) {
     left = Left{settings_.period_seconds + left->seconds, settings_.period_moves};
   }
-  if (left->moves > 0 && --left->moves == 0) Correct(player, /*seconds=*/0, /*moves=*/0);
+  if (left->moves == 0) return;
+  if (--left->moves == 0) Correct(player, /*seconds=*/0, /*moves=*/0);
 }
 
 std::optional<double> Clock::Allowance(Player player, int expected_moves) const {

@@ -57,7 +57,7 @@ Answer EngineProcess::Ask(const std::string& command) {
       send(socket_.fd(), line.data(), line.size(), MSG_NOSIGNAL | MSG_DONTWAIT) == std::ssize(line);
   AGON_ASSIGN_OR_RETURN(const std::string answer,
                         Annotate(sent ? ReadAnswer() : Ended(), "asked " + Quote(command)));
-  const std::string text(absl::StripAsciiWhitespace(std::string_view(answer).substr(1)));
+  std::string text(absl::StripAsciiWhitespace(std::string_view(answer).substr(1)));
   if (answer[0] == '=') return text;
   return absl::FailedPreconditionError(
       absl::StrCat("it refused ", Quote(command), " with ", Quote(text)));

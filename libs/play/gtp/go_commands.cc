@@ -56,7 +56,7 @@ std::vector<Action> FixedHandicap(int size, int count) {
   const int low = size >= 13 ? 3 : 2;
   const int high = size - 1 - low;
   const int middle = size / 2;
-  const auto at = [&](int column, int row) { return row * size + column; };
+  const auto at = [&](int x, int y) { return y * size + x; };
   std::vector points = {at(low, low),    at(high, high),   at(low, high),   at(high, low),
                         at(low, middle), at(high, middle), at(middle, low), at(middle, high)};
   points.resize(count);
