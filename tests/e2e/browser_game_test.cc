@@ -85,12 +85,13 @@ class BrowserGameTest : public ModelsTest {
 
   // Gives the page's address.
   std::string Serve(const std::string& game) {
-    server_.emplace(Command({"play", ModelFile(game), "--browser", "--simulations=8"}));
+    server_ = std::make_unique<Program>(
+        Command({"play", ModelFile(game), "--browser", "--simulations=8"}));
     EXPECT_TRUE(Eventually([&] { return server_->out().ends_with('\n'); }));
     return std::string(absl::StripAsciiWhitespace(server_->out()));
   }
 
-  std::optional<Program> server_;
+  std::unique_ptr<Program> server_;
 };
 
 TEST_F(BrowserGameTest, ClicksPlayEachKindOfBoard) {

@@ -7,7 +7,7 @@ namespace {
 
 class EnginesTest : public ModelsTest {
  protected:
-  std::string OwnEngine(const std::string& model) const {
+  static std::string OwnEngine(const std::string& model) {
     return absl::StrCat(AGON_PROGRAM_DIR "/agon gtp '", model,
                         "' --simulations=0 --resign-below=-1");
   }

@@ -26,7 +26,7 @@ TEST(SgfReader, ReadsBackWhatIsWrittenAndSurvivesAnyCut) {
       actions.push_back(state->RandomAction(rng));
     }
     const std::string text = ToSgf(*game, actions, "a ]( name\\").value();
-    const auto read = ReadSgf(text + "\n" + text);
+    const auto read = ReadSgf(absl::StrCat(text, "\n", text));
     ASSERT_THAT(read, SizeIs(2));
     EXPECT_EQ(ActionsIn(read[1].value()), actions);
     EXPECT_EQ(read[1]->komi, game->NewState()->Scores()[1]);

@@ -100,7 +100,7 @@ TEST(GtpClock, NoSettingIsOverrunInALongGame) {
     int moves = 0;
     double spent = 0;
     for (int move = 0; move < 200; ++move) {
-      const double seconds = clock.Allowance(0, 40 - move).value();
+      const double seconds = clock.Allowance(0, 40 - move).value_or(HUGE_VAL);
       clock.Charge(0, seconds);
       spent += seconds;
       left -= seconds + 0.001;
@@ -109,7 +109,8 @@ TEST(GtpClock, NoSettingIsOverrunInALongGame) {
         moves = settings.period_moves;
       }
       ASSERT_GE(left, 0) << settings.main_seconds << " at move " << move;
-      if (moves == 0 || --moves > 0) continue;
+      if (moves == 0) continue;
+      if (--moves > 0) continue;
       left = settings.period_seconds;
       moves = settings.period_moves;
     }

@@ -1,0 +1,8 @@
+# Othello in about a quarter of an hour on two cores.
+seed: 42
+
+alphazero:
+  game: othello
+  generations: 400
+  search: {initial_simulations: 12, simulations: 32}
+  training: {samples_per_position: 1.5}
