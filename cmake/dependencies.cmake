@@ -1,3 +1,6 @@
+# Left to the packages, the flag appears only when CMake runs again, and everything is then rebuilt.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+
 find_package(Protobuf CONFIG REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
