@@ -1,5 +1,7 @@
 #include "plugins/engine_flags.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -7,15 +9,17 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "base/text.h"
 
 namespace agon {
 namespace {
 
 constexpr const char* kPatienceVariable = "AGON_ENGINE_SECONDS";
+constexpr std::string_view kVariablePrefix = "AGON_GTP_";
 
 std::string VariableOf(std::string_view name) {
-  return absl::StrCat("AGON_GTP_", absl::AsciiStrToUpper(name));
+  return absl::StrCat(kVariablePrefix, absl::AsciiStrToUpper(name));
 }
 
 }  // namespace
@@ -46,6 +50,18 @@ absl::Status EngineFlags::Export() const {
   }
   setenv(kPatienceVariable, std::to_string(seconds_).c_str(), /*replace=*/1);
   return absl::OkStatus();
+}
+
+std::vector<std::string> EngineFlags::ExportedDefinitions() {
+  std::vector<std::string> definitions;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    std::string_view text = *entry;
+    if (!absl::ConsumePrefix(&text, kVariablePrefix)) continue;
+    const std::string name = absl::AsciiStrToLower(text.substr(0, text.find('=')));
+    if (DefinedEngine(name).ok())
+      definitions.push_back(absl::StrCat(name, text.substr(name.size())));
+  }
+  return definitions;
 }
 
 absl::StatusOr<std::string> DefinedEngine(std::string_view name) {

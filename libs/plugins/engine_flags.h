@@ -28,6 +28,9 @@ class EngineFlags {
   // one starts. Call it before any thread starts.
   absl::Status Export() const;
 
+  // Every engine in the environment, as NAME=COMMAND.
+  static std::vector<std::string> ExportedDefinitions();
+
  private:
   std::vector<std::string> definitions_;
   int seconds_ = kDefaultSeconds;

@@ -1,5 +1,7 @@
 // Outside engines in matches and runs, rating lists, and people's games.
 
+#include <csignal>
+
 #include "tests/e2e/model_fixture.h"
 
 namespace agon {
@@ -58,7 +60,21 @@ TEST_F(EnginesTest, ARunMeetsOnlyTheEnginesThatItsWorkersWereGiven) {
               AllOf(HasSubstr("against engine:mine"), HasSubstr(") over engine:mine")));
   EXPECT_THAT(Agon(Train("broken", {"alphazero.evaluation.opponents=[engine:mine]"}) +
                    Words{"--engine", "mine=exit 3"}),
-              Exits(1, "engine:mine"));
+              Exits(1, "--engine 'mine=exit 3' resume"));
+}
+
+TEST_F(EnginesTest, AnEngineThatHangsDoesNotOutliveItsMatch) {
+  for (const int signal : {SIGINT, SIGKILL}) {
+    const std::string file = data_ / absl::StrCat("pid", signal);
+    Program match(
+        Command({"match", "random", "--game=hex(size=4)", "--games=2", "--threads=1",
+                 "gtp:" + Scripted(absl::StrCat("sleep 1000 & echo $! >'", file, "'; wait"))}));
+    ASSERT_TRUE(Eventually([&] { return ReadFile(file).value_or("").ends_with('\n'); }));
+    const std::string status =
+        absl::StrCat("/proc/", std::stoi(ReadFile(file).value()), "/cmdline");
+    match.process().Signal(signal);
+    EXPECT_TRUE(Eventually([&] { return ReadFile(status).value_or("").empty(); })) << signal;
+  }
 }
 
 TEST_F(EnginesTest, ManyPlayersGetARatingList) {

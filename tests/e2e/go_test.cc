@@ -157,9 +157,10 @@ TEST_F(GoTest, GtpTakesWhatSimpleKoAllowsAndRefusesTheRest) {
 
 TEST_F(GoTest, GtpLoadsSgfAndTakesDeadStonesOff) {
   const std::string file = data_ / "game.sgf";
-  ASSERT_OK(ReplaceFile(file,
-                        "\xef\xbb\xbf(;SZ[9]KM[0.5]AB[da:di][ca][cc][ce][cg][ci]AW[ea:ei][fa][fc]["
-                        "fe][fg][fi]\r\n;W[ae];B[ib];W[])"));
+  ASSERT_OK(
+      ReplaceFile(file,
+                  "\xef\xbb\xbf(;SZ[9:9]KM[0.5]AB[da:di][ca][cc][ce][cg][ci]AW[ea:ei][fa][fc]["
+                  "fe][fg][fi]\r\n;W[ae];B[ib];W[])"));
   ExpectAnswers({{"loadsgf " + file, "="},
                  {"final_status_list dead", "= A5 J8"},
                  {"final_status_list seki", "="},
@@ -204,6 +205,47 @@ TEST_F(GoTest, GtpResignsOnlyALostGameThatIsWellUnderWay) {
   while (moves < 20 && engine.Ask(moves % 2 == 0 ? "genmove b" : "genmove w") != "= resign")
     ++moves;
   EXPECT_EQ(moves, 13);
+}
+
+// White's A1 is dead, and one point between the walls is open. Either decides the game.
+constexpr const char* kCloseGame =
+    "(;SZ[9]KM[7.5]AB[eb:ei][da][db][bb][be][bh][cc][cg][de]AW[fa:fi][hb][he][hh][gc][gg][ai])";
+
+TEST_F(GoTest, GtpDoesNotEndAGameThatItsOwnDeadStonesLose) {
+  BoardModel model = BusyModel("go");
+  // Only a proof could make it pass.
+  model.weights["output.bias"].values[81] = -100;
+  ASSERT_OK(ReplaceFile(data_ / "model.safetensors", SerializeBoardModel(model)));
+  ASSERT_OK(ReplaceFile(data_ / "game.sgf", kCloseGame));
+  GtpPeer engine(
+      {Path(AGON_PROGRAM_DIR) / "agon", "gtp", data_ / "model.safetensors", "--simulations=16"});
+  ASSERT_EQ(engine.Ask("loadsgf " + (data_ / "game.sgf").string()), "=");
+  ASSERT_EQ(engine.Ask("play b pass"), "=");
+  ASSERT_EQ(engine.Ask("final_score"), "= B+0.5");
+  EXPECT_THAT(engine.Ask("reg_genmove w"), testing::MatchesRegex("= [A-J][1-9]"));
+  ASSERT_EQ(engine.Ask("komi 9.5"), "=");
+  EXPECT_EQ(engine.Ask("reg_genmove w"), "= pass");
+}
+
+TEST_F(GoTest, GtpResignsANarrowLossWhileTheOpponentPasses) {
+  BoardModel model = BusyModel("go(size=5)");
+  // It never passes, and its value is always about -0.6.
+  std::ranges::fill(model.weights["output.weight"].values, 0);
+  model.weights["output.bias"].values[25] = -100;
+  model.weights["output.bias"].values[26] = -0.7;
+  const Path file = data_ / "gloomy.safetensors";
+  ASSERT_OK(ReplaceFile(file, SerializeBoardModel(model)));
+  for (const auto& [threshold, resigns] : {std::pair("-0.95", true), {"-1", false}}) {
+    GtpPeer engine({Path(AGON_PROGRAM_DIR) / "agon", "gtp", file, "--simulations=0",
+                    absl::StrCat("--resign-below=", threshold)});
+    ASSERT_EQ(engine.Ask("komi 30"), "=");
+    bool resigned = false;
+    for (int move = 0; move < 10 && !resigned; ++move) {
+      resigned = engine.Ask("genmove b") == "= resign";
+      ASSERT_EQ(engine.Ask("play w pass"), "=");
+    }
+    EXPECT_EQ(resigned, resigns) << threshold;
+  }
 }
 
 TEST_F(GoTest, AWholeGameAgainstGnuGoEndsWithTheSameStonesOnBothBoards) {

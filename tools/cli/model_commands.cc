@@ -62,7 +62,9 @@ std::string AnalysisAsText(const Json& json) {
   std::string line =
       absl::StrFormat("move %s, value %+.2f%s, policy", json["move"].get<std::string>(),
                       json["value"].get<double>(), json["proven"] ? " (proven)" : "");
+  constexpr size_t kMostMovesListedInFull = 20;
   for (const auto& [move, share] : json["policy"].items()) {
+    if (json["policy"].size() > kMostMovesListedInFull && share.get<double>() < 0.005) continue;
     absl::StrAppendFormat(&line, " %s:%.2f", move, share.get<double>());
   }
   return absl::StrCat(line, ", pv ",

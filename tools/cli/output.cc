@@ -10,6 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 #include "google/protobuf/json/json.h"
+#include "plugins/engine_flags.h"
 #include "plugins/flags.h"
 
 namespace agon {
@@ -92,10 +93,13 @@ std::string DescribeProgress(const v1::RunStatus& status) {
 std::string ResumeCommand(const std::string& run, const std::string& coordinator) {
   const char* program = secure_getenv("AGON_INVOKED_AS");
   const std::string plugins = PluginFlags::ExportedFolders();
+  std::string engines;
+  for (const std::string& definition : EngineFlags::ExportedDefinitions())
+    absl::StrAppend(&engines, " --engine ", ShellWord(definition));
   return absl::StrCat(ShellWord(program != nullptr ? program : "agon"),
                       coordinator.empty() ? "" : " --coordinator " + ShellWord(coordinator),
-                      plugins.empty() ? "" : " --plugin-dir " + ShellWord(plugins), " resume ",
-                      run.starts_with('-') ? "-- " : "", ShellWord(run));
+                      plugins.empty() ? "" : " --plugin-dir " + ShellWord(plugins), engines,
+                      " resume ", run.starts_with('-') ? "-- " : "", ShellWord(run));
 }
 
 }  // namespace agon

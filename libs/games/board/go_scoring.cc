@@ -116,4 +116,11 @@ std::vector<Action> DeadStones(const Game& game, const State& position) {
   return dead;
 }
 
+std::unique_ptr<State> WithoutDeadStones(const Game& game, const State& position) {
+  std::unique_ptr<State> state = position.Clone();
+  for (const Action point : DeadStones(game, position))
+    GoPosition::Of(*state).SetStone(point, kNobody);
+  return state;
+}
+
 }  // namespace agon

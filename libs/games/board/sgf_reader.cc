@@ -121,7 +121,12 @@ absl::StatusOr<SgfGame> TakeGame(std::string_view& text) {
   SgfGame game;
   if (const auto size = std::ranges::find(properties, "SZ", &Property::name);
       size != properties.end()) {
-    if (!absl::SimpleAtoi(size->value, &game.size) || game.size < 1 || game.size > kLargestBoard) {
+    // Either the side, or columns:rows.
+    const std::pair<std::string, std::string> sides =
+        absl::StrSplit(size->value, absl::MaxSplits(':', 1));
+    const bool square = sides.second.empty() || sides.second == sides.first;
+    if (!square || !absl::SimpleAtoi(sides.first, &game.size) || game.size < 1 ||
+        game.size > kLargestBoard) {
       return Unreadable(*size);
     }
   }

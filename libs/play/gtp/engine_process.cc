@@ -1,5 +1,6 @@
 #include "play/gtp/engine_process.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -31,20 +32,28 @@ absl::StatusOr<std::unique_ptr<EngineProcess>> EngineProcess::Start(const std::s
   File ours(ends[0], "engine");
   const File theirs(ends[1], "engine");
   File errors(memfd_create("engine-errors", MFD_CLOEXEC), "engine");
-  AGON_ASSIGN_OR_RETURN(
-      std::unique_ptr<ChildProcess> child,
-      ChildProcess::Start({"/bin/sh", "-c", command}, {.input = theirs.fd(),
-                                                       .output = theirs.fd(),
-                                                       .error = errors.fd(),
-                                                       .hidden = {"AGON_TOKEN"}}));
-  return std::make_unique<EngineProcess>(std::move(ours), std::move(errors), std::move(child),
-                                         patience, std::move(stop));
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot watch it");
+  const File watched(ends[0], "engine");
+  File lifeline(ends[1], "engine");
+  // However this process ends, the pipe closes, and the shell's whole group is killed.
+  const std::string script = absl::StrCat("(read -r line; kill -KILL 0) </dev/fd/", watched.fd(),
+                                          " >/dev/null & ", command);
+  AGON_ASSIGN_OR_RETURN(std::unique_ptr<ChildProcess> child,
+                        ChildProcess::Start({"/bin/sh", "-c", script}, {.input = theirs.fd(),
+                                                                        .output = theirs.fd(),
+                                                                        .error = errors.fd(),
+                                                                        .inherit = watched.fd(),
+                                                                        .hidden = {"AGON_TOKEN"}}));
+  return std::make_unique<EngineProcess>(std::move(ours), std::move(errors), std::move(lifeline),
+                                         std::move(child), patience, std::move(stop));
 }
 
-EngineProcess::EngineProcess(File socket, File errors, std::unique_ptr<ChildProcess> child,
-                             absl::Duration patience, std::stop_token stop)
+EngineProcess::EngineProcess(File socket, File errors, File lifeline,
+                             std::unique_ptr<ChildProcess> child, absl::Duration patience,
+                             std::stop_token stop)
     : socket_(std::move(socket)),
       errors_(std::move(errors)),
+      lifeline_(std::move(lifeline)),
       child_(std::move(child)),
       patience_(patience),
       stop_(std::move(stop)) {}

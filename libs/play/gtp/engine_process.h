@@ -11,7 +11,7 @@
 namespace agon::gtp {
 
 // Another program that speaks the protocol. It is killed, with all that it has started, when this
-// object is destroyed. The thread that started it must last until then.
+// object is destroyed or this process dies. The thread that started it must last until then.
 class EngineProcess {
  public:
   // The shell runs `command`. The program has hung if an answer takes longer than `patience`.
@@ -19,7 +19,7 @@ class EngineProcess {
                                                               absl::Duration patience,
                                                               std::stop_token stop);
 
-  EngineProcess(File socket, File errors, std::unique_ptr<ChildProcess> child,
+  EngineProcess(File socket, File errors, File lifeline, std::unique_ptr<ChildProcess> child,
                 absl::Duration patience, std::stop_token stop);
   ~EngineProcess();
 
@@ -33,6 +33,7 @@ class EngineProcess {
 
   File socket_;
   File errors_;
+  File lifeline_;
   std::unique_ptr<ChildProcess> child_;
   absl::Duration patience_;
   std::stop_token stop_;

@@ -126,11 +126,7 @@ Answer SetHandicap(Board& board, Words words) {
 }
 
 Answer FinalScore(const Board& board) {
-  const std::unique_ptr<State> state = board.position().Clone();
-  for (const Action point : DeadStones(board.game(), *state)) {
-    GoPosition::Of(*state).SetStone(point, kNobody);
-  }
-  return GoResult(*state);
+  return GoResult(*WithoutDeadStones(board.game(), board.position()));
 }
 
 // Stones in a seki are listed as alive.
@@ -187,7 +183,30 @@ Answer LoadSgf(Board& board, Words words) {
   return "";
 }
 
+// The position after the mover's pass, or null if that would not end a game of Go.
+std::unique_ptr<State> EndedByPass(const Game& game, const State& position) {
+  if (!IsGo(game)) return nullptr;
+  std::unique_ptr<State> state = position.Clone();
+  state->Play(game.info().num_actions - 1);
+  return state->outcome() ? std::move(state) : nullptr;
+}
+
+float LeadOf(Player player, const State& state) {
+  const std::array<float, 2> scores = state.Scores();
+  return scores[player] - scores[1 - player];
+}
+
 }  // namespace
+
+bool PassWouldLose(const Game& game, const State& position) {
+  const std::unique_ptr<State> end = EndedByPass(game, position);
+  return end && LeadOf(position.mover(), *WithoutDeadStones(game, position)) < 0;
+}
+
+bool PassOnlySeemsSafe(const Game& game, const State& position) {
+  const std::unique_ptr<State> end = EndedByPass(game, position);
+  return end && LeadOf(position.mover(), *end) >= 0 && PassWouldLose(game, position);
+}
 
 Commands GoCommands(Board& board, std::ostream& warnings) {
   return {

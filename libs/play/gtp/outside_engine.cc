@@ -27,9 +27,12 @@ class OutsidePolicy final : public Policy {
   }
 
   Action Act(Turn& turn) override {
-    const absl::StatusOr<Action> action = Annotate(Choose(turn), name_);
-    if (!action.ok()) throw std::runtime_error(std::string(action.status().message()));
-    return *action;
+    const absl::StatusOr<Action> action = Choose(turn);
+    if (action.ok()) return *action;
+    std::string message =
+        absl::StrCat(name_, ": ", action.status().message(), "; the game's moves were:");
+    for (const Action move : turn.History()) absl::StrAppend(&message, " ", game_.ActionName(move));
+    throw std::runtime_error(message);
   }
 
  private:

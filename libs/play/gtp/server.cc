@@ -70,11 +70,29 @@ class Session {
     return effort;
   }
 
+  Analysis SearchLine(const Board::Line& line) {
+    if (PassOnlySeemsSafe(game(), *line.position)) {
+      // Two changes of turn forget the opponent's pass.
+      const std::unique_ptr<State> open = line.position->Clone();
+      GoPosition::Of(*open).SetMover(1 - open->mover());
+      GoPosition::Of(*open).SetMover(line.position->mover());
+      return engine_.Analyze(*open);
+    }
+    if (std::exchange(searched_origin_, line.origin) != line.origin) engine_.Forget();
+    return engine_.Follow(*line.position, line.moves);
+  }
+
+  // A model that also counts the margin values a sure but narrow loss at only about -0.5.
+  bool IsHopeless(const State& position, float value) const {
+    if (value < options_.resign_below) return true;
+    return options_.resign_below > -1 && value < options_.resign_below / 2 &&
+           PassWouldLose(game(), position);
+  }
+
   Analysis Think(Player player, const Board::Line& line) {
     const absl::Time start = SteadyNow();
-    if (std::exchange(searched_origin_, line.origin) != line.origin) engine_.Forget();
     engine_.set_effort(EffortFor(player));
-    Analysis analysis = engine_.Follow(*line.position, line.moves);
+    Analysis analysis = SearchLine(line);
     clock_.Charge(player, absl::ToDoubleSeconds(SteadyNow() - start));
     return analysis;
   }
@@ -93,7 +111,7 @@ class Session {
     const Analysis analysis = Think(player, line);
     if (!for_real) return game().ActionName(analysis.best);
     int& hopeless = hopeless_moves_[player];
-    hopeless = analysis.value < options_.resign_below ? hopeless + 1 : 0;
+    hopeless = IsHopeless(*line.position, analysis.value) ? hopeless + 1 : 0;
     if (hopeless >= kHopelessMovesToResign && 2 * board_.moves_played() >= cells()) return "resign";
     AGON_RETURN_IF_ERROR(board_.Play(player, analysis.best));
     return game().ActionName(analysis.best);

@@ -54,14 +54,14 @@ function logAxis(values, from, to) {
 // joined to the one before. The y axis covers `include`.
 function lineChart({title, note, xLabel, include = [], yAxis = axis}, lines) {
   lines = lines
-    .map((line) => ({...line, points: line.points.filter((point) => Number.isFinite(point.y))}))
+    .map((line, index) => ({...line, index, points: line.points.filter((point) => Number.isFinite(point.y))}))
     .filter((line) => line.points.length > 0);
   if (lines.length === 0) return null;
   const all = lines.flatMap((line) => line.points);
   const x = axis(all.map((point) => point.x), 44, WIDTH - 14, 1);
   const y = yAxis([...include, ...all.flatMap(({y, low, high}) => [y, low, high])], 168, 8);
   const path = (points, key) => points.map((point) => `${x.at(point.x)},${y.at(point[key])}`).join(" ");
-  const draw = ({label, points}, index) => {
+  const draw = ({label, points, index}) => {
     const banded = points.filter((point) => Number.isFinite(point.low));
     return svg("g", {fill: colour(index), stroke: colour(index)},
       svg("polygon", {points: `${path(banded, "low")} ${path(banded.reverse(), "high")}`, opacity: 0.15}),
@@ -79,7 +79,7 @@ function lineChart({title, note, xLabel, include = [], yAxis = axis}, lines) {
       x.ticks.map((tick) => svg("text", {x: x.at(tick), y: 183, "text-anchor": "middle"}, tickLabel(tick))),
       svg("text", {x: WIDTH / 2 + 15, y: 197, "text-anchor": "middle"}, xLabel),
       lines.map(draw)),
-    html("div", {class: "legend"}, lines.map(({label}, index) =>
+    html("div", {class: "legend"}, lines.map(({label, index}) =>
       label ? html("span", {}, html("i", {style: `background: ${colour(index)}`}), label) : null)));
 }
 

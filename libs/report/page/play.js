@@ -53,7 +53,7 @@ function draw() {
       html("div", {class: "controls", id: "moves"}, moveButtons(shown.legal_moves.filter((move) => !onBoard(move)))),
       html("p", {id: "remark", "aria-live": "polite"}, [shown.remark, shown.verdict].filter(Boolean).join(". ") || "Your move."),
       html("details", {}, html("summary", {}, "All legal moves"), html("div", {class: "controls"}, moveButtons(shown.legal_moves))),
-      html("p", {class: "note", id: "history"}, shown.moves.join(" "))));
+      html("p", {class: "note"}, shown.moves.length > 0 ? "Moves so far: " : "", html("span", {id: "history"}, shown.moves.join(" ")))));
 }
 
 call("state");
