@@ -16,5 +16,6 @@ alphazero:
   training:
     optimizer: muon
     learning_rate: 0.012
+    batch_size: 256
     samples_per_position: 3
   evaluation: {every: 25}

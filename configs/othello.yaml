@@ -1,21 +1,8 @@
-# Othello in about six minutes on two cores.
+# Othello in about two minutes on two cores.
 seed: 42
 
 alphazero:
   game: othello
-  generations: 40
-  network: {blocks: 3, channels: 32, hidden_units: 128}
-  search:
-    initial_simulations: 24
-    simulations: 40
-  self_play:
-    games: 200
-    games_per_task: 100
-    gumbel_candidates: 8
-  training:
-    optimizer: muon
-    learning_rate: 0.012
-    samples_per_position: 3
-    value_lambda: 0.9
-    window_games: 400
-  evaluation: {every: 10, games: 200, opponent_games: 40, simulations: 32}
+  generations: 80
+  search: {initial_simulations: 12, simulations: 24}
+  training: {samples_per_position: 1.5}
