@@ -1,4 +1,4 @@
-# Connect Four in under five minutes on two Zen 4 cores.
+# Connect Four in under three minutes on two Zen 5 cores.
 seed: 42
 
 alphazero:

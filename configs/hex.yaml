@@ -1,4 +1,4 @@
-# Hex on a 7x7 board in about two minutes on two cores.
+# Hex on a 7x7 board.
 seed: 42
 
 alphazero:

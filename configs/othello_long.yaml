@@ -1,4 +1,4 @@
-# Othello in about a quarter of an hour on two cores.
+# Othello, with about six times the work of its shorter preset.
 seed: 42
 
 alphazero:
