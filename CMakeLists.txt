@@ -29,6 +29,7 @@ set(AGON_PROGRAMS agon agon-coordinator agon-replay-store agon-self-play-worker 
 add_custom_target(agon_programs DEPENDS ${AGON_PROGRAMS} agon_cuda agon_player)
 include(cmake/package.cmake)
 include(cmake/install.cmake)
+add_subdirectory(python)
 
 if(AGON_BUILD_TESTS)
   enable_testing()

@@ -1,8 +1,9 @@
-# `cmake --install` makes a folder that runs without the toolchain. It has three components:
+# `cmake --install` makes a folder that runs without the toolchain. It has these components:
 #
 #   agon      The programs, and every library but the C library and LibTorch. A wheel holds this.
 #   libtorch  LibTorch's CPU half.
 #   cuda      Its CUDA half and NVIDIA's libraries, apart from the driver. Only if asked for.
+#   python    The Python package's C++ half, for the wheel. python/CMakeLists.txt has its rules.
 
 # To make room for another search path, CMake would pad the built programs' with empty entries, and
 # those mean the working directory. So they are built with a long one, which is cut on installing. The

@@ -1,4 +1,7 @@
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+# The libraries also go into shared ones. Programs get the same flags, since they share precompiled
+# headers with them.
+add_compile_options(-fPIC -fno-semantic-interposition)
 
 if(AGON_SANITIZE)
   # Abseil and Protocol Buffers change their layouts when they see a sanitizer's macro, and would
@@ -30,9 +33,6 @@ function(agon_library name)
   cmake_parse_arguments(ARG "" "PCH" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(${name} STATIC ${ARG_SOURCES})
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
-  if(CMAKE_POSITION_INDEPENDENT_CODE)
-    target_compile_options(${name} PRIVATE -fno-semantic-interposition)
-  endif()
   if(ARG_PCH)
     agon_reuse_pch(${name} ${ARG_PCH})
   endif()

@@ -1,8 +1,5 @@
 # Each library may use only those above it in this file.
 
-# The libraries down to agon_play also go into shared libraries.
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-
 # All that a plug-in links.
 agon_library(agon_sdk SOURCES sdk/game.cc sdk/rng.cc)
 target_include_directories(agon_sdk PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -14,8 +11,9 @@ set_target_properties(agon_sdk PROPERTIES EXPORT_NAME plugin)
 add_library(Agon::plugin ALIAS agon_sdk)
 
 agon_library(agon_base
-  SOURCES base/child_process.cc base/command_line.cc base/files.cc base/host.cc base/memory_limit.cc base/random.cc base/retry.cc base/sha256.cc base/stop.cc
-    base/text.cc base/watchdog.cc
+  SOURCES base/child_process.cc base/command_line.cc base/files.cc base/host.cc
+    base/installation.cc base/memory_limit.cc base/random.cc base/reserved_port.cc base/retry.cc
+    base/sha256.cc base/stop.cc base/text.cc base/watchdog.cc
   PUBLIC absl::absl_check absl::cleanup absl::crc32c absl::status absl::statusor absl::str_format
     absl::strings absl::time agon_sdk nlohmann_json::nlohmann_json spdlog::spdlog
   PRIVATE CLI11::CLI11 OpenSSL::Crypto)
@@ -53,9 +51,13 @@ agon_library(agon_games
     games/worlds/temporal_game.cc games/worlds/territory.cc
   PUBLIC absl::function_ref agon_math agon_temporal_logic)
 
-agon_library(agon_plugins SOURCES plugins/engine_flags.cc plugins/flags.cc plugins/loader.cc plugins/watched.cc
+agon_library(agon_plugins
+  SOURCES plugins/engine_flags.cc plugins/flags.cc plugins/loader.cc plugins/watched.cc
+    plugins/python/host.cc plugins/python/host_processes.cc plugins/python/hosted_game.cc
+    plugins/python/hosted_games.cc plugins/python/hosted_world.cc
   PUBLIC agon_games
   PRIVATE ${CMAKE_DL_LIBS})
+agon_compile_in_batches(agon_plugins)
 
 agon_library(agon_search
   SOURCES search/analysis.cc search/chance_survey.cc search/evaluation_cache.cc search/evaluation_queue.cc
@@ -105,7 +107,6 @@ target_link_options(agon_player PRIVATE LINKER:--as-needed LINKER:--no-undefined
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/player/exports.map)
 set_target_properties(agon_player PROPERTIES EXPORT_NAME player)
 add_library(Agon::player ALIAS agon_player)
-unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
 agon_library(agon_gtp
   SOURCES play/gtp/board.cc play/gtp/clock.cc play/gtp/engine_process.cc play/gtp/go_commands.cc
@@ -219,8 +220,9 @@ endforeach()
 configure_file(methods/method_list.h.in ${PROJECT_BINARY_DIR}/proto/methods/method_list.h @ONLY)
 
 agon_library(agon_client PCH agon_grpc_pch
-  SOURCES client/connection.cc client/game_source.cc client/policy_tables.cc
-    client/launcher.cc client/local_cluster.cc client/local_devices.cc
-    client/model_source.cc client/named_match.cc client/nashconv_run.cc client/presets.cc
-    client/run_copy.cc client/run_lock.cc client/run_queries.cc client/submission.cc client/verify.cc
+  SOURCES client/connection.cc client/following.cc client/game_source.cc client/launcher.cc
+    client/local_cluster.cc client/local_devices.cc client/message_json.cc client/model_source.cc
+    client/named_match.cc client/nashconv_run.cc client/policy_tables.cc client/presets.cc
+    client/run_copy.cc client/run_games.cc client/run_lock.cc client/run_queries.cc
+    client/run_summary.cc client/submission.cc client/sweep.cc client/training.cc client/verify.cc
   PUBLIC agon_gtp agon_local_store agon_methods agon_remote_store)

@@ -9,12 +9,26 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <map>
 
 #include "absl/time/clock.h"
 #include "base/files.h"
 #include "base/stop.h"
 
 namespace agon {
+namespace {
+
+// Each is NAME=VALUE, under its name.
+std::map<std::string, std::string>& ChildVariables() {
+  static auto* const kVariables = new std::map<std::string, std::string>;
+  return *kVariables;
+}
+
+}  // namespace
+
+void SetChildVariable(const std::string& name, const std::string& value) {
+  ChildVariables()[name] = absl::StrCat(name, "=", value);
+}
 
 absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::vector<std::string> command,
                                                                   const Options& options) {
@@ -26,10 +40,12 @@ absl::StatusOr<std::unique_ptr<ChildProcess>> ChildProcess::Start(std::vector<st
   std::vector<char*> variables;
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (std::ranges::count(options.hidden, text.substr(0, text.find('='))) == 0) {
+    const std::string name(text.substr(0, text.find('=')));
+    if (std::ranges::count(options.hidden, name) == 0 && !ChildVariables().contains(name)) {
       variables.push_back(*entry);
     }
   }
+  for (auto& [name, assignment] : ChildVariables()) variables.push_back(assignment.data());
   variables.push_back(nullptr);
 
   const pid_t parent = getpid();

@@ -52,4 +52,8 @@ class ChildProcess {
   std::optional<int> exit_status_;
 };
 
+// Gives all later children this environment variable, and leaves this process's own as they are.
+// Call it before any thread starts.
+void SetChildVariable(const std::string& name, const std::string& value);
+
 }  // namespace agon

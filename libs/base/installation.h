@@ -9,9 +9,10 @@
 namespace agon {
 
 // The folder that holds bin/, lib/ and share/.
-inline Path InstallPrefix() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-}
+Path InstallPrefix();
+
+// For a library in another's program, which is not in that folder. Call it before any thread starts.
+void SetInstallPrefix(const Path& prefix);
 
 // A program that is installed beside this one.
 inline std::string SiblingProgram(const std::string& name) {

@@ -52,9 +52,9 @@ auto CatchExceptions(const Function& function) -> decltype(function()) {
   try {
     return function();
   } catch (const std::exception& error) {
-    // LibTorch follows the first line with a stack trace.
+    // LibTorch follows its message with a stack trace.
     const std::string_view what = error.what();
-    return absl::InternalError(what.substr(0, what.find('\n')));
+    return absl::InternalError(what.substr(0, what.find("\nException raised from ")));
   } catch (...) {
     return absl::InternalError("unknown exception");
   }

@@ -12,13 +12,12 @@
 
 namespace agon {
 
-absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock, int workers,
-                                         const RunFollower& follow) {
+absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock, const DaemonOptions& options, RunWatcher& watcher) {
   AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse stored,
                         ConnectUnlocked(place)->store().GetRun(place.run_id));
-  AGON_ASSIGN_OR_RETURN(const LocalAgents agents, PlanLocalAgents(stored.run().config(), workers));
-  AGON_ASSIGN_OR_RETURN(const auto cluster, LocalCluster::Start(place, lock, agents));
-  return follow(*Dial(cluster->coordinator(), {}), place.run_id,
+  AGON_ASSIGN_OR_RETURN(const LocalAgents agents, PlanLocalAgents(stored.run().config(), options.workers));
+  AGON_ASSIGN_OR_RETURN(const auto cluster, LocalCluster::Start(place, lock, agents, options.plugin_folders));
+  return FollowRun(*Dial(cluster->coordinator(), {}), place.run_id, watcher,
                 [&] { return cluster->Supervise(); });
 }
 

@@ -1,11 +1,7 @@
 #include "client/local_cluster.h"
 
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <ranges>
 
@@ -29,7 +25,8 @@ constexpr int kWorkerNiceness = 8;
 
 absl::StatusOr<std::unique_ptr<LocalCluster>> LocalCluster::Start(const RunPlace& place,
                                                                   const RunLock& lock,
-                                                                  const LocalAgents& agents) {
+                                                                  const LocalAgents& agents,
+ std::span<const std::string> plugin_folders) {
   auto cluster = std::make_unique<LocalCluster>(place.directory() / "logs", lock.fd());
   AGON_RETURN_IF_ERROR(CreateDirectories(cluster->logs_));
   AGON_ASSIGN_OR_RETURN(const std::string store, cluster->ReserveAddress());
@@ -56,6 +53,10 @@ absl::StatusOr<std::unique_ptr<LocalCluster>> LocalCluster::Start(const RunPlace
     add_agent(absl::StrCat("worker-", i),
               {SiblingProgram("agon-self-play-worker"), "--slots", slots});
   }
+  // The store needs no games.
+  for (Daemon& daemon : daemons | std::views::drop(1)) {
+    for (const std::string& folder : plugin_folders) daemon.command.push_back("--plugin-dir=" + folder);
+  }
   for (Daemon& daemon : daemons) AGON_RETURN_IF_ERROR(cluster->Launch(daemon));
   AGON_RETURN_IF_ERROR(lock.PublishAddress(coordinator));
   return cluster;
@@ -71,7 +72,6 @@ LocalCluster::~LocalCluster() {
     daemon.process->Wait(kStopGrace);
     daemon.process.reset();
   }
-  for (const int socket : reserved_sockets_) close(socket);
 }
 
 absl::Status LocalCluster::Supervise() {
@@ -95,20 +95,9 @@ absl::Status LocalCluster::Supervise() {
   return absl::OkStatus();
 }
 
-// A socket that is bound but does not listen keeps the port from everyone but the daemon, so that
-// it is still free when the daemon restarts.
 absl::StatusOr<std::string> LocalCluster::ReserveAddress() {
-  const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (fd >= 0) reserved_sockets_.push_back(fd);
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  socklen_t length = sizeof address;
-  const int on = 1;
-  if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-      bind(fd, generic, length) != 0 || getsockname(fd, generic, &length) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot find a free port on 127.0.0.1");
-  }
-  return absl::StrCat("127.0.0.1:", ntohs(address.sin_port));
+  AGON_ASSIGN_OR_RETURN(ReservedPort port, ReservedPort::Reserve());
+  return ports_.emplace_back(std::move(port)).address();
 }
 
 absl::Status LocalCluster::Launch(Daemon& daemon) const {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/time/time.h"
 #include "base/child_process.h"
+#include "base/reserved_port.h"
 #include "client/connection.h"
 #include "client/local_devices.h"
 #include "client/run_lock.h"
@@ -18,7 +20,8 @@ class LocalCluster {
   // `lock` is the run's, and must outlive the cluster.
   static absl::StatusOr<std::unique_ptr<LocalCluster>> Start(const RunPlace& place,
                                                              const RunLock& lock,
-                                                             const LocalAgents& agents);
+                                                             const LocalAgents& agents,
+ std::span<const std::string> plugin_folders);
 
   LocalCluster(Path logs, int lock_fd) : logs_(std::move(logs)), lock_fd_(lock_fd) {}
 
@@ -46,7 +49,7 @@ class LocalCluster {
 
   const Path logs_;
   const int lock_fd_;
-  std::vector<int> reserved_sockets_;
+  std::vector<ReservedPort> ports_;
   std::string coordinator_;
   std::vector<Daemon> daemons_;
 };

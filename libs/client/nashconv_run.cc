@@ -3,7 +3,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "base/host.h"
 #include "base/random.h"
-#include "base/stop.h"
 #include "client/policy_tables.h"
 #include "client/submission.h"
 #include "methods/nashconv/estimates.h"
@@ -26,20 +25,19 @@ absl::StatusOr<Json> ReadResult(Store& store, const std::string& run_id,
   return measured;
 }
 
-absl::StatusOr<Json> MeasureLocally(v1::SubmitRunRequest request, const std::string& model,
-                                    const RunFollower& follow) {
+absl::StatusOr<Json> MeasureLocally(v1::SubmitRunRequest request, const std::string& model, const DaemonOptions& daemons, RunWatcher& watcher) {
   std::string folder = std::filesystem::temp_directory_path() / "agon-nashconv-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) return FileError(errno, folder);
   const absl::Cleanup remove = [&] { RemoveAll(folder).IgnoreError(); };
   const RunPlace place{.run_id = "nashconv", .data_dir = folder};
   AGON_RETURN_IF_ERROR(Submit(place, std::move(request), model));
   AGON_ASSIGN_OR_RETURN(const RunLock lock, RunLock::Acquire(place.directory()));
-  AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, RunDaemons(place, lock, /*workers=*/1, follow));
+  AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, RunDaemons(place, lock, daemons, watcher));
   return ReadResult(ConnectUnlocked(place)->store(), place.run_id, status);
 }
 
 absl::StatusOr<Json> MeasureOnCluster(const ClientOptions& options, v1::SubmitRunRequest request,
-                                      const std::string& model, const RunFollower& follow) {
+                                      const std::string& model, RunWatcher& watcher) {
   AGON_ASSIGN_OR_RETURN(const RunPlace place, PlaceOf(options, "nashconv-" + UniqueId()));
   AGON_RETURN_IF_ERROR(Submit(place, std::move(request), model));
   const std::unique_ptr<Connection> cluster = ConnectUnlocked(place);
@@ -48,7 +46,7 @@ absl::StatusOr<Json> MeasureOnCluster(const ClientOptions& options, v1::SubmitRu
     cluster->store().DeleteRun(place.run_id).IgnoreError();
   };
   AGON_ASSIGN_OR_RETURN(const v1::RunStatus status,
-                        follow(*cluster, place.run_id, [] { return absl::OkStatus(); }));
+                        FollowRun(*cluster, place.run_id, watcher, [] { return absl::OkStatus(); }));
   return ReadResult(cluster->store(), place.run_id, status);
 }
 
@@ -70,7 +68,7 @@ absl::StatusOr<Json> MeasureHere(const ClientOptions& options, const GameSource&
 
 absl::StatusOr<Json> MeasureNashConv(const ClientOptions& options, const std::string& game_name,
                                      std::vector<std::string> overrides, const std::string& policy,
-                                     const RunFollower& follow) {
+                                     const DaemonOptions& daemons, RunWatcher& watcher) {
   const bool is_model = policy != kUniformPolicy && !IsTableFile(policy);
   ModelSource model;
   if (is_model) {
@@ -98,9 +96,9 @@ absl::StatusOr<Json> MeasureNashConv(const ClientOptions& options, const std::st
   config.set_learner_threads(1);
   if (is_model)
     AGON_RETURN_IF_ERROR(Annotate(game.method->CheckModel(config, model.bytes), policy));
-  CatchStopSignals();
-  return options.coordinator.empty() ? MeasureLocally(request, model.bytes, follow)
-                                     : MeasureOnCluster(options, request, model.bytes, follow);
+  watcher.CatchInterruptions();
+  return options.coordinator.empty() ? MeasureLocally(request, model.bytes, daemons, watcher)
+                                     : MeasureOnCluster(options, request, model.bytes, watcher);
 }
 
 }  // namespace agon

@@ -13,6 +13,6 @@ namespace agon {
 // workers share the work. It is removed afterwards.
 absl::StatusOr<Json> MeasureNashConv(const ClientOptions& options, const std::string& game_name,
                                      std::vector<std::string> overrides, const std::string& policy,
-                                     const RunFollower& follow);
+                                     const DaemonOptions& daemons, RunWatcher& watcher);
 
 }  // namespace agon

@@ -1,6 +1,7 @@
 #include "client/run_queries.h"
 
 #include "client/run_lock.h"
+#include "config/render.h"
 #include "methods/methods.h"
 #include "schedule/run_status.h"
 #include "store/run_directory.h"
@@ -33,6 +34,21 @@ absl::StatusOr<std::vector<RunPlace>> Clusters(const ClientOptions& options) {
     if (RunLock::Holder(place.directory())) places.push_back(place);
   }
   return places;
+}
+
+absl::StatusOr<v1::Config> ConfigOf(const ClientOptions& options, const std::string& name) {
+  AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(options, name, Access::kRead));
+  AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, run.store().GetRun(run.id));
+  return snapshot.run().config();
+}
+
+absl::StatusOr<std::vector<Json>> SettingsOfRuns(const ClientOptions& options,
+                                                 const std::vector<std::string>& names) {
+  std::vector<v1::Config> configs;
+  for (const std::string& name : names) {
+    AGON_ASSIGN_OR_RETURN(configs.emplace_back(), ConfigOf(options, name));
+  }
+  return DifferingKeys(configs);
 }
 
 absl::StatusOr<std::vector<Json>> ResultRows(const ClientOptions& options,

@@ -1,6 +1,8 @@
 #include "config/render.h"
 
+#include <map>
 #include <memory>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "config/schema.h"
@@ -79,6 +81,33 @@ std::vector<KeyChange> ChangedKeys(const v1::Config& before, const v1::Config& a
   std::vector<KeyChange> changes;
   AppendChanges(before, after, "", false, changes);
   return changes;
+}
+
+std::vector<Json> DifferingKeys(std::span<const v1::Config> configs) {
+  // Each method's first config, and for each key one that differs from that. Any other differs from
+  // one of the two in that key.
+  std::map<int, std::vector<const v1::Config*>> witnesses;
+  std::set<std::pair<int, std::string>> keys;
+  for (const v1::Config& config : configs) {
+    std::vector<const v1::Config*>& own = witnesses[config.method_case()];
+    bool needed = own.empty();
+    for (const KeyChange& change : ChangedKeys(needed ? config : *own[0], config)) {
+      needed = keys.emplace(config.method_case(), change.key).second || needed;
+    }
+    if (needed) own.push_back(&config);
+  }
+  std::vector<Json> settings;
+  for (const v1::Config& config : configs) {
+    Json& values = settings.emplace_back(Json::object());
+    for (const v1::Config* witness : witnesses[config.method_case()]) {
+      for (const KeyChange& change : ChangedKeys(*witness, config)) {
+        // Numbers and truth values are the same in YAML and JSON.
+        const Json value = Json::parse(change.value, nullptr, /*allow_exceptions=*/false);
+        values[change.key] = value.is_discarded() ? Json(change.value) : value;
+      }
+    }
+  }
+  return settings;
 }
 
 std::string ConfigReference() {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
 #include "agon/v1/config.pb.h"
+#include "base/json.h"
 
 namespace agon {
 
@@ -18,6 +20,9 @@ struct KeyChange {
 
 // The keys whose values differ. One that is not set counts as having its default.
 std::vector<KeyChange> ChangedKeys(const v1::Config& before, const v1::Config& after);
+
+// For each config, its value of every key in which those of its method do not all agree.
+std::vector<Json> DifferingKeys(std::span<const v1::Config> configs);
 
 // Markdown tables of every key.
 std::string ConfigReference();

@@ -4,13 +4,14 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "base/random.h"
 #include "games/chance.h"
 #include "games/gambit/game_file.h"
 #include "games/information_checker.h"
-#include "games/moves.h"
 
 namespace agon {
 namespace {
@@ -59,11 +60,12 @@ absl::Status CheckDeclarations(const Game& game) {
   AGON_RETURN_IF_ERROR(Require(info.num_chance_actions >= 0, "num_chance_actions is negative"));
   AGON_RETURN_IF_ERROR(Require(!info.piece_planes || (info.planes >= 2 && info.players == 2),
                                "piece_planes needs at least two planes, and two players"));
+  std::set<std::string> names;
   for (Action action = 0; action < info.num_all_actions(); ++action) {
-    const std::string name = game.ActionName(action);
+    const std::string name = absl::AsciiStrToLower(game.ActionName(action));
     AGON_RETURN_IF_ERROR(
         Require(!name.empty() && name.find_first_of(" ,\t") == std::string::npos &&
-                    ParseMove(game, name).value_or(-1) == action,
+                    names.insert(name).second,
                 absl::StrCat("action ", action, " needs a name of its own, without separators")));
   }
   for (const Symmetry& symmetry : info.symmetries) {

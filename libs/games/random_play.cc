@@ -30,4 +30,14 @@ RandomPlay MeasureRandomPlay(const Game& game) {
   return {sums.moves / games, sums.legal_actions / sums.moves, sums.margin / games};
 }
 
+void PlayOutAtRandom(State& state, Rng& rng) {
+  if (auto* far_away = dynamic_cast<PlaysOutAtOnce*>(&state)) {
+    far_away->PlayOut(rng);
+    return;
+  }
+  do {
+    state.Play(RandomMove(state, rng));
+  } while (!state.outcome());
+}
+
 }  // namespace agon

@@ -15,4 +15,14 @@ struct RandomPlay {
 
 RandomPlay MeasureRandomPlay(const Game& game);
 
+// A State whose rules are far away, so that a whole game costs little more to ask for than a move.
+class PlaysOutAtOnce {
+ public:
+  virtual ~PlaysOutAtOnce() = default;
+  virtual void PlayOut(Rng& rng) = 0;
+};
+
+// Plays uniformly at random to the end. `state` is not a finished game.
+void PlayOutAtRandom(State& state, Rng& rng);
+
 }  // namespace agon

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "base/mutex.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "games/board/breakthrough.h"
@@ -74,9 +75,22 @@ std::map<std::string, Entry> BuiltInGames() {
   return games;
 }
 
-std::map<std::string, Entry>& Entries() {
-  static std::map<std::string, Entry> entries = BuiltInGames();
-  return entries;
+struct Entries {
+  static Entries& All() {
+    static auto* const kAll = new Entries;
+    return *kAll;
+  }
+
+  Mutex mutex;
+  std::map<std::string, Entry> by_name ABSL_GUARDED_BY(mutex) = BuiltInGames();
+};
+
+// Empty if there is no such game.
+GameMaker MakerOf(const std::string& name) {
+  Entries& entries = Entries::All();
+  const MutexLock lock(entries.mutex);
+  const auto found = entries.by_name.find(name);
+  return found == entries.by_name.end() ? nullptr : found->second.make;
 }
 
 template <typename Kind>
@@ -88,18 +102,22 @@ absl::StatusOr<std::unique_ptr<Kind>> LoadAs(std::string_view spec, std::string_
 
 }  // namespace
 
-absl::Status RegisterGame(const std::string& name, GameMaker make) {
-  if (const auto found = Entries().find(name);
-      found != Entries().end() && !found->second.yields_to_plugins) {
+absl::Status RegisterGame(const std::string& name, GameMaker make, bool yields) {
+  Entries& entries = Entries::All();
+  const MutexLock lock(entries.mutex);
+  if (const auto found = entries.by_name.find(name);
+      found != entries.by_name.end() && !found->second.yields_to_plugins) {
     return absl::InvalidArgumentError("there is a game called " + name + " already");
   }
-  Entries()[name] = {std::move(make)};
+  entries.by_name[name] = {std::move(make), yields};
   return absl::OkStatus();
 }
 
 std::vector<std::string> GameNames() {
+  Entries& entries = Entries::All();
+  const MutexLock lock(entries.mutex);
   std::vector<std::string> names;
-  for (const auto& [name, entry] : Entries()) names.push_back(name);
+  for (const auto& [name, entry] : entries.by_name) names.push_back(name);
   return names;
 }
 
@@ -109,9 +127,7 @@ absl::StatusOr<AnyGame> LoadAnyGame(std::string_view spec) {
     return Annotate(ParseGameFile(bytes), spec);
   }
   AGON_ASSIGN_OR_RETURN(RuleOptions options, RuleOptions::Parse(spec));
-  if (const auto found = Entries().find(options.game()); found != Entries().end()) {
-    return found->second.make(options);
-  }
+  if (const GameMaker make = MakerOf(options.game())) return make(options);
   return absl::InvalidArgumentError(absl::StrCat("unknown game ", Quote(options.game()),
                                                  DidYouMean(options.game(), GameNames(), "games"),
                                                  " A plug-in's game needs --plugin-dir"));

@@ -28,8 +28,8 @@ using GameMaker = std::function<absl::StatusOr<AnyGame>(RuleOptions&)>;
 // count their rules' versions from here, so that runs and models of the two are never mixed up.
 inline constexpr int kYieldingRulesVersion = 1001;
 
-// Adds a plug-in's game, unless its name is taken. Call it before any thread loads one.
-absl::Status RegisterGame(const std::string& name, GameMaker make);
+// Adds a plug-in's game, unless its name is taken. One that `yields` gives up its name to the next.
+absl::Status RegisterGame(const std::string& name, GameMaker make, bool yields = false);
 
 std::vector<std::string> GameNames();
 

@@ -13,6 +13,7 @@ namespace {
 
 constexpr const char* kFoldersVariable = "AGON_PLUGIN_DIR";
 constexpr const char* kSecondsVariable = "AGON_PLUGIN_SECONDS";
+constexpr const char* kPythonVariable = "AGON_PYTHON";
 
 std::vector<std::string> SplitFolders(const std::string& list) {
   if (Exists(list)) return {list};  // A folder's own name may hold a colon.
@@ -25,8 +26,10 @@ void PluginFlags::AddTo(Command command) {
   command.Repeated("--plugin-dir", folder_lists_,
                    "A folder of plug-ins, which add games; may be repeated, or list several with :",
                    kFoldersVariable);
-  command.Number("--plugin-seconds", seconds_, 1, 86400,
+  command.Number("--plugin-seconds", host_.seconds, 1, 86400,
                  "A call to a plug-in that takes longer has hung", kSecondsVariable);
+  command.Text("--python", host_.python, "The Python that runs plug-ins written in it",
+               kPythonVariable);
 }
 
 std::vector<std::string> PluginFlags::Folders() const {
@@ -46,14 +49,15 @@ absl::StatusOr<std::jthread> PluginFlags::Load(HangAction on_hang) const {
   const std::vector<std::string> folders = Folders();
   if (folders.empty()) return std::jthread();
 
-  std::jthread watchdog = StartWatchdog(seconds_, std::move(on_hang));
-  for (const std::string& folder : folders) AGON_RETURN_IF_ERROR(LoadPlugins(folder));
+  std::jthread watchdog = StartWatchdog(host_.seconds, std::move(on_hang));
+  for (const std::string& folder : folders) AGON_RETURN_IF_ERROR(LoadPlugins(folder, host_));
   return watchdog;
 }
 
 void PluginFlags::Export() const {
   setenv(kFoldersVariable, absl::StrJoin(Folders(), ":").c_str(), /*replace=*/1);
-  setenv(kSecondsVariable, std::to_string(seconds_).c_str(), /*replace=*/1);
+  setenv(kSecondsVariable, std::to_string(host_.seconds).c_str(), /*replace=*/1);
+  setenv(kPythonVariable, host_.python.c_str(), /*replace=*/1);
 }
 
 std::string PluginFlags::ExportedFolders() {

@@ -7,6 +7,7 @@
 #include "absl/status/statusor.h"
 #include "base/command_line.h"
 #include "base/watchdog.h"
+#include "plugins/python/host_processes.h"
 
 namespace agon {
 
@@ -28,7 +29,8 @@ class PluginFlags {
   std::vector<std::string> Folders() const;
 
   std::vector<std::string> folder_lists_;
-  int seconds_ = 20;
+  // Its patience is also that for a library.
+  python::HostOptions host_;
 };
 
 }  // namespace agon

@@ -11,6 +11,7 @@
 #include "base/watchdog.h"
 #include "games/registry.h"
 #include "games/rule_options.h"
+#include "plugins/python/hosted_games.h"
 #include "plugins/watched.h"
 #include "spdlog/spdlog.h"
 
@@ -70,7 +71,7 @@ class PluginRegistry final : public Registry {
 };
 
 // The library stays loaded, since games may be in use until the process ends.
-absl::Status LoadPlugin(const Path& file) {
+absl::Status LoadLibrary(const Path& file) {
   static auto* const kNames = new std::list<std::string>;
   const char* name = kNames->emplace_back("plug-in " + file.filename().string()).c_str();
   const WatchedCall call(name);
@@ -93,22 +94,32 @@ absl::Status LoadPlugin(const Path& file) {
   });
 }
 
+bool IsLibrary(const Path& file) { return file.extension() == ".so"; }
+// Other Python files in the folder may be anything, and are never run unasked.
+bool IsPythonPlugin(const Path& file) { return file.native().ends_with(".agon.py"); }
+bool IsPlugin(const Path& file) { return IsLibrary(file) || IsPythonPlugin(file); }
+
+absl::Status LoadPythonPlugin(const Path& file, const python::HostOptions& options) {
+  AGON_ASSIGN_OR_RETURN(const python::HostedFile hosted, python::HostInProcesses(file, options));
+  return python::RegisterHostedGames(hosted.description, hosted.host, /*yields=*/false);
+}
+
 }  // namespace
 
-absl::Status LoadPlugins(const Path& folder) {
+absl::Status LoadPlugins(const Path& folder, const python::HostOptions& python) {
   if (folder.empty()) return absl::OkStatus();
   if (std::error_code error; !std::filesystem::is_directory(folder, error)) {
     return absl::InvalidArgumentError("there is no folder of plug-ins at " + folder.string());
   }
   AGON_ASSIGN_OR_RETURN(const std::vector<Path> files, ListDirectory(folder));
-  if (std::ranges::count(files, ".so", &Path::extension) == 0 &&
-      Exists(folder / "CMakeLists.txt")) {
+  if (std::ranges::none_of(files, IsPlugin) && Exists(folder / "CMakeLists.txt")) {
     spdlog::warn("{0} holds a plug-in's source; after agon build, its folder is {1}",
                  folder.string(), (folder / "build").string());
   }
   for (const Path& file : files) {
-    if (file.extension() != ".so") continue;
-    if (const absl::Status status = LoadPlugin(file); !status.ok()) {
+    if (!IsPlugin(file)) continue;
+    const absl::Status status = IsLibrary(file) ? LoadLibrary(file) : LoadPythonPlugin(file, python);
+    if (!status.ok()) {
       return absl::InvalidArgumentError(
           absl::StrCat("cannot load the plug-in ", file.string(), ": ", status.message()));
     }

@@ -1,5 +1,5 @@
 # Each page's parts are joined, and compiled in as one string.
-foreach(part page.html style.css charts.js sections.js board.js viewer.js main.js play.html play.js)
+foreach(part page.html style.css charts.js seeds.js sections.js board.js viewer.js main.js play.html play.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})
   file(READ page/${part} ${part})
 endforeach()

@@ -16,7 +16,8 @@ absl::StatusOr<Json> GatherReport(Store& store, const Methods& methods, const st
 // Marks what was gathered as finished, with the text of its result.json.
 void AddResult(const Methods& methods, const std::string& result, Json& report);
 
-// A page that needs no other file. `reports` is an array of what was gathered.
+// A page that needs no other file. `reports` is an array of what was gathered. Each may have
+// `settings`, which are its DifferingKeys.
 std::string RenderReport(const Methods& methods, const Json& reports);
 
 }  // namespace agon

@@ -37,15 +37,10 @@ std::string NamesOf(const std::vector<KeyChange>& changes) {
 }
 
 // The keys in which `file` differs from the file that the run was last given. If the run has not
-// kept that, its config stands in, less the keys that the coordinator settles.
+// kept that, its config stands in.
 std::vector<KeyChange> ChangesInFile(const v1::RunRecord& run, const v1::Config& file) {
   if (run.has_file_config()) return ChangedKeys(run.file_config(), file);
-  std::vector<KeyChange> changes = ChangedKeys(run.config(), file);
-  std::erase_if(changes, [](const KeyChange& change) {
-    return (change.key == "device" && change.value == "auto") ||
-           (change.key == "learner_threads" && change.value == "null");
-  });
-  return changes;
+  return ChangesFromSettled(run.config(), file);
 }
 
 // A finished run that goes on has no result until it finishes again.
@@ -226,6 +221,15 @@ absl::StatusOr<v1::Config> ResumedConfig(const Methods& methods, const v1::RunRe
   std::erase_if(refused, [](const KeyChange& change) { return !change.fixed; });
   if (!refused.empty()) return CannotChange(NamesOf(refused));
   return config;
+}
+
+std::vector<KeyChange> ChangesFromSettled(const v1::Config& stored, const v1::Config& wanted) {
+  std::vector<KeyChange> changes = ChangedKeys(stored, wanted);
+  std::erase_if(changes, [](const KeyChange& change) {
+    return (change.key == "device" && change.value == "auto") ||
+           (change.key == "learner_threads" && change.value == "null");
+  });
+  return changes;
 }
 
 v1::UpdateRunRequest NextRevision(const std::string& run_id, v1::RunRecord run) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "agon/v1/coordinator.pb.h"
+#include "config/render.h"
 #include "schedule/method.h"
 #include "store/store.h"
 
@@ -35,6 +36,9 @@ class RunAdmin {
 // The config with which `request` would have the run go on.
 absl::StatusOr<v1::Config> ResumedConfig(const Methods& methods, const v1::RunRecord& run,
                                          const v1::ResumeRunRequest& request, GameTrial trial);
+
+// ChangedKeys, less those that `wanted` leaves for the coordinator to settle.
+std::vector<KeyChange> ChangesFromSettled(const v1::Config& stored, const v1::Config& wanted);
 
 // An update to the run's next revision, which also rewrites config.yaml.
 v1::UpdateRunRequest NextRevision(const std::string& run_id, v1::RunRecord run);

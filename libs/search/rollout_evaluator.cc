@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "games/chance.h"
+#include "games/random_play.h"
 
 namespace agon {
 
@@ -11,9 +11,7 @@ void RolloutEvaluator::Evaluate(std::span<const State* const> positions, std::sp
   const size_t width = outputs.size() / positions.size();
   for (size_t i = 0; i < positions.size(); ++i) {
     const std::unique_ptr<State> state = positions[i]->Clone();
-    do {
-      state->Play(RandomMove(*state, rng_));
-    } while (!state->outcome());
+    PlayOutAtRandom(*state, rng_);
     codec_.Write(codec_.FromReturns(state->Returns()), positions[i]->mover(),
                  outputs.subspan(i * width, width).last(codec_.count()));
   }

@@ -131,14 +131,8 @@ class TableReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Table
     if (!range) return FailAt(key_, "is not in the game");
     const auto slots = std::span(table_.back()).subspan(range->first, range->count);
     if (slots[0] != kUnread) return FailAt(key_, "is given twice");
-    if (probabilities_.size() != slots.size()) {
-      return FailAt(key_, absl::StrCat("has ", slots.size(), " legal actions, but ",
-                                       probabilities_.size(), " probabilities"));
-    }
-    if (std::ranges::min(probabilities_) < 0) return FailAt(key_, "has a negative probability");
-    const double sum = std::reduce(probabilities_.begin(), probabilities_.end());
-    if (std::abs(sum - 1) > kMostRoundingOfASum) {
-      return FailAt(key_, absl::StrCat("has probabilities that sum to ", sum, ", not 1"));
+    if (const absl::Status sound = CheckDistribution(probabilities_, slots.size()); !sound.ok()) {
+      return FailAt(key_, sound.message());
     }
     std::ranges::copy(probabilities_, slots.begin());
     Normalize(slots);
@@ -191,6 +185,17 @@ absl::Status ParseFile(const Path& path, TableReader& reader) {
 }
 
 }  // namespace
+
+absl::Status CheckDistribution(std::span<const double> probabilities, size_t actions) {
+  if (probabilities.size() != actions) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("has ", actions, " legal actions, but ", probabilities.size(), " probabilities"));
+  }
+  if (std::ranges::min(probabilities) < 0) return absl::InvalidArgumentError("has a negative probability");
+  const double sum = std::reduce(probabilities.begin(), probabilities.end());
+  if (std::abs(sum - 1) <= kMostRoundingOfASum) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("has probabilities that sum to ", sum, ", not 1"));
+}
 
 absl::Status WritePolicy(const ChunkSink& sink, const TabularGame& game, std::string_view game_name,
                          const PolicyTable& policy) {

@@ -13,6 +13,10 @@ absl::Status WritePolicyFile(const Path& path, const TabularGame& game, std::str
 absl::Status WritePolicy(const ChunkSink& sink, const TabularGame& game, std::string_view game_name,
                          const PolicyTable& policy);
 
+// Whether these are the probabilities of `actions` legal actions, up to rounding. An error follows
+// the name of an information state.
+absl::Status CheckDistribution(std::span<const double> probabilities, size_t actions);
+
 // Empty if the file names none.
 absl::StatusOr<std::string> GameOfPolicyFile(const Path& path);
 

@@ -1,16 +1,12 @@
 // deploy/kubernetes, on a real API server. There is no kubelet, so Docker runs the pods'
 // containers.
 
+#include "base/reserved_port.h"
 #include "tests/deploy/deploy_fixture.h"
 #include "tests/support/certificate.h"
-#include "tests/support/loopback_socket.h"
 
 namespace agon {
 namespace {
-
-std::string FreeAddress() {
-  return LoopbackSocket(SOCK_STREAM, [](int) {}).address();
-}
 
 class KubernetesTest : public DeployTest {
  protected:
@@ -50,6 +46,10 @@ class KubernetesTest : public DeployTest {
       return RunProgram(Kubectl({"get", "--raw=/readyz"})).status == 0 || !server_->running();
     }));
     ASSERT_TRUE(server_->running()) << server_->err();
+  }
+
+  std::string FreeAddress() {
+    return ports_.emplace_back(ReservedPort::Reserve().value()).address();
   }
 
   void TearDown() override {
@@ -214,6 +214,7 @@ class KubernetesTest : public DeployTest {
 
   TempDir files_;
   std::string address_;
+  std::vector<ReservedPort> ports_;
   std::unique_ptr<Program> etcd_;
   std::unique_ptr<Program> server_;
   Words containers_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/reserved_port.h"
 #include "tests/e2e/cli_fixture.h"
 
 namespace agon {
@@ -11,12 +12,9 @@ namespace agon {
 // The command lines of a cluster on loopback.
 class Cluster {
  public:
-  // Every daemon gets `flags`. Two are started for a moment, to find them free ports.
+  // Every daemon gets `flags`.
   explicit Cluster(Path data_dir, Words flags = {})
-      : data_dir_(std::move(data_dir)), flags_(std::move(flags)) {
-    store_ = Program(Store()).Address();
-    coordinator_ = Program(Coordinator()).Address();
-  }
+      : data_dir_(std::move(data_dir)), flags_(std::move(flags)) {}
 
   const std::string& store() const { return store_; }
   const std::string& coordinator() const { return coordinator_; }
@@ -48,8 +46,10 @@ class Cluster {
  private:
   Path data_dir_;
   Words flags_;
-  std::string store_ = "127.0.0.1:0";
-  std::string coordinator_ = "127.0.0.1:0";
+  ReservedPort store_port_ = ReservedPort::Reserve().value();
+  ReservedPort coordinator_port_ = ReservedPort::Reserve().value();
+  std::string store_ = store_port_.address();
+  std::string coordinator_ = coordinator_port_.address();
 };
 
 }  // namespace agon

@@ -25,7 +25,7 @@ TestCluster::TestCluster(const Methods& methods)
       store_({.data_dir = data_.path()}),
       store_service_(MakeStoreService(store_)),
       store_server_(Server::Start(kAnyPort, {store_service_.get()}).value()),
-      coordinator_(std::make_unique<Coordinator>(*this, kAnyPort)) {}
+      coordinator_(std::make_unique<Coordinator>(*this, coordinator_port_.address())) {}
 
 std::unique_ptr<Agent> TestCluster::AddAgent(v1::Role role, TaskHandlers handlers, int slots,
                                              const Coordinator* coordinator,
@@ -43,9 +43,8 @@ std::unique_ptr<Agent> TestCluster::AddAgent(v1::Role role, TaskHandlers handler
 }
 
 void TestCluster::RestartCoordinator() {
-  const std::string address = coordinator_->server->address();
   coordinator_.reset();
-  coordinator_ = std::make_unique<Coordinator>(*this, address);
+  coordinator_ = std::make_unique<Coordinator>(*this, coordinator_port_.address());
 }
 
 absl::Status TestCluster::Submit(const std::string& run_id, const v1::Config& config) const {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "base/reserved_port.h"
 #include "rpc/server.h"
 #include "schedule/agent.h"
 #include "services/coordinator/coordinator_service.h"
@@ -53,6 +54,7 @@ class TestCluster {
   LocalStore store_;
   std::unique_ptr<grpc::Service> store_service_;
   std::unique_ptr<Server> store_server_;
+  ReservedPort coordinator_port_ = ReservedPort::Reserve().value();
   std::unique_ptr<Coordinator> coordinator_;
 };
 

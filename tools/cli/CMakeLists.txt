@@ -8,5 +8,5 @@ agon_program(agon PCH agon_grpc_pch
     doctor_command.cc engine.cc export_command.cc file_formats.cc gtp_command.cc launch.cc main.cc
     match_command.cc model_commands.cc nashconv_command.cc opponent.cc output.cc plugin_commands.cc
     position_lines.cc progress.cc record_commands.cc report_command.cc results_command.cc
-    rules_command.cc status_commands.cc table_commands.cc terminal_game.cc training_commands.cc
+    rules_command.cc status_commands.cc sweep_command.cc table_commands.cc terminal_game.cc training_commands.cc
   PRIVATE absl::log_initialize agon_client agon_onnx agon_plugins agon_private_page agon_report)

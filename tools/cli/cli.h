@@ -53,6 +53,7 @@ class Cli {
 };
 
 void AddTrainingCommands(Cli& cli);
+void AddSweepCommand(Cli& cli);
 void AddStatusCommands(Cli& cli);
 void AddAdminCommands(Cli& cli);
 void AddClusterCommands(Cli& cli);

@@ -2,13 +2,8 @@
 
 #include <iostream>
 
-#include "absl/time/clock.h"
-#include "base/installation.h"
-#include "base/stop.h"
-#include "client/launcher.h"
 #include "schedule/run_status.h"
 #include "spdlog/spdlog.h"
-#include "tools/cli/cli.h"
 #include "tools/cli/output.h"
 #include "tools/cli/progress.h"
 
@@ -20,65 +15,12 @@ std::string HowToResume(const RunPlace& place) {
   return ResumeCommand(by_id ? place.run_id : place.directory().string(), place.coordinator);
 }
 
-}  // namespace
-
-absl::Status CheckLaunchOptions(const Globals& globals, const LaunchOptions& options) {
-  if (globals.coordinator.empty() || options.workers == 0) return absl::OkStatus();
-  return absl::InvalidArgumentError("--workers is for local runs; a cluster has its own workers");
-}
-
-absl::Status Launch(const RunPlace& place, const RunLock& lock, const LaunchOptions& options) {
-  if (options.detach) {
-    AGON_ASSIGN_OR_RETURN(const pid_t pid, Detach(place, lock, options.workers));
-    spdlog::info("training in the background; to stop, kill process {}", pid);
-    std::cout << place.run_id << '\n';
-    return absl::OkStatus();
-  }
-  spdlog::info("training run {} in {}", place.run_id, place.directory().string());
-  const absl::StatusOr<v1::RunStatus> status = RunDaemons(place, lock, options.workers, FollowRun);
-  if (status.ok()) return ReportEnd(place, *status);
-  if (absl::IsNotFound(status.status())) {
-    return absl::CancelledError(absl::StrCat(status.status().message(),
-                                             ". The run has stopped; resume it where it is now"));
-  }
-  return absl::CancelledError(absl::StrCat(
-      status.status().message(), ". The run has stopped; to continue it:\n  ", HowToResume(place)));
-}
-
-absl::Status Attach(const RunPlace& place, const std::string& coordinator,
-                    const LaunchOptions& options) {
-  if (options.detach) {
-    std::cout << place.run_id << '\n';
-    return absl::OkStatus();
-  }
-  spdlog::info("following run {} at {}", place.run_id, coordinator);
-  const auto launcher_lives = [&] {
-    return !place.local() || RunLock::Holder(place.directory()) == coordinator
-               ? absl::OkStatus()
-               : absl::AbortedError("its launcher has stopped");
-  };
-  absl::StatusOr<v1::RunStatus> status =
-      FollowRun(*Dial(coordinator, place.credentials), place.run_id, launcher_lives);
-  if (absl::IsAborted(status.status())) {
-    AGON_ASSIGN_OR_RETURN(const auto connection, Connect(place, Access::kRead));
-    status = connection->Status(place.run_id);
-  }
-  if (status.ok()) return ReportEnd(place, *status);
-  if (!StopSignalReceived()) return status.status();
-  return absl::CancelledError(
-      absl::StrCat("interrupted. The run goes on",
-                   place.local() ? "." : "; to follow it again:\n  " + HowToResume(place)));
-}
-
 absl::Status ReportEnd(const RunPlace& place, const v1::RunStatus& status) {
-  const std::string run = "run " + place.run_id;
-  if (status.state() == "cancelled") return absl::CancelledError(run + " was cancelled");
-  if (status.state() != "finished") {
-    return absl::AbortedError(absl::StrCat(run, " has ", status.state(),
-                                           status.reason().empty() ? "" : ": ", status.reason(),
-                                           "\nTo continue it:\n  ", HowToResume(place)));
+  if (absl::Status end = RequireFinished(status); !end.ok()) {
+    if (absl::IsCancelled(end)) return end;
+    return {end.code(), absl::StrCat(end.message(), "\nTo continue it:\n  ", HowToResume(place))};
   }
-  std::cout << run << " has finished: " << DescribeProgress(status) << '\n';
+  std::cout << "run " << place.run_id << " has finished: " << DescribeProgress(status) << '\n';
   for (const v1::TrialStatus& trial : status.trials()) {
     std::cout << "seed " << trial.seed() << ": " << trial.summary() << '\n';
   }
@@ -90,6 +32,53 @@ absl::Status ReportEnd(const RunPlace& place, const v1::RunStatus& status) {
   if (!result.is_object()) return absl::OkStatus();
   for (const Json& line : result["conclusions"]) std::cout << line.get<std::string>() << '\n';
   return absl::OkStatus();
+}
+
+// For a wait that has ended before the run did.
+absl::Status ExplainStop(const ReadyRun& run, const absl::Status& cause) {
+  if (run.lock) {
+    return absl::CancelledError(absl::StrCat(
+        cause.message(), ". The run has stopped; ",
+        absl::IsNotFound(cause) ? "resume it where it is now"
+                                : "to continue it:\n  " + HowToResume(run.place)));
+  }
+  if (!StopSignalReceived()) return cause;
+  return absl::CancelledError(
+      absl::StrCat("interrupted. The run goes on",
+                   run.place.local() ? "." : "; to follow it again:\n  " + HowToResume(run.place)));
+}
+
+}  // namespace
+
+absl::Status CheckLaunchOptions(const Globals& globals, const LaunchOptions& options) {
+  if (globals.coordinator.empty() || options.workers == 0) return absl::OkStatus();
+  return absl::InvalidArgumentError("--workers is for local runs; a cluster has its own workers");
+}
+
+absl::Status Launch(const ReadyRun& run, const LaunchOptions& options) {
+  const RunPlace& place = run.place;
+  if (run.finished) return ReportEnd(place, *run.finished);
+  if (options.detach) {
+    if (run.lock) {
+      AGON_ASSIGN_OR_RETURN(const pid_t pid, Detach(place, *run.lock, options.workers));
+      spdlog::info("training in the background; to stop, kill process {}", pid);
+    }
+    std::cout << place.run_id << '\n';
+    return absl::OkStatus();
+  }
+  if (run.lock) {
+    spdlog::info("training run {} in {}", place.run_id, place.directory().string());
+  } else {
+    spdlog::info("following run {} at {}", place.run_id, run.coordinator);
+  }
+  TerminalWatcher watcher;
+  const absl::StatusOr<v1::RunStatus> status = TrainToEnd(run, {options.workers}, watcher);
+  return status.ok() ? ReportEnd(place, *status) : ExplainStop(run, status.status());
+}
+
+void AddWorkersOption(Command& command, int& workers) {
+  command.Number("--workers", workers, 1, 1024,
+                 "Local worker processes, which share the cores; by default 1, or 1 a GPU");
 }
 
 }  // namespace agon

@@ -12,13 +12,10 @@
 namespace agon {
 
 Cli::Cli() : command_line_("agon", "Trains game-playing agents against each other.") {
-  Command root = command_line_.root();
-  root.Text("--data-dir", globals_.data_dir, "The folder of local runs", "AGON_DATA_DIR");
-  root.Text("--coordinator", globals_.coordinator, "Work on the cluster at this HOST:PORT",
-            "AGON_COORDINATOR");
+  const Command root = command_line_.root();
+  globals_.AddTo(root);
   globals_.plugins.AddTo(root);
   globals_.engines.AddTo(root);
-  globals_.credentials.AddClientFlags(root);
 }
 
 int Cli::Main(int argc, const char* const* argv) {
@@ -49,6 +46,7 @@ int Cli::Main(int argc, const char* const* argv) {
 int main(int argc, char** argv) {
   agon::Cli cli;
   agon::AddTrainingCommands(cli);
+  agon::AddSweepCommand(cli);
   agon::AddStatusCommands(cli);
   agon::AddAdminCommands(cli);
   agon::AddClusterCommands(cli);

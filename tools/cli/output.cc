@@ -4,12 +4,10 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "absl/log/absl_check.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
-#include "google/protobuf/json/json.h"
 #include "plugins/engine_flags.h"
 #include "plugins/flags.h"
 
@@ -25,16 +23,6 @@ std::string ShellWord(const std::string& word) {
 }
 
 }  // namespace
-
-Json ToJson(const google::protobuf::Message& message) {
-  std::string text;
-  ABSL_CHECK_OK(
-      google::protobuf::json::MessageToJsonString(message, &text,
-                                                  {.always_print_fields_with_no_presence = true,
-                                                   .preserve_proto_field_names = true,
-                                                   .unquote_int64_if_possible = true}));
-  return Json::parse(text);
-}
 
 void PrintJson(const Json& json) { std::cout << Dump(json) << '\n' << std::flush; }
 
@@ -68,26 +56,6 @@ void PrintValues(const std::vector<double>& values,
                     DescribeReturn(best_response_values[i] - values[i])});
   }
   PrintTable(rows);
-}
-
-std::string DescribeDuration(absl::Duration duration) {
-  const int64_t seconds = absl::ToInt64Seconds(duration);
-  if (seconds < 60) return absl::StrCat(seconds, "s");
-  if (seconds < 3600) return absl::StrFormat("%dm%02ds", seconds / 60, seconds % 60);
-  return absl::StrFormat("%dh%02dm", seconds / 3600, seconds / 60 % 60);
-}
-
-std::string DescribeProgress(const v1::RunStatus& status) {
-  int64_t games = 0;
-  double rate = 0;
-  for (const v1::TrialStatus& trial : status.trials()) {
-    games += trial.games();
-    if (trial.done() < trial.total()) rate += trial.games_per_second();
-  }
-  std::string line = absl::StrFormat("%d/%d %s", status.done(), status.total(), status.unit());
-  if (games > 0) absl::StrAppend(&line, ", ", games, " games");
-  if (rate > 0 && status.state() == "running") absl::StrAppendFormat(&line, ", %.0f games/s", rate);
-  return line;
 }
 
 std::string ResumeCommand(const std::string& run, const std::string& coordinator) {

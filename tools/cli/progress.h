@@ -1,9 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
-#include "client/connection.h"
+#include "base/stop.h"
+#include "client/following.h"
 
 namespace agon {
 
@@ -23,10 +23,17 @@ class ProgressBar {
   bool shown_ = false;
 };
 
-// Reports a run's progress on standard error: a bar on a terminal, plain lines elsewhere. Returns
-// its status once it has finished, failed or been cancelled. `tick` is called several times a
-// second, and ends the wait if it fails. Cancelled after a stop signal.
-absl::StatusOr<v1::RunStatus> FollowRun(Connection& connection, const std::string& run_id,
-                                        const std::function<absl::Status()>& tick);
+// Reports on standard error: a bar on a terminal, plain lines elsewhere. A stop signal interrupts it.
+class TerminalWatcher final : public RunWatcher {
+ public:
+  void CatchInterruptions() override { CatchStopSignals(); }
+  bool Interrupted() override { return StopSignalReceived(); }
+  void ShowProgress(double share, const std::string& line, bool advanced) override;
+  void ShowNote(const std::string& note) override;
+  void EndProgress() override { bar_.Erase(); }
+
+ private:
+  ProgressBar bar_;
+};
 
 }  // namespace agon

@@ -3,7 +3,7 @@
 #include <array>
 #include <iostream>
 
-#include "client/connection.h"
+#include "client/run_queries.h"
 #include "methods/methods.h"
 #include "report/run_report.h"
 #include "store/local_store.h"
@@ -26,12 +26,14 @@ absl::Status Report(const Globals& globals, const ReportArgs& args) {
     return absl::InvalidArgumentError(
         "a run directory's files are written by its store; give --out a place outside it");
   }
+  AGON_ASSIGN_OR_RETURN(const std::vector<Json> settings, SettingsOfRuns(globals, args.runs));
   Json reports = Json::array();
   for (const std::string& name : args.runs) {
     AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, name, Access::kRead));
     AGON_ASSIGN_OR_RETURN(Json report, GatherReport(run.store(), AllMethods(), run.id));
     AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, run.connection->Status(run.id));
     report["state"] = status.state();
+    report["settings"] = settings[reports.size()];
     reports.push_back(std::move(report));
   }
   if (args.out == "-") {

@@ -1,4 +1,4 @@
-// results.
+#include "tools/cli/results_command.h"
 
 #include <iostream>
 #include <set>
@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/run_queries.h"
+#include "client/run_summary.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/output.h"
 
@@ -16,26 +17,12 @@ namespace {
 
 using Cells = std::vector<std::vector<std::string>>;
 
-struct ResultsArgs {
+struct ResultsArgs : ResultsFormat {
   std::vector<std::string> runs;
-  std::string format = "table";
   bool json = false;
 };
 
-// Every row's keys. Each new one goes after the key that it follows in its own row.
-std::vector<std::string> ColumnsOf(const Json& rows) {
-  std::vector<std::string> columns;
-  for (const Json& row : rows) {
-    auto place = columns.begin();
-    for (const auto& [key, value] : row.items()) {
-      const auto found = std::ranges::find(columns, key);
-      place = std::next(found != columns.end() ? found : columns.insert(place, key));
-    }
-  }
-  return columns;
-}
-
-Cells Tabulate(const Json& rows, std::string (*cell)(const Json&)) {
+Cells Tabulate(const std::vector<Json>& rows, std::string (*cell)(const Json&)) {
   Cells table = {ColumnsOf(rows)};
   for (const Json& row : rows) {
     table.emplace_back();
@@ -65,19 +52,51 @@ std::string CsvCell(const Json& value) {
   return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
 }
 
-bool MixesModes(const Json& rows) {
+bool MixesModes(const std::vector<Json>& rows) {
   std::set<Json> modes;
   for (const Json& row : rows) modes.insert({row.at("mode"), row.at("mode_before_retry")});
   return (modes.contains("exact") || modes.contains("upper_bound")) && modes.contains("sampled");
 }
 
-absl::Status Results(const Globals& globals, const ResultsArgs& args) {
-  Json rows = Json::array();
-  for (const std::string& run : args.runs) {
-    AGON_ASSIGN_OR_RETURN(const std::vector<Json> own, ResultRows(globals, run));
-    for (const Json& row : own) rows.push_back(row);
+// For people, a mean and its interval share a cell.
+Json AsTextRow(const RunSummary& summary) {
+  Json row = summary.heading;
+  for (const auto& [key, value] : row.items()) {
+    if (value.is_number()) value = Dump(value);
   }
-  const std::string format = args.json ? "json" : args.format;
+  for (const auto& [name, mean, seeds, value] : summary.figures) {
+    std::string text = TextCell(value == "mixed" && mean ? Json(mean->estimate) : value);
+    if (mean && value == "mixed") {
+      absl::StrAppend(&text, " (", TextCell(mean->low), " to ", TextCell(mean->high), ")");
+    }
+    if (seeds > 0 && seeds != summary.heading["seeds"]) absl::StrAppend(&text, " in ", seeds);
+    row[name] = text;
+  }
+  return row;
+}
+
+absl::Status Results(const Globals& globals, const ResultsArgs& args) {
+  return PrintResults(globals, args.runs, {args.json ? "json" : args.format, args.summary});
+}
+
+}  // namespace
+
+absl::Status PrintResults(const ClientOptions& options, const std::vector<std::string>& runs,
+                          const ResultsFormat& how) {
+  const std::string& format = how.format;
+  std::vector<Json> rows;
+  for (const std::string& run : runs) {
+    AGON_ASSIGN_OR_RETURN(const std::vector<Json> own, ResultRows(options, run));
+    rows.insert(rows.end(), own.begin(), own.end());
+  }
+  const bool mixes_modes = MixesModes(rows);
+  if (how.summary) {
+    AGON_ASSIGN_OR_RETURN(const std::vector<RunSummary> summaries, SummarizeRuns(options, runs));
+    rows.clear();
+    for (const RunSummary& summary : summaries) {
+      rows.push_back(format == "table" ? AsTextRow(summary) : summary.AsRow());
+    }
+  }
   if (format == "json") {
     PrintJson(rows);
   } else if (format == "csv") {
@@ -87,7 +106,7 @@ absl::Status Results(const Globals& globals, const ResultsArgs& args) {
     for (std::string& heading : table.front()) absl::AsciiStrToUpper(&heading);
     PrintTable(table);
   }
-  if (MixesModes(rows)) {
+  if (mixes_modes) {
     (format == "table" ? std::cout : std::cerr)
         << "These rows mix exact and sampled NashConv. A sampled value counts only the deviations "
            "that were found, so the two do not compare.\n";
@@ -95,12 +114,12 @@ absl::Status Results(const Globals& globals, const ResultsArgs& args) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
 void AddResultsCommand(Cli& cli) {
   auto [command, args] = cli.Add("results", "Print one row of figures for each trial", Results);
   command.Repeated("RUN", args.runs, "Run ids, or run directories");
   command.Choice("--format", args.format, {"table", "csv", "json"}, "How to print the rows");
+  command.Flag("--summary", args.summary,
+               "One row a run: the keys that differ, and means with 95% intervals over seeds");
   command.Flag("--json", args.json, "The same as --format json");
 }
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "client/connection.h"
+#include "client/following.h"
 #include "client/run_queries.h"
 #include "schedule/task_matching.h"
 #include "store/local_store.h"

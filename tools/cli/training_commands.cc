@@ -2,7 +2,6 @@
 
 #include <iostream>
 
-#include "absl/strings/ascii.h"
 #include "absl/time/clock.h"
 #include "base/retry.h"
 #include "base/stop.h"
@@ -42,14 +41,6 @@ struct ResumeArgs {
   std::optional<v1::Config> file_config;
 };
 
-// The config's name, and then NAME-2, NAME-3 and so on.
-std::string DefaultRunId(const Path& config, int attempt) {
-  std::string name = config.stem().string().substr(0, 50);
-  for (char& c : name) c = absl::ascii_isalnum(c) || c == '-' ? c : '_';
-  if (name.empty() || name[0] == '-') name.insert(0, "run");
-  return attempt == 1 ? name : absl::StrCat(name, "-", attempt);
-}
-
 absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
   AGON_RETURN_IF_ERROR(CheckLaunchOptions(globals, args.launch));
   AGON_ASSIGN_OR_RETURN(const RunPlace place, FindRun(globals, args.run));
@@ -57,24 +48,8 @@ absl::Status Resume(const Globals& globals, const ResumeArgs& args) {
   for (const std::string& assignment : args.overrides) request.add_overrides(ToUtf8(assignment));
   if (args.file_config) *request.mutable_file_config() = *args.file_config;
   CatchStopSignals();
-  AGON_ASSIGN_OR_RETURN(const std::string coordinator, CoordinatorOf(place));
-  if (!coordinator.empty()) {
-    if (args.launch.workers > 0) {
-      return absl::InvalidArgumentError("--workers cannot change while the run's daemons are up");
-    }
-    AGON_RETURN_IF_ERROR(ApplyResume(*Dial(coordinator, place.credentials), place, request,
-                                     /*daemons_are_up=*/true));
-    return Attach(place, coordinator, args.launch);
-  }
-
-  AGON_ASSIGN_OR_RETURN(const RunLock lock, RunLock::Acquire(place.directory()));
-  {
-    const std::unique_ptr<Connection> connection = ConnectUnlocked(place);
-    AGON_RETURN_IF_ERROR(ApplyResume(*connection, place, request, /*daemons_are_up=*/false));
-    AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, connection->Status(place.run_id));
-    if (status.state() == "finished") return ReportEnd(place, status);
-  }
-  return Launch(place, lock, args.launch);
+  AGON_ASSIGN_OR_RETURN(const ReadyRun run, ResumeRun(place, request, args.launch.workers));
+  return Launch(run, args.launch);
 }
 
 // Repeats `call` while the cluster is away.
@@ -101,7 +76,7 @@ absl::Status Train(const Globals& globals, const TrainArgs& args) {
   AGON_ASSIGN_OR_RETURN(const ConfigBuilder file, ReadConfig(args.config));
   const absl::StatusOr<v1::Config> written = file.Written();
   AGON_ASSIGN_OR_RETURN(RunPlace place,
-                        PlaceOf(globals, args.run_id.value_or(DefaultRunId(args.config, 1))));
+                        PlaceOf(globals, args.run_id.value_or(DefaultRunId(args.config))));
   const auto resume = [&] {
     return Resume(globals, {place.run_id, args.overrides, args.launch, *written});
   };
@@ -111,29 +86,18 @@ absl::Status Train(const Globals& globals, const TrainArgs& args) {
     if (exists) return resume();
   }
 
-  v1::SubmitRunRequest request;
-  AGON_ASSIGN_OR_RETURN(*request.mutable_config(), ResolveConfig(file, args.overrides));
-  AGON_ASSIGN_OR_RETURN(*request.mutable_file_config(), written);
-  AGON_ASSIGN_OR_RETURN(const std::string initial_model,
-                        ReadModelFor(globals, request.config(), args.init_from));
-  if (!initial_model.empty()) {
-    AGON_ASSIGN_OR_RETURN(*request.mutable_config(),
-                          ResolveConfig(file, args.overrides, initial_model));
-  }
-  AGON_RETURN_IF_ERROR(CheckFeasible(request.config(), place.local()));
+  AGON_ASSIGN_OR_RETURN(const NewRun run, PrepareRun(globals, file, args.overrides, args.init_from));
   CatchStopSignals();
-  for (int attempt = 2;; ++attempt) {
-    const auto submit = [&] { return Submit(place, request, initial_model); };
-    absl::Status status = args.go_on && !place.local() ? OnceAnswered(submit) : submit();
-    if (status.ok()) break;
-    if (!absl::IsAlreadyExists(status)) return status;
-    if (args.go_on) return RunExists(place).value_or(false) ? resume() : status;
-    if (args.run_id) return status;
-    place.run_id = DefaultRunId(args.config, attempt);
+  if (args.go_on) {
+    const auto submit = [&] { return Submit(place, run.request, run.initial_model); };
+    const absl::Status status = place.local() ? submit() : OnceAnswered(submit);
+    if (absl::IsAlreadyExists(status) && RunExists(place).value_or(false)) return resume();
+    AGON_RETURN_IF_ERROR(status);
+  } else {
+    AGON_ASSIGN_OR_RETURN(place, SubmitNewRun(globals, run, args.run_id, args.config));
   }
-  if (!place.local()) return Attach(place, place.coordinator, args.launch);
-  AGON_ASSIGN_OR_RETURN(const RunLock lock, RunLock::Acquire(place.directory()));
-  return Launch(place, lock, args.launch);
+  AGON_ASSIGN_OR_RETURN(const ReadyRun ready, TakeUpNewRun(place));
+  return Launch(ready, args.launch);
 }
 
 absl::Status Check(const Globals& /*globals*/, const CheckArgs& args) {
@@ -159,8 +123,7 @@ absl::Status Keys(const Globals& /*globals*/, const NoArgs& /*args*/) {
 }
 
 void AddLaunchOptions(Command& command, LaunchOptions& options) {
-  command.Number("--workers", options.workers, 1, 1024,
-                 "Local worker processes, which share the cores; by default 1, or 1 a GPU");
+  AddWorkersOption(command, options.workers);
   command.Flag("--detach", options.detach, "Print the run's id and leave it training");
 }
 

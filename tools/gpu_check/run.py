@@ -42,7 +42,7 @@ def unpack_programs(folder: Path) -> None:
     """Also points this process's children at PyTorch's libraries, as the wheel's commands do."""
     shutil.unpack_archive(Path(__file__).resolve().parent / "programs.tar.xz", folder)
     sys.path.insert(0, str(folder))
-    from agon._launcher import use_libtorch
+    from _agon_launcher import use_libtorch
 
     use_libtorch()
 

@@ -8,6 +8,7 @@ MICROMAMBA_VERSION=2.3.3-0
 MICROMAMBA_RELEASES=${AGON_MICROMAMBA_RELEASES:-https://github.com/mamba-org/micromamba-releases/releases/download}
 # What LibTorch needs even on a CPU: two libraries to start, and the headers that its own include.
 LIBTORCH_ESSENTIALS=(nvidia-cuda-runtime==13.0.96 nvidia-cuda-cupti==13.0.85 nvidia-cuda-crt==13.0.88)
+NANOBIND_VERSION=3.1.0
 
 say() { echo "agon: $*" >&2; }
 
@@ -120,12 +121,14 @@ pip_install() {
 
 # Prints the folder of PyTorch's package, which holds LibTorch. The wheel is the same with and
 # without a GPU. For one, the 3 GB of NVIDIA's libraries that it depends on are added beside it.
+# So are the headers of nanobind, for the Python package.
 libtorch() {
   local version venv
   version=$(sed -n 's/^dependencies = .*"torch==\([0-9.]*\)".*/\1/p' "$AGON_ROOT/pyproject.toml")
   venv=$TOOLCHAIN-torch-$version
   pip_install "$venv" cpu --no-deps "torch==$version" "${LIBTORCH_ESSENTIALS[@]}"
   [[ $AGON_TOOLCHAIN == cpu ]] || pip_install "$venv" cuda "torch==$version"
+  pip_install "$venv" "nanobind-$NANOBIND_VERSION" --no-deps "nanobind==$NANOBIND_VERSION"
   echo "$venv"/lib/python3.*/site-packages/torch
 }
 

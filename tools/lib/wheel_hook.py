@@ -4,21 +4,13 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# No Python extension is in it. environment.yml pins the sysroot of this glibc.
-WHEEL_TAG = "py3-none-manylinux_2_28_x86_64"
-
-
-def files_for_wheel(prefix: Path) -> Iterator[Path]:
-    """A wheel has no links. A library goes in once, under the name of the link that leads to it."""
-    files = [path for path in sorted(prefix.rglob("*")) if path.is_file()]
-    link_targets = {path.parent / path.readlink() for path in files if path.is_symlink()}
-    return (path for path in files if path not in link_targets)
+# Its extension keeps to the stable interface of Python 3.10. environment.yml pins this glibc.
+WHEEL_TAG = "cp310-abi3-manylinux_2_28_x86_64"
 
 
 class ProgramsHook(BuildHookInterface):  # type: ignore[misc]
@@ -28,9 +20,9 @@ class ProgramsHook(BuildHookInterface):  # type: ignore[misc]
         self.prefix = Path(tempfile.mkdtemp(prefix="agon-wheel-"))
         # The build needs none of NVIDIA's large libraries, even where there is a GPU.
         environment = os.environ | {"AGON_TOOLCHAIN": "cpu"}
-        install = [f"{self.root}/tools/install", "--without-libtorch", str(self.prefix)]
+        install = [f"{self.root}/tools/install", "--for-wheel", str(self.prefix)]
         subprocess.run(install, env=environment, check=True)
-        for path in files_for_wheel(self.prefix):
+        for path in filter(Path.is_file, sorted(self.prefix.rglob("*"))):
             build_data["force_include"][str(path)] = f"agon/{path.relative_to(self.prefix)}"
         build_data.update(tag=WHEEL_TAG, pure_python=False)
 

@@ -10,6 +10,9 @@
 
 namespace agon {
 
+// The objective of an agent that has only rewards. Its monitor has one state.
+inline constexpr const char* kNoObjective = "G true";
+
 // What an agent is paid.
 enum class Payment : uint8_t {
   kObjective,  // 1 on the last step, if its monitor accepts.

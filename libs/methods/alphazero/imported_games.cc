@@ -1,6 +1,7 @@
 #include "methods/alphazero/imported_games.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -44,6 +45,11 @@ absl::StatusOr<Imported> FromSgf(const Game& game, const SgfGame& sgf) {
   const GameInfo& info = game.info();
   if (sgf.size != info.rows)
     return absl::InvalidArgumentError(absl::StrCat("its size is ", sgf.size));
+  // A point of komi changes few results, and records differ by that with their way of counting.
+  if (sgf.komi && std::abs(*sgf.komi - Komi(game)) > 1) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("its komi is ", *sgf.komi, ", but the game's is ", Komi(game)));
+  }
   const std::optional<Player> winner = sgf.result == "0" ? kNobody : WinnerBy(sgf.result);
   if (!winner) return absl::InvalidArgumentError("it has no result");
   const std::unique_ptr<State> state = game.NewState();

@@ -12,11 +12,11 @@ function coevolutionCharts(trials) {
         note: "The mean candidate of each generation. The opposition changes between blocks."},
         own.map((trial) => {
           const blocks = Map.groupBy(sectionsOf([trial], "evolution"), (section) => section.block);
-          return {label: trial.label, points: [...blocks].flatMap(([block, sections]) =>
+          return {...named(trial), points: [...blocks].flatMap(([block, sections]) =>
             sections.map((s, i) => ({x: block + i / sections.length, y: s.mean_fitness, starts: i === 0})))};
         })),
       lineChart({title: `${name} probes`, xLabel: "generation", note: probeNote, include: [0]},
-        own.map((trial) => ({label: trial.label, points: ["start_probe", "probe"]
+        own.map((trial) => ({...named(trial), points: ["start_probe", "probe"]
           .flatMap((section) => sectionsOf([trial], section))
           .map((s) => ({x: s.generation, y: mean(s.scores)}))}))),
       trials.filter((trial) => trial.champion_matrix).map(({label, champion_matrix: matrix}) =>

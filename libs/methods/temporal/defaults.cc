@@ -59,10 +59,25 @@ v1::TemporalConfig AdviceForWorld(const v1::TemporalConfig& plain, int64_t state
   return advice;
 }
 
+// Without atoms, no objective can tell one episode from another.
+void PayRewardsAlone(int agents, v1::TemporalConfig& written) {
+  // Enough to leave some records.
+  constexpr int kEpisodes = 100;
+  if (!written.has_reward()) written.set_reward("payoff");
+  if (!written.satisfaction().has_episodes()) written.mutable_satisfaction()->set_episodes(kEpisodes);
+  if (!written.objectives().empty()) return;
+  for (int agent = 0; agent < agents; ++agent) written.add_objectives(kNoObjective);
+}
+
 }  // namespace
 
 void DeriveDefaults(const v1::TemporalConfig& plain, v1::TemporalConfig& written) {
   const Setup setup = MakeSetup(plain).value();
+  if (const WorldInfo& world = setup.game.world().info();
+      world.atoms.empty() && world.objectives[0] == kNoObjective) {
+    PayRewardsAlone(world.agents(), written);
+    return;
+  }
   const v1::IppoConfig& ippo = plain.ippo();
   const bool ruled_out = plain.trainer() != "ippo" || plain.gamma() == 1 ||
                          (ippo.has_kl_weight() && ippo.kl_weight() == 0);

@@ -31,6 +31,12 @@ int64_t StepsOf(const Trial& trial, int64_t updates) {
   return updates * TrainingBudget(trial.config().temporal()).steps_per_update;
 }
 
+// False if they only stand in for real ones.
+bool HasObjectives(const v1::TemporalConfig& config) {
+  if (config.objectives().empty()) return config.game() != "matrix";
+  return std::ranges::count(config.objectives(), kNoObjective) < config.objectives_size();
+}
+
 }  // namespace
 
 TemporalPlan::Specs TemporalPlan::Tasks(const Trial& trial, const std::string& state) const {
@@ -57,8 +63,12 @@ absl::StatusOr<Standing> TemporalPlan::Describe(const Trial& trial,
   std::erase(standing.keep, "");
   standing.figures = {
       {"game", config.game()}, {"algorithm", config.trainer()}, {"steps", standing.done}};
-  // Its objectives only stand in for real ones.
-  if (config.game() == "matrix" && config.objectives().empty()) return standing;
+  for (int i = 0; config.reward() == "payoff" && i < now.recent_returns_size(); ++i) {
+    standing.figures[absl::StrCat("training_return_", i)] = now.recent_returns(i);
+    absl::StrAppendFormat(&standing.summary, "%s%.4g", i == 0 ? "mean return in training " : ", ",
+                          now.recent_returns(i));
+  }
+  if (!HasObjectives(config)) return standing;
   if (standing.done == standing.total && HasSatisfaction(trial, now)) {
     const std::vector<double> shares = SatisfiedShares(now.satisfaction());
     standing.summary = absl::StrCat("satisfaction ", Percentages(shares), " for best",

@@ -6,6 +6,7 @@ function temporalCharts(trials) {
       linesOf(trials, "training", (s) => ({x: s.steps, y: s[key]?.[agent]}), `agent ${agent}`)));
   const certificates = trials.flatMap((trial) =>
     (sectionsOf([trial], "satisfaction").at(-1)?.agents ?? []).map((agent, group) => ({
+      ...named(trial, `agent ${group}`, agent.objective),
       label: joined(trial.label, `agent ${group}`, agent.objective,
                     agent.certified ? "certified" : "not certified"),
       group, y: agent.probability, low: agent.low, high: agent.high})));

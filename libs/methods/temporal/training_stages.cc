@@ -86,8 +86,13 @@ absl::StatusOr<Transition> ApplyTraining(const Trial& trial, Results results,
   Json& row = next.metrics["training"] = {{"generation", state.generation()}};
   row.update(TrainingRow(trial.config().temporal(), result, first));
   if (result.episodes() > 0) {
-    const std::vector<double> shares = row["satisfaction"];
-    state.mutable_recent_satisfaction()->Assign(shares.begin(), shares.end());
+    state.clear_recent_satisfaction();
+    state.clear_recent_returns();
+    const auto episodes = static_cast<double>(result.episodes());
+    for (const v1::TemporalTrainResult::Agent& sums : result.agents()) {
+      state.add_recent_satisfaction(static_cast<double>(sums.satisfied()) / episodes);
+      state.add_recent_returns(sums.shaped_return() / episodes);
+    }
   }
   const std::string& model = result.chain().model();
   const auto link = [&](std::string_view name, const std::string& artifact) {

@@ -43,18 +43,20 @@ function axis(values, from, to, leastStep = 0) {
   };
 }
 
-// The same on a log scale, with a tick at some powers of ten. Values up to 1e-12 are drawn as that.
+// The same on a log scale, with a tick at some powers of ten. Values up to 1e-12 are drawn as that,
+// and an interval that reaches below 0 is cut at the axis's end.
 function logAxis(values, from, to) {
   const exponent = (value) => Math.log10(Math.max(value, 1e-12));
-  const linear = axis(values.filter(Number.isFinite).map(exponent), from, to, 1);
-  return {at: (value) => linear.at(exponent(value)), ticks: linear.ticks.map((tick) => 10 ** tick)};
+  const linear = axis(values.filter((value) => value >= 0).map(exponent), from, to, 1);
+  return {at: (value) => Math.min(from, linear.at(exponent(value))),
+          ticks: linear.ticks.map((tick) => 10 ** tick)};
 }
 
 // Each line has a label, and points of {x, y}, perhaps with {low, high}. A point that `starts` is not
 // joined to the one before. The y axis covers `include`.
 function lineChart({title, note, xLabel, include = [], yAxis = axis}, lines) {
-  lines = lines
-    .map((line, index) => ({...line, index, points: line.points.filter((point) => Number.isFinite(point.y))}))
+  lines = meanLines(lines.map((line) => ({...line, points: line.points.filter((point) => Number.isFinite(point.y))})))
+    .map((line, index) => ({...line, index}))
     .filter((line) => line.points.length > 0);
   if (lines.length === 0) return null;
   const all = lines.flatMap((line) => line.points);
@@ -86,6 +88,7 @@ function lineChart({title, note, xLabel, include = [], yAxis = axis}, lines) {
 // Each row has a label, a `group` that picks its colour, and {y}, perhaps with {low, high}.
 function intervalChart({title, note, include = []}, rows) {
   if (rows.length === 0) return null;
+  rows = meanRows(rows);
   const x = axis([...include, ...rows.flatMap(({y, low, high}) => [y, low, high])], 14, WIDTH - 14);
   const strip = (height, ...marks) => svg("svg", {viewBox: `0 0 ${WIDTH} ${height}`}, marks);
   return card(title, note,

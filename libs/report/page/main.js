@@ -19,17 +19,32 @@ function overview(runs) {
       remarks(run).map((line) => said(run, line, {class: "warning"}))]));
 }
 
+// The keys in which the runs' configs differ.
+function settingsTable(runs) {
+  const keys = keysOf(runs.map((run) => run.settings));
+  const text = (value) => typeof value === "string" ? value : JSON.stringify(value) ?? "";
+  return html("div", {class: "card", id: "settings"},
+    html("table", {},
+      html("tr", {}, ["Run", "Seeds", ...keys].map((heading) => html("th", {}, heading))),
+      runs.map((run) => html("tr", {},
+        [run.id, run.seeds, ...keys.map((key) => text(run.settings?.[key]))].map((cell) => html("td", {}, cell))))),
+    html("p", {class: "note"},
+      "Each run with several seeds is drawn as their mean, with its 95% interval over those seeds."));
+}
+
 function methodSection(method, runs) {
   const trials = runs.flatMap((run) => run.trials.map((trial) => ({
     ...trial,
     label: joined(runs.length > 1 && run.id, run.trials.length > 1 && `seed ${trial.seed}`),
+    setting: runs.length > 1 && run.id,
     rows: (trial.rows ?? []).sort((a, b) => a.stage - b.stage),
   })));
   return [html("h2", {}, METHODS[method].title),
+          runs.length > 1 ? settingsTable(runs) : null,
           html("div", {class: "cards"}, METHODS[method].charts(trials))];
 }
 
-const {version, runs} = JSON.parse(document.getElementById("data").textContent);
+const {version, half_widths, runs} = JSON.parse(document.getElementById("data").textContent);
 for (const {method} of runs) METHODS[method] ??= {title: method, charts: () => [], pieces: {}};
 const names = runs.map((run) => run.id).join(", ");
 document.title = `${names}: Agon report`;

@@ -1,16 +1,20 @@
 // What the methods' own scripts build on. Each adds its entry to METHODS: a `title`, the `pieces`
 // that take a player's colour on its boards, and a function from trials to `charts`. A trial has a
-// `label`, which is empty if it is the only one, and its `rows` from metrics.jsonl in order.
+// `label`, which is empty if it is the only one, a `setting` if runs are compared, and its `rows`
+// from metrics.jsonl in order.
 
 const METHODS = {};
 
 const joined = (...parts) => parts.filter(Boolean).join(", ");
+// What tells one of a trial's lines or rows from the others.
+const named = (trial, ...parts) =>
+  ({label: joined(trial.label, ...parts), setting: trial.setting && joined(trial.setting, ...parts)});
 const having = (trial, section) => trial.rows.filter((row) => row[section]);
 const keysOf = (objects) => [...new Set(objects.flatMap((object) => Object.keys(object ?? {})))];
 
 // A line for each trial. `point` gets a section, and its row.
 const linesOf = (trials, section, point, name = "") => trials.map((trial) => ({
-  label: joined(trial.label, name),
+  ...named(trial, name),
   points: having(trial, section).map((row) => point(row[section], row)),
 }));
 
@@ -35,7 +39,7 @@ function nashConvChart(trials) {
     return [[before?.nashconv, retried ? "latest before the retry" : "latest"],
             [after?.nashconv, "latest after the retry"], [best?.best_nashconv, "the earlier best"]]
       .map(([result, model], group) => result && {
-        label: joined(trial.label, model, result.mode), group,
+        ...named(trial, model, result.mode), group,
         y: result.nashconv, low: result.low, high: result.high})
       .filter(Boolean);
   });

@@ -1,5 +1,6 @@
 #include <netinet/in.h>
 
+#include "base/reserved_port.h"
 #include "agon/v1/coordinator.grpc.pb.h"
 #include "rpc/client.h"
 #include "rpc/server.h"
@@ -66,8 +67,18 @@ TEST(Server, RefusesAPortThatIsInUseAndABadAddress) {
   EXPECT_THAT(Server::Start("127.0.0.1", {}), IsRefused("HOST:PORT"));
 }
 
+TEST(Server, ListensOnAReservedPortAgainAndAgain) {
+  const ReservedPort reserved = ReservedPort::Reserve().value();
+  for (int start = 0; start < 3; ++start) {
+    Throwing service;
+    const auto server = Server::Start(reserved.address(), {&service}).value();
+    EXPECT_THAT(Ping(Peer("the peer", reserved.address())), Fails(Code::kInternal, "reached"));
+  }
+}
+
 TEST(Peer, ReplacesAChannelThatStaysBrokenSoThatItsLookUpsNeverBackOffFar) {
-  const Peer peer("the peer", Server::Start("127.0.0.1:0", {}).value()->address());
+  const ReservedPort silent = ReservedPort::Reserve().value();
+  const Peer peer("the peer", silent.address());
   const auto first = peer.channel();
   EXPECT_TRUE(Eventually([&] { return !Ping(peer).ok() && peer.channel() != first; }));
 }

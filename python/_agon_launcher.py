@@ -1,4 +1,7 @@
-"""The commands on PATH. Each finds PyTorch's libraries, and then becomes the real program."""
+"""The commands on PATH. Each finds PyTorch's libraries, and then becomes the real program.
+
+It stands beside the package agon, so that a command does not wait for that package's imports.
+"""
 
 import importlib.util
 import os
@@ -8,7 +11,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-PREFIX = Path(__file__).parent
+PREFIX = Path(__file__).parent / "agon"
 
 
 def find_libtorch() -> Path:
@@ -26,20 +29,28 @@ def find_libtorch() -> Path:
         if version.partition("+")[0] == wanted:
             return folder / "lib"
         found = f"{folder} is PyTorch {version}"
-    sys.exit(
-        f"agon: this Agon needs PyTorch {wanted}, but {found}. To install it:\n"
+    raise LookupError(
+        f"this Agon needs PyTorch {wanted}, but {found}. To install it:\n"
         f"  {sys.executable} -m pip install torch=={wanted}"
     )
 
 
+def library_path() -> str:
+    """The LD_LIBRARY_PATH with which programs load it."""
+    return ":".join(filter(None, [str(find_libtorch()), os.environ.get("LD_LIBRARY_PATH")]))
+
+
 def use_libtorch() -> None:
     """Has programs that start from now on load it, and with them the daemons of a local run."""
-    folders = [str(find_libtorch()), os.environ.get("LD_LIBRARY_PATH", "")]
-    os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
+    try:
+        os.environ["LD_LIBRARY_PATH"] = library_path()
+    except LookupError as error:
+        sys.exit(f"agon: {error}")
 
 
 def become(name: str) -> NoReturn:
     use_libtorch()
+    os.environ.setdefault("AGON_PYTHON", sys.executable)
     # Python ignores these, and so would the program.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)

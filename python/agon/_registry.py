@@ -1,0 +1,67 @@
+"""Which game of this process each name stands for, and what the C++ half holds of each game."""
+
+import contextlib
+import weakref
+from dataclasses import dataclass
+
+from agon._errors import InputError
+from agon._games import Game
+from agon._host import Host
+from agon._native import client_for, core
+from agon._playable import Playable, made_here
+from agon._turn_rules import TurnRules
+from agon._worlds import World
+
+
+@dataclass(eq=False)
+class Binding:
+    native: "core.Game | core.World"
+    # Only for a game that is written in this process.
+    host: Host | None = None
+
+    def game(self) -> "core.Game":
+        assert isinstance(self.native, core.Game)
+        return self.native
+
+    def turn_rules(self) -> TurnRules:
+        assert self.host is not None and isinstance(self.host.rules[0], TurnRules)
+        return self.host.rules[0]
+
+
+# By the game's id, while it lives.
+_bindings: dict[int, Binding] = {}
+_by_name: dict[str, Game | World] = {}
+
+
+def adopt(game: Playable, native: "core.Game | core.World", host: Host | None = None) -> None:
+    _bindings[id(game)] = Binding(native, host)
+    weakref.finalize(game, _bindings.pop, id(game), None)
+
+
+def bind(game: Game | World) -> Binding:
+    """From now on, the game's name stands for it."""
+    binding = _bindings.get(id(game))
+    if binding is not None and (binding.host is None or _by_name.get(game.name) is game):
+        return binding
+    host = binding.host if binding and binding.host else Host([game])
+    if game.name not in _by_name and game.name in core.game_names():
+        raise InputError(f"there is a game called {game.name} already; give this one another name")
+    core.register_games(host.describe(), host.answer_in_process)
+    _by_name[game.name] = game
+    if binding is None:
+        client = client_for({})
+        adopt(game, core.find_game(client, game.name) or core.find_world(client, game.name, []), host)
+    return _bindings[id(game)]
+
+
+def register_new_games() -> None:
+    """Of several with one name, the newest has it."""
+    for game in list(made_here.values()):
+        if id(game) not in _bindings and isinstance(game, Game | World):
+            # One that is broken or half made says so when it is itself used.
+            with contextlib.suppress(Exception):
+                bind(game)
+
+
+def python_game(name: str) -> Game | World | None:
+    return _by_name.get(name)
