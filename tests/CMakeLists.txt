@@ -100,6 +100,7 @@ agon_test(agon-e2e-tests
     e2e/stored_runs_test.cc e2e/toolchain_test.cc e2e/device_test.cc e2e/package_test.cc
     e2e/figures_test.cc e2e/isolation_test.cc e2e/run_safety_test.cc e2e/dice_and_players_test.cc
     e2e/any_match_test.cc e2e/equilibrium_test.cc e2e/engines_test.cc e2e/browser_game_test.cc
+    e2e/sweep_test.cc
   PRIVATE agon_devices agon_nn agon_rpc)
 add_library(agon_fake_driver SHARED support/fake_nvidia_driver.cc)
 set_target_properties(agon_fake_driver PROPERTIES

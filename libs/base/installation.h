@@ -11,7 +11,8 @@ namespace agon {
 // The folder that holds bin/, lib/ and share/.
 Path InstallPrefix();
 
-// For a library in another's program, which is not in that folder. Call it before any thread starts.
+// For a library in another's program, which is not in that folder. Call it before any thread
+// starts.
 void SetInstallPrefix(const Path& prefix);
 
 // A program that is installed beside this one.

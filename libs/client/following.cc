@@ -78,7 +78,7 @@ class ProgressDisplay {
 }  // namespace
 
 absl::StatusOr<v1::RunStatus> FollowRun(Connection& connection, const std::string& run_id,
- RunWatcher& watcher,
+                                        RunWatcher& watcher,
                                         const std::function<absl::Status()>& tick) {
   ProgressDisplay display(watcher);
   for (; !watcher.Interrupted(); absl::SleepFor(absl::Milliseconds(100))) {

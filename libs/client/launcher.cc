@@ -12,13 +12,16 @@
 
 namespace agon {
 
-absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock, const DaemonOptions& options, RunWatcher& watcher) {
+absl::StatusOr<v1::RunStatus> RunDaemons(const RunPlace& place, const RunLock& lock,
+                                         const DaemonOptions& options, RunWatcher& watcher) {
   AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse stored,
                         ConnectUnlocked(place)->store().GetRun(place.run_id));
-  AGON_ASSIGN_OR_RETURN(const LocalAgents agents, PlanLocalAgents(stored.run().config(), options.workers));
-  AGON_ASSIGN_OR_RETURN(const auto cluster, LocalCluster::Start(place, lock, agents, options.plugin_folders));
+  AGON_ASSIGN_OR_RETURN(const LocalAgents agents,
+                        PlanLocalAgents(stored.run().config(), options.workers));
+  AGON_ASSIGN_OR_RETURN(const auto cluster,
+                        LocalCluster::Start(place, lock, agents, options.plugin_folders));
   return FollowRun(*Dial(cluster->coordinator(), {}), place.run_id, watcher,
-                [&] { return cluster->Supervise(); });
+                   [&] { return cluster->Supervise(); });
 }
 
 absl::StatusOr<pid_t> Detach(const RunPlace& place, const RunLock& lock, int workers) {

@@ -23,10 +23,9 @@ constexpr int kWorkerNiceness = 8;
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<LocalCluster>> LocalCluster::Start(const RunPlace& place,
-                                                                  const RunLock& lock,
-                                                                  const LocalAgents& agents,
- std::span<const std::string> plugin_folders) {
+absl::StatusOr<std::unique_ptr<LocalCluster>> LocalCluster::Start(
+    const RunPlace& place, const RunLock& lock, const LocalAgents& agents,
+    std::span<const std::string> plugin_folders) {
   auto cluster = std::make_unique<LocalCluster>(place.directory() / "logs", lock.fd());
   AGON_RETURN_IF_ERROR(CreateDirectories(cluster->logs_));
   AGON_ASSIGN_OR_RETURN(const std::string store, cluster->ReserveAddress());
@@ -55,7 +54,8 @@ absl::StatusOr<std::unique_ptr<LocalCluster>> LocalCluster::Start(const RunPlace
   }
   // The store needs no games.
   for (Daemon& daemon : daemons | std::views::drop(1)) {
-    for (const std::string& folder : plugin_folders) daemon.command.push_back("--plugin-dir=" + folder);
+    for (const std::string& folder : plugin_folders)
+      daemon.command.push_back("--plugin-dir=" + folder);
   }
   for (Daemon& daemon : daemons) AGON_RETURN_IF_ERROR(cluster->Launch(daemon));
   AGON_RETURN_IF_ERROR(lock.PublishAddress(coordinator));

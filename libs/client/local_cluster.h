@@ -18,10 +18,9 @@ namespace agon {
 class LocalCluster {
  public:
   // `lock` is the run's, and must outlive the cluster.
-  static absl::StatusOr<std::unique_ptr<LocalCluster>> Start(const RunPlace& place,
-                                                             const RunLock& lock,
-                                                             const LocalAgents& agents,
- std::span<const std::string> plugin_folders);
+  static absl::StatusOr<std::unique_ptr<LocalCluster>> Start(
+      const RunPlace& place, const RunLock& lock, const LocalAgents& agents,
+      std::span<const std::string> plugin_folders);
 
   LocalCluster(Path logs, int lock_fd) : logs_(std::move(logs)), lock_fd_(lock_fd) {}
 

@@ -25,7 +25,8 @@ absl::StatusOr<Json> ReadResult(Store& store, const std::string& run_id,
   return measured;
 }
 
-absl::StatusOr<Json> MeasureLocally(v1::SubmitRunRequest request, const std::string& model, const DaemonOptions& daemons, RunWatcher& watcher) {
+absl::StatusOr<Json> MeasureLocally(v1::SubmitRunRequest request, const std::string& model,
+                                    const DaemonOptions& daemons, RunWatcher& watcher) {
   std::string folder = std::filesystem::temp_directory_path() / "agon-nashconv-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) return FileError(errno, folder);
   const absl::Cleanup remove = [&] { RemoveAll(folder).IgnoreError(); };
@@ -45,8 +46,8 @@ absl::StatusOr<Json> MeasureOnCluster(const ClientOptions& options, v1::SubmitRu
     cluster->Cancel(place.run_id).IgnoreError();
     cluster->store().DeleteRun(place.run_id).IgnoreError();
   };
-  AGON_ASSIGN_OR_RETURN(const v1::RunStatus status,
-                        FollowRun(*cluster, place.run_id, watcher, [] { return absl::OkStatus(); }));
+  AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, FollowRun(*cluster, place.run_id, watcher,
+                                                              [] { return absl::OkStatus(); }));
   return ReadResult(cluster->store(), place.run_id, status);
 }
 

@@ -36,7 +36,8 @@ absl::Status ForEachReplayedGame(const OpenedRun& run, const GameQuery& query,
     request.set_trial(index);
     AGON_RETURN_IF_ERROR(run.store().ForEachGame(request, [&](const v1::GameRecord& record) {
       absl::StatusOr<Json> replayed = replay(record, query.boards);
-      return replayed.ok() ? visit({config, record, seed, *std::move(replayed)}) : replayed.status();
+      return replayed.ok() ? visit({config, record, seed, *std::move(replayed)})
+                           : replayed.status();
     }));
   }
   return absl::OkStatus();

@@ -53,7 +53,8 @@ absl::Status CheckVariations(const Sweep& sweep) {
   }
   if (runs <= sweep.max_runs) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat("the sweep has ", runs, " combinations, and ",
-                                                 sweep.max_runs, " is the most; --max-runs raises that"));
+                                                 sweep.max_runs,
+                                                 " is the most; --max-runs raises that"));
 }
 
 std::vector<Combination> CombinationsOf(const std::vector<Variation>& variations) {
@@ -145,7 +146,8 @@ absl::StatusOr<Variation> ParseVariation(std::string_view text) {
     variation.values.back() += c;
   }
   if (depth != 0 || quote != 0) {
-    return absl::InvalidArgumentError(Quote(text) + " has a bracket or a quote without its partner");
+    return absl::InvalidArgumentError(Quote(text) +
+                                      " has a bracket or a quote without its partner");
   }
   for (std::string& value : variation.values) absl::StripAsciiWhitespace(&value);
   if (variation.key.empty() || std::ranges::count(variation.values, "") > 0) return malformed;
@@ -167,8 +169,8 @@ absl::StatusOr<std::vector<RunPlace>> SubmitSweep(const ClientOptions& options,
     const auto [same, is_new] =
         by_config.emplace(ConfigToYaml(run.run.request.config()), combination.Describe());
     if (!is_new) {
-      return absl::InvalidArgumentError(absl::StrCat("the config is the same ", same->second,
-                                                     " as ", combination.Describe()));
+      return absl::InvalidArgumentError(
+          absl::StrCat("the config is the same ", same->second, " as ", combination.Describe()));
     }
     runs.push_back(run);
   }

@@ -118,7 +118,8 @@ absl::Status LoadPlugins(const Path& folder, const python::HostOptions& python) 
   }
   for (const Path& file : files) {
     if (!IsPlugin(file)) continue;
-    const absl::Status status = IsLibrary(file) ? LoadLibrary(file) : LoadPythonPlugin(file, python);
+    const absl::Status status =
+        IsLibrary(file) ? LoadLibrary(file) : LoadPythonPlugin(file, python);
     if (!status.ok()) {
       return absl::InvalidArgumentError(
           absl::StrCat("cannot load the plug-in ", file.string(), ": ", status.message()));

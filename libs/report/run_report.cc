@@ -115,10 +115,12 @@ void AddResult(const Methods& methods, const std::string& result, Json& report) 
 std::string RenderReport(const Methods& methods, const Json& reports) {
   // By the number of seeds: how many standard errors a mean's 95% interval reaches to each side.
   Json half_widths = {nullptr, nullptr};
-  for (int seeds = 2; seeds <= kMostTrials; ++seeds) half_widths.push_back(StudentHalfWidth95(seeds - 1));
+  for (int seeds = 2; seeds <= kMostTrials; ++seeds)
+    half_widths.push_back(StudentHalfWidth95(seeds - 1));
   // Without a "<", no text in the data can end its element.
-  const std::string data =
-      absl::StrReplaceAll(Dump({{"version", Version()}, {"half_widths", half_widths}, {"runs", reports}}), {{"<", "\\u003c"}});
+  const std::string data = absl::StrReplaceAll(
+      Dump({{"version", Version()}, {"half_widths", half_widths}, {"runs", reports}}),
+      {{"<", "\\u003c"}});
   std::set<std::string_view> scripts;
   for (const Json& report : reports) {
     scripts.insert(methods.Named(report["method"])->report_section().script);

@@ -188,10 +188,11 @@ absl::Status ParseFile(const Path& path, TableReader& reader) {
 
 absl::Status CheckDistribution(std::span<const double> probabilities, size_t actions) {
   if (probabilities.size() != actions) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("has ", actions, " legal actions, but ", probabilities.size(), " probabilities"));
+    return absl::InvalidArgumentError(absl::StrCat("has ", actions, " legal actions, but ",
+                                                   probabilities.size(), " probabilities"));
   }
-  if (std::ranges::min(probabilities) < 0) return absl::InvalidArgumentError("has a negative probability");
+  if (std::ranges::min(probabilities) < 0)
+    return absl::InvalidArgumentError("has a negative probability");
   const double sum = std::reduce(probabilities.begin(), probabilities.end());
   if (std::abs(sum - 1) <= kMostRoundingOfASum) return absl::OkStatus();
   return absl::InvalidArgumentError(absl::StrCat("has probabilities that sum to ", sum, ", not 1"));

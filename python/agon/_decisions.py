@@ -64,7 +64,9 @@ class Batch:
     def _new_states(self) -> list[Any]:
         host = self.binding.host
         if host is None:
-            return self.native.states or [self._replay(history) for history in self.native.histories]
+            return self.native.states or [
+                self._replay(history) for history in self.native.histories
+            ]
         rules = self.binding.turn_rules()
         return [rules.fresh_state(history) for history in self.native.histories]
 
@@ -90,7 +92,9 @@ class Decisions:
 
     def for_each_batch(self, visit: Callable[[Batch], None]) -> None:
         if sum(map(self.listing.decisions, range(self.players))) > MOST_KEPT_DECISIONS:
-            self.listing.for_each_batch(lambda native: visit(Batch(self.game, self.binding, native)))
+            self.listing.for_each_batch(
+                lambda native: visit(Batch(self.game, self.binding, native))
+            )
             return
         if not self._kept:
             natives: list[core.Batch] = []

@@ -39,8 +39,10 @@ class State(abc.ABC):
         """What each player has won, once the game has ended. See `Game.payoffs`."""
 
     def chance_outcomes(self) -> Sequence[tuple[int, float]]:
-        """When chance moves: each outcome, below `Game.num_chance_actions`, with its probability."""
-        raise NotImplementedError(f"{type(self).__name__} needs chance_outcomes, since chance moves")
+        """Pairs of an outcome, below `Game.num_chance_actions`, and its probability."""
+        raise NotImplementedError(
+            f"{type(self).__name__} needs chance_outcomes, since chance moves"
+        )
 
     def information_state_string(self, player: int | None = None) -> str:
         """With hidden information: all that a player, by default the mover, has seen and done.
@@ -154,16 +156,20 @@ class Game(Playable, abc.ABC):
         given = state.encode()
         if given is None:
             text = self._information_state(state, state.current_player())
-            return hash_characters(text or f"{state.current_player()}{state}", math.prod(self.shape))
+            return hash_characters(
+                text or f"{state.current_player()}{state}", math.prod(self.shape)
+            )
         values = np.frombuffer(given, np.uint8) if isinstance(given, bytes) else np.asarray(given)
         if values.shape != tuple(self.shape) and (
             values.ndim > 2 or values.size != math.prod(self.shape)
         ):
-            raise InputError(f"encode gives the shape {values.shape}, but the game has {self.shape}")
+            raise InputError(
+                f"encode gives the shape {values.shape}, but the game has {self.shape}"
+            )
         encoding = values.astype(np.uint8)
         if not (encoding == values).all():
             raise InputError("encode must give whole numbers from 0 to 255")
-        return encoding.tobytes()
+        return bytes(encoding.tobytes())
 
     def _information_state(self, state: State, player: int) -> str:
         return state.information_state_string(player)
@@ -183,4 +189,4 @@ def hash_characters(text: str, size: int) -> bytes:
     keys = ((keys ^ (keys >> np.uint64(32))) * odd) >> np.uint64(32)
     encoding = np.zeros(size, np.uint8)
     encoding[keys % np.uint64(size)] = 1
-    return encoding.tobytes()
+    return bytes(encoding.tobytes())

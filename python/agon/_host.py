@@ -49,7 +49,8 @@ class Host:
 
     def answer(self, request: bytes) -> bytes:
         game, question, argument = REQUEST.unpack_from(request)
-        return self.rules[game].answer(question, argument, request[REQUEST.size :])
+        rules: TurnRules | WorldRules = self.rules[game]
+        return rules.answer(question, argument, request[REQUEST.size :])
 
     def answer_in_process(self, request: bytes) -> bytes:
         """An exception of the game's is left to reach whoever called Agon."""

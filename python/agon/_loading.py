@@ -116,7 +116,9 @@ def load_world(name: PathLike, set: Settings | None = None, **place: "Unpack[Pla
     """
     prepare_games()
     overrides = overrides_of(set)
-    return LoadedWorld(core.find_world(client_for(place), str(name), overrides), str(name), overrides)
+    return LoadedWorld(
+        core.find_world(client_for(place), str(name), overrides), str(name), overrides
+    )
 
 
 def find_playable(game: PathLike | Game | World, place: Place) -> Game | World:

@@ -119,14 +119,20 @@ def nashconv(
         if str(policy).endswith(".json"):
             raise
     else:
-        return _measurement(listing.table_of(client, str(policy), playable.name, overrides).measure())
+        return _measurement(
+            listing.table_of(client, str(policy), playable.name, overrides).measure()
+        )
 
     with contextlib.ExitStack() as stack:
         python_game = playable if bind(playable).host else None
-        folders = [] if client.coordinator else stack.enter_context(plugins_for_daemons(python_game))
+        folders = (
+            [] if client.coordinator else stack.enter_context(plugins_for_daemons(python_game))
+        )
         overrides = [*overrides, "nashconv.mode=sampled"]
         display = new_display(progress)
-        return _measurement(core.sample_nashconv(client, playable.name, overrides, str(policy), folders, display))
+        return _measurement(
+            core.sample_nashconv(client, playable.name, overrides, str(policy), folders, display)
+        )
 
 
 def solve(

@@ -24,6 +24,8 @@ PROBED_MOVES = 4000
 # A tensor's values that are not small whole numbers are spread over this many steps.
 LEVELS = 15
 HASHED_VALUES = 512
+# A tensor that is longer than this for its width is a list of features, and no board.
+MOST_OBLONG = 2.5
 
 
 def from_openspiel(game: SpielGame | str, *, name: str | None = None) -> Game:
@@ -48,13 +50,18 @@ def from_openspiel(game: SpielGame | str, *, name: str | None = None) -> Game:
             f"{source} draws its own luck and does not list chance's outcomes, so its games could "
             "not be searched or recorded"
         )
-    return OpenSpielGame(source, name)
+    try:
+        return OpenSpielGame(source, name)
+    except pyspiel.SpielError as error:
+        raise InputError(f"{source} lacks something that Agon needs: {error}") from error
 
 
 def _default_name(source: SpielGame) -> str:
     kind = source.get_type()
     defaults = kind.parameter_specification
-    given = [item for item in sorted(source.get_parameters().items()) if defaults.get(item[0]) != item[1]]
+    given = [
+        item for item in sorted(source.get_parameters().items()) if defaults.get(item[0]) != item[1]
+    ]
     return make_name(f"openspiel_{kind.short_name}", given)
 
 
@@ -87,9 +94,13 @@ class OpenSpielGame(Game):
         self.openspiel = game = pyspiel.convert_to_turn_based(source) if simultaneous else source
         kind = game.get_type()
         self.num_players = game.num_players()
-        self.hidden_information = simultaneous or kind.information != types.Information.PERFECT_INFORMATION
+        self.hidden_information = (
+            simultaneous or kind.information != types.Information.PERFECT_INFORMATION
+        )
         # Some games declare too short a length, and end by themselves soon after it.
-        self.max_moves = min(2 * game.max_game_length() * (self.num_players if simultaneous else 1), 1 << 30)
+        self.max_moves = min(
+            2 * game.max_game_length() * (self.num_players if simultaneous else 1), 1 << 30
+        )
         self.num_chance_actions = game.max_chance_outcomes()
         self._choose_views(kind)
         probe = self._probe()
@@ -178,18 +189,10 @@ class OpenSpielGame(Game):
 
     def _choose_encoding(self, probe: Probe) -> None:
         """A board's planes come last, and after them is one that marks each player as the mover."""
-        import pyspiel
-
         if not self.tensor_shape:
             self.shape = (1, 1, HASHED_VALUES)
             return
-        # For each cell and plane, its place in the flat tensor.
-        places = np.arange(self.num_features).reshape(self.tensor_shape)
-        if places.ndim == 1:
-            places = places.reshape(1, 1, -1)
-        elif places.ndim != 3 or self.openspiel.observation_tensor_layout() != pyspiel.TensorLayout.HWC:
-            places = places.reshape(-1, *places.shape[-2:]).transpose(1, 2, 0)
-        self.places = np.ascontiguousarray(places)
+        self.places = places = np.ascontiguousarray(self._find_board())
         rows, columns, planes = places.shape
         self.shape = (rows, columns, planes + self.num_players)
 
@@ -198,6 +201,25 @@ class OpenSpielGame(Game):
         is_count = ~probe.fractional[places].any(axis=(0, 1)) & (spread <= LEVELS)
         self.gain = np.where(is_count, 1, LEVELS / np.maximum(spread, 1e-9)).astype(np.float32)
         self.needs_scaling = bool(self.least.any() or not is_count.all())
+
+    def _find_board(self) -> NDArray[np.intp]:
+        """For each row, column and plane, its place in the flat tensor."""
+        import pyspiel
+
+        places = np.arange(self.num_features).reshape(self.tensor_shape)
+        cells = places.shape[-1]
+        side = math.isqrt(cells)
+        if places.ndim == 2 and side * side == cells == self.openspiel.num_distinct_actions():
+            places = places.reshape(-1, side, side)
+        if (
+            places.ndim == 3
+            and self.openspiel.observation_tensor_layout() == pyspiel.TensorLayout.HWC
+        ):
+            return places
+        sides = places.shape[-2:]
+        if len(sides) < 2 or max(sides) > MOST_OBLONG * min(sides):
+            return places.reshape(1, 1, -1)
+        return places.reshape(-1, *sides).transpose(1, 2, 0)
 
     def _choose_payoffs(self, probe: Probe, zero_sum: bool) -> None:
         least, most = self.openspiel.min_utility(), self.openspiel.max_utility()
@@ -219,7 +241,7 @@ class OpenSpielGame(Game):
         encoding = np.zeros(self.shape, np.uint8)
         encoding[..., : -self.num_players] = values
         encoding[..., mover - self.num_players] = 1
-        return encoding.tobytes()
+        return bytes(encoding.tobytes())
 
     def _observation(self, state: State, player: int) -> str:
         return self._text(state, player) if self.hidden_information else str(state)
@@ -242,12 +264,19 @@ class OpenSpielGame(Game):
         import pyspiel
 
         kind = type(self.source)
-        if self.source.get_type().short_name not in pyspiel.registered_names() or kind.__module__ == "__main__":
+        if (
+            self.source.get_type().short_name not in pyspiel.registered_names()
+            or kind.__module__ == "__main__"
+        ):
             raise InputError(
                 f"another process cannot make {self.source} from its name; write a file "
                 "NAME.agon.py that sets game = agon.from_openspiel(...), and call load_plugins"
             )
-        registration = "" if kind.__module__.startswith("pyspiel") else _plugin_files.importing(kind.__module__)
+        registration = (
+            ""
+            if kind.__module__.startswith("pyspiel")
+            else _plugin_files.importing(kind.__module__)
+        )
         return (
             f"{registration}import agon\n\n"
             f"game = agon.from_openspiel({str(self.source)!r}, name={self.name!r})\n"

@@ -9,7 +9,7 @@ from agon._configs import Settings
 from agon._errors import InputError
 from agon._loading import load_world
 from agon._native import PathLike, Place
-from agon._playable import make_name, made_here
+from agon._playable import made_here, make_name
 from agon._world_rules import Environment, Episode, PettingZooWorld
 from agon._worlds import World
 
@@ -48,7 +48,9 @@ def from_pettingzoo(
     if operator.index(horizon) < 1:
         raise InputError(f"the horizon must be at least 1, not {horizon}")
     name = name or make_name(f"pettingzoo_{metadata.get('name', type(env).__name__)}")
-    world = PettingZooWorld(make_env, env, name, int(horizon), (float(returns[0]), float(returns[1])))
+    world = PettingZooWorld(
+        make_env, env, name, int(horizon), (float(returns[0]), float(returns[1]))
+    )
     other = make_env()
     if other is env:
         raise InputError("the function must make a new environment each time that it is called")
@@ -96,7 +98,7 @@ def pettingzoo_env(
     render_mode: str | None = None,
     **place: "Unpack[Place]",
 ) -> "WorldEnv":
-    """One of Agon's worlds as a PettingZoo ParallelEnv. It takes what `load_world` does, or a World.
+    """A World, or what `load_world` takes, as a PettingZoo ParallelEnv.
 
     Rewards are those that Agon's own trainers are paid. Each agent's info has its `action_mask`
     and, after a step, whether its objective is `satisfied`. `render_mode` may be "ansi".
@@ -105,4 +107,6 @@ def pettingzoo_env(
 
     if isinstance(world, World) and set:
         raise InputError("set changes a world as it is loaded, so give the world's name with it")
-    return WorldEnv(world if isinstance(world, World) else load_world(world, set, **place), render_mode)
+    return WorldEnv(
+        world if isinstance(world, World) else load_world(world, set, **place), render_mode
+    )

@@ -40,7 +40,7 @@ def _stable_text(value: object) -> object:
 
 
 class Playable:
-    #: Raise it whenever the rules, the actions or the encoding change. Older models are then refused.
+    #: Raise it when the rules, the actions or the encoding change, so that old models are refused.
     rules_version: int = 1
 
     _arguments: str

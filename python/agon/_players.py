@@ -39,10 +39,17 @@ class Thought:
 class Player:
     """A trained model. `load_player` gives one."""
 
-    def __init__(self, client: "core.Client", model: str, game: str, threads: int, seed: int) -> None:
+    def __init__(
+        self,
+        client: "core.Client",
+        model: str,
+        game: str = "",
+        threads: int = 1,
+        random_seed: int = 0,
+    ) -> None:
         self._client = client
         self._name = model
-        self._native = core.load_player(client, model, game, threads, seed)
+        self._native = core.load_player(client, model, game, threads, random_seed)
         self._playable = self._find_game()
 
     def __repr__(self) -> str:
@@ -69,7 +76,9 @@ class Player:
         A model of AlphaZero searches until it reaches either limit, by default as `agon analyze`
         does. A model of a game with hidden information draws from its policy.
         """
-        if (simulations is not None and simulations < 0) or not (seconds is None or 0 < seconds < math.inf):
+        if (simulations is not None and simulations < 0) or not (
+            seconds is None or 0 < seconds < math.inf
+        ):
             raise InputError("simulations must be at least 0, and seconds a number above 0")
         fields = self._native.think(self._native_state(state), simulations, seconds)
         actions = fields.pop("actions", [])
@@ -90,7 +99,9 @@ class Player:
             seen = world._read(agent, observation, (infos or {}).get(name) or {})
             if not seen.legal or seen.legal[-1] >= len(world.action_names[agent]):
                 raise InputError(f"{name} needs an action_mask that allows one of its actions")
-            actions[name] = world._write(agent, self._native.act(agent, seen.values.tolist(), list(seen.legal)))
+            actions[name] = world._write(
+                agent, self._native.act(agent, seen.values.tolist(), list(seen.legal))
+            )
         return actions
 
     def reset(self) -> None:
@@ -121,7 +132,9 @@ class Player:
         for action in state.history():
             native.apply_action(action + game.num_actions if native.is_chance_node() else action)
         mover = native.current_player()
-        if mover != state.current_player() or (mover >= 0 and native.encoding() != game._encoding(state)):
+        if mover != state.current_player() or (
+            mover >= 0 and native.encoding() != game._encoding(state)
+        ):
             raise InputError(
                 f"the state's history does not lead to it in {game.name}; "
                 "play its moves from new_initial_state, with apply_action"
@@ -134,20 +147,20 @@ def load_player(
     game: str | Game | World | None = None,
     *,
     threads: int = 1,
-    seed: int = 0,
+    random_seed: int = 0,
     **place: "Unpack[Place]",
 ) -> Player:
     """A run's best model, another such as "RUN:latest", or a model's file.
 
     A game that is written in Python must have been made in this process, or loaded with
     `load_plugins`. `game` is needed only for a model whose game came from a file, or to choose
-    between Python games of one name. `seed` decides the player's draws.
+    between Python games of one name. `random_seed` decides the player's draws.
     """
-    if threads < 1 or seed < 0:
-        raise InputError("threads must be at least 1, and seed at least 0")
+    if threads < 1 or random_seed < 0:
+        raise InputError("threads must be at least 1, and random_seed at least 0")
     prepare_games()
     if isinstance(game, Game | World):
         game = "" if _registry.bind(game).host else game.name
     if isinstance(model, Run):
-        return Player(model._client, model._name, game or "", threads, seed)
-    return Player(client_for(place), str(model), game or "", threads, seed)
+        return Player(model._client, model._name, game or "", threads, random_seed)
+    return Player(client_for(place), str(model), game or "", threads, random_seed)

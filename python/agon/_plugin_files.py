@@ -44,7 +44,9 @@ def pickled(variable: str, value: object, module_name: str) -> str:
     try:
         text = base64.b64encode(cloudpickle.dumps(value)).decode()
     except (pickle.PicklingError, TypeError) as error:
-        raise InputError(f"the game cannot be pickled, so daemons cannot have it: {error}") from error
+        raise InputError(
+            f"the game cannot be pickled, so daemons cannot have it: {error}"
+        ) from error
     finally:
         if by_value:
             cloudpickle.unregister_pickle_by_value(module)

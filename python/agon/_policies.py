@@ -51,12 +51,16 @@ def _for_each_player(decisions: Decisions, policy: Policy) -> Sequence[Policy]:
     game = decisions.game
     if isinstance(policy, Mapping) and "format_version" in policy:
         policy = policy["policy"]
-    elif isinstance(policy, Mapping) and isinstance(game, World) and policy.keys() == {*game.agents}:
+    elif (
+        isinstance(policy, Mapping) and isinstance(game, World) and policy.keys() == {*game.agents}
+    ):
         policy = [policy[agent] for agent in game.agents]
     if not isinstance(policy, list | tuple):
         return [policy] * decisions.players
     if len(policy) != decisions.players:
-        raise InputError(f"{game.name} has {decisions.players} players, but there are {len(policy)} policies")
+        raise InputError(
+            f"{game.name} has {decisions.players} players, but there are {len(policy)} policies"
+        )
     return policy
 
 
@@ -69,13 +73,17 @@ def _ask(policy: Policy, batch: Batch) -> list[Any]:
         if not isinstance(answers, list) or not all(isinstance(row, dict) for row in answers):
             return _read_rows(answers, batch)
         if len(answers) != len(batch.legal_mask):
-            raise InputError(f"the policy gave {len(answers)} answers for {len(batch.legal_mask)} states")
+            raise InputError(
+                f"the policy gave {len(answers)} answers for {len(batch.legal_mask)} states"
+            )
         return answers
     if isinstance(policy, Mapping):
         try:
             return [policy[key] for key in batch.native.keys]
         except KeyError as missing:
-            raise InputError(f"policy[{batch.player}] lacks the information state {missing}") from None
+            raise InputError(
+                f"policy[{batch.player}] lacks the information state {missing}"
+            ) from None
     # OpenSpiel's policies have this method.
     function = getattr(policy, "action_probabilities", policy)
     if not callable(function):
@@ -87,7 +95,9 @@ def _ask(policy: Policy, batch: Batch) -> list[Any]:
 def _copy(answer: Any) -> Any:  # noqa: ANN401
     if type(answer) is dict or isinstance(answer, Mapping):
         return dict(answer)
-    return answer.tolist() if hasattr(answer, "tolist") else answer and list(answer)
+    if hasattr(answer, "tolist"):
+        return answer.tolist()
+    return list(answer) if isinstance(answer, list) else answer
 
 
 def _run_module(torch: Any, module: Any, features: NDArray[np.float32]) -> Any:  # noqa: ANN401

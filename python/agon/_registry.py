@@ -50,7 +50,9 @@ def bind(game: Game | World) -> Binding:
     _by_name[game.name] = game
     if binding is None:
         client = client_for({})
-        adopt(game, core.find_game(client, game.name) or core.find_world(client, game.name, []), host)
+        adopt(
+            game, core.find_game(client, game.name) or core.find_world(client, game.name, []), host
+        )
     return _bindings[id(game)]
 
 

@@ -1,6 +1,7 @@
 """Reading and resuming runs."""
 
 import json
+import operator
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -19,14 +20,25 @@ from agon._worlds import World
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from agon._players import Player
+
 Row = dict[str, Any]
+
+MOST_WORKERS = 1024
 
 
 def _flatten(nested: Mapping[str, Any], prefix: str = "") -> Row:
     row: Row = {}
     for key, value in nested.items():
-        row |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        row |= (
+            _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
     return row
+
+
+def check_workers(workers: int) -> None:
+    if not 0 <= operator.index(workers) <= MOST_WORKERS:
+        raise InputError(f"workers must be from 1 to {MOST_WORKERS}, or 0 for the default")
 
 
 class Run:
@@ -51,7 +63,7 @@ class Run:
         return f"<agon.Run {self._name}>"
 
     def status(self) -> Row:
-        """What `agon status --json` gives: its `state`, its progress, and its `reason` if it failed."""
+        """As `agon status --json`: its `state`, its progress, and its `reason` if it failed."""
         prepare_games()
         return core.status(self._client, self._name)
 
@@ -65,7 +77,7 @@ class Run:
         return core.results(self._client, self._name)
 
     def metrics(self) -> list[Row]:
-        """A row for each line of metrics.jsonl. A column is a path, such as "training.policy_loss"."""
+        """A row for each line of metrics.jsonl, with columns such as "training.policy_loss"."""
         lines = core.metrics(self._client, self._name).splitlines()
         return [_flatten(json.loads(line)) for line in lines]
 
@@ -84,14 +96,15 @@ class Run:
         most = sys.maxsize if limit is None else limit
         return core.games(self._client, self._name, seed, generation, boards, most)
 
-    def resume(self, set: Settings | None = None, *, workers: int = 0, progress: bool = True) -> "Run":
+    def resume(
+        self, set: Settings | None = None, *, workers: int = 0, progress: bool = True
+    ) -> "Run":
         """Trains on to the end, or waits for whoever is doing so. It gives the run itself.
 
         `set` changes the keys that `agon resume --set` may. A game that is written in Python must
         have been made in this process, or loaded with `load_plugins`.
         """
-        if workers < 0:
-            raise InputError(f"workers must be at least 1, or 0 for the default, not {workers}")
+        check_workers(workers)
         prepare_games()
         overrides = overrides_of(set)
         display = new_display(progress)
@@ -110,6 +123,14 @@ class Run:
             )
             raise
         return self
+
+    def player(self, model: str | int = "best", *, seed: int | None = None) -> "Player":
+        """Its "best", "latest" or "previous" model, or a generation's. Of several, name a seed."""
+        from agon._players import Player
+
+        prepare_games()
+        trial = "" if seed is None else f":seed-{seed}"
+        return Player(self._client, f"{self._name}{trial}:{model}")
 
     def _python_game(self) -> Game | World | None:
         sections = (section for section in self.config().values() if isinstance(section, dict))

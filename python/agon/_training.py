@@ -12,7 +12,7 @@ from agon._loading import LoadedWorld, prepare_games
 from agon._native import PathLike, Place, client_for, core, require_libtorch
 from agon._progress import new_display
 from agon._registry import bind
-from agon._runs import Run
+from agon._runs import Run, check_workers
 from agon._worlds import World
 
 Config = PathLike | Mapping[str, Any] | Game | World
@@ -83,10 +83,20 @@ def train(
     Ctrl-C stops a local run so that it can be resumed. With `wait=False` the run is only submitted:
     a cluster starts it, and a local one waits for `Run.resume`. A run that fails raises AgonError.
     """
+    check_workers(workers)
     submission = _Submission(config, set, keywords)
-    model = init_from._name if isinstance(init_from, Run) else init_from and str(init_from)
+    if isinstance(init_from, Run):
+        init_from = init_from._name
+    model = None if init_from is None else str(init_from)
     run = submission.run(
-        core.submit(submission.client, submission.config, submission.overrides, model, run_id, submission.name)
+        core.submit(
+            submission.client,
+            submission.config,
+            submission.overrides,
+            model,
+            run_id,
+            submission.name,
+        )
     )
     return run.resume(workers=workers, progress=progress) if wait else run
 
@@ -103,7 +113,7 @@ def sweep(
     progress: bool = True,
     **keywords: Any,  # noqa: ANN401
 ) -> list[Run]:
-    """Trains each combination of `vary`, such as {"temporal.gamma": [0.9, 0.99]}, as `agon sweep` does.
+    """As `agon sweep`, trains each combination of `vary`, such as {"temporal.gamma": [0.9, 0.99]}.
 
     It checks all before it starts any, and the same call resumes it. A run that fails does not hold
     up the others, and is raised at the end. The other arguments are those of `train`.
@@ -113,9 +123,16 @@ def sweep(
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise InputError(f"vary needs a list of values for {key}")
         variations.append((key, [to_yaml(value) for value in values]))
+    check_workers(workers)
     submission = _Submission(config, set, keywords)
     ids = core.submit_sweep(
-        submission.client, submission.config, submission.overrides, variations, run_id, submission.name, max_runs
+        submission.client,
+        submission.config,
+        submission.overrides,
+        variations,
+        run_id,
+        submission.name,
+        max_runs,
     )
     runs = [submission.run(each) for each in ids]
     failures = []
@@ -126,5 +143,7 @@ def sweep(
         except AgonError as error:
             failures.append(str(error))
     if failures:
-        raise AgonError("\n".join([f"{len(failures)} of {len(runs)} runs did not finish:", *failures]))
+        raise AgonError(
+            "\n".join([f"{len(failures)} of {len(runs)} runs did not finish:", *failures])
+        )
     return runs

@@ -70,7 +70,9 @@ class TurnRules:
         while state is None and known >= 0:
             state = self.recent.get(history[:known]) or self.older.get(history[:known])
             known -= ACTION_BYTES
-        state = self.after(state or self.game.new_initial_state(), array("i", history[known + ACTION_BYTES :]))
+        state = self.after(
+            state or self.game.new_initial_state(), array("i", history[known + ACTION_BYTES :])
+        )
         if len(self.recent) == CACHED_STATES:
             self.recent, self.older = {}, self.recent
         self.recent[history] = state
@@ -98,7 +100,11 @@ class TurnRules:
             outcomes = self.outcomes(state)
             actions = array("i", [self.game.num_actions + outcome for outcome in outcomes])
             probabilities = array("d", outcomes.values())
-            return MOVER_AND_COUNT.pack(ITS_CHANCE, len(actions)) + bytes(actions) + bytes(probabilities)
+            return (
+                MOVER_AND_COUNT.pack(ITS_CHANCE, len(actions))
+                + bytes(actions)
+                + bytes(probabilities)
+            )
         if mover not in range(self.game.num_players):
             raise InputError(
                 f"current_player gives {mover!r}, which is not one of the {self.game.num_players} "
@@ -123,7 +129,8 @@ class TurnRules:
             if not (0 <= outcome < self.game.num_chance_actions and probability >= 0):
                 raise InputError(
                     f"chance_outcomes gives {(outcome, probability)}, but needs a number below "
-                    f"num_chance_actions, which is {self.game.num_chance_actions}, and a probability"
+                    f"num_chance_actions, which is {self.game.num_chance_actions}, and "
+                    "a probability"
                 )
             if probability > 0:
                 outcomes[outcome] = outcomes.get(outcome, 0) + probability

@@ -25,28 +25,28 @@ PATIENCE = 4096
 LARGEST_BOUND = 1e6
 
 
-def _without_mask(observation: Any) -> Any:  # noqa: ANN401
-    """Takes an observation, or its space."""
-    if not isinstance(observation, Mapping) or "action_mask" not in observation:
-        return observation
-    return observation["observation"]
-
-
 class Sense:
     """Turns one agent's observations into flat numbers of a modest size."""
 
     def __init__(self, space: Space) -> None:
-        from gymnasium.spaces import utils
+        from gymnasium.spaces import Dict, utils
 
-        self.space = _without_mask(space)
-        self.flatten = utils.flatten
-        box = utils.flatten_space(self.space)
+        self.has_keys = isinstance(space, Dict)
+        self.space = (
+            Dict({key: part for key, part in space.items() if key != "action_mask"})
+            if self.has_keys
+            else space
+        )
+        self.flatten: Callable[[Space, object], Any] = utils.flatten
+        box: Space = utils.flatten_space(self.space)
         bound = np.maximum(np.abs(box.low.astype(float)), np.abs(box.high.astype(float)))
         self.scale = 1 / np.where((bound > 1) & (bound < LARGEST_BOUND), bound, 1)
         self.size = len(bound)
 
     def __call__(self, observation: object) -> Any:  # noqa: ANN401
-        return self.flatten(self.space, _without_mask(observation)) * self.scale
+        if isinstance(observation, dict) and not self.has_keys:
+            observation = observation["observation"]  # Its space leaves out the mask beside it.
+        return self.flatten(self.space, observation) * self.scale
 
 
 class PettingZooWorld(World):

@@ -45,7 +45,8 @@ auto WithoutGil(const Work& work) {
 }
 
 // From inside such work: calls `function` with the GIL. If that raises, as on Ctrl-C, the exception
-// is put aside, since Agon's code would turn it into a Status. Then this and later calls give false.
+// is put aside, since Agon's code would turn it into a Status. Then this and later calls give
+// false.
 bool CallPython(absl::FunctionRef<void()> function);
 
 // False after Ctrl-C.

@@ -63,7 +63,8 @@ void ApplyAction(BoundState& bound, Action action) {
 }
 
 std::vector<std::pair<Action, double>> ChanceOutcomes(const BoundState& bound) {
-  if (CurrentPlayer(bound) != kPythonsChance) Raise(absl::InvalidArgumentError("chance is not to move"));
+  if (CurrentPlayer(bound) != kPythonsChance)
+    Raise(absl::InvalidArgumentError("chance is not to move"));
   const std::vector<Action> legal = LegalActionsOf(bound);
   const std::vector<double> probabilities = ChanceProbabilities(*bound.state, legal);
   std::vector<std::pair<Action, double>> outcomes(legal.size());
@@ -72,7 +73,8 @@ std::vector<std::pair<Action, double>> ChanceOutcomes(const BoundState& bound) {
 }
 
 std::vector<double> ReturnsOf(const BoundState& bound) {
-  const PerPlayer<double> all = bound.state->outcome() ? bound.state->Returns() : PerPlayer<double>{};
+  const PerPlayer<double> all =
+      bound.state->outcome() ? bound.state->Returns() : PerPlayer<double>{};
   return {all.begin(), all.begin() + bound.state->players()};
 }
 
@@ -111,8 +113,10 @@ void BindState(nb::module_& module) {
       .def("history", HistoryOf)
       .def("encoding", EncodingOf)
       .def("move_number", [](const BoundState& bound) { return bound.plays; })
-      .def("is_terminal", [](const BoundState& bound) { return bound.state->outcome().has_value(); })
-      .def("is_chance_node", [](const BoundState& bound) { return CurrentPlayer(bound) == kPythonsChance; })
+      .def("is_terminal",
+           [](const BoundState& bound) { return bound.state->outcome().has_value(); })
+      .def("is_chance_node",
+           [](const BoundState& bound) { return CurrentPlayer(bound) == kPythonsChance; })
       .def("clone", [](const BoundState& bound) { return bound; })
       .def("child",
            [](const BoundState& bound, Action action) {
@@ -120,14 +124,18 @@ void BindState(nb::module_& module) {
              ApplyAction(child, action);
              return child;
            })
-      .def("information_state_string",
-           [](const BoundState& bound, std::optional<int> player) {
-             return bound.state->InformationState(ViewerOf(bound, player));
-           }, viewer)
-      .def("observation_string",
-           [](const BoundState& bound, std::optional<int> player) {
-             return bound.state->Observation(ViewerOf(bound, player));
-           }, viewer)
+      .def(
+          "information_state_string",
+          [](const BoundState& bound, std::optional<int> player) {
+            return bound.state->InformationState(ViewerOf(bound, player));
+          },
+          viewer)
+      .def(
+          "observation_string",
+          [](const BoundState& bound, std::optional<int> player) {
+            return bound.state->Observation(ViewerOf(bound, player));
+          },
+          viewer)
       .def("__str__", [](const BoundState& bound) { return bound.state->ToString(); });
 }
 
@@ -195,7 +203,8 @@ void BindGames(nb::module_& module) {
   module.def("find_game", FindGameWithTurns);
   module.def("game_names", GameNames);
   module.def("register_games", [](const std::string& description, nb::object answer) {
-    Raise(RegisterHostedGames(description, std::make_shared<LocalHost>(std::move(answer)), /*yields=*/true));
+    Raise(RegisterHostedGames(description, std::make_shared<LocalHost>(std::move(answer)),
+                              /*yields=*/true));
   });
   module.def("load_plugins", [](const std::string& folder, const std::string& python) {
     WithoutGil([&] { return LoadPlugins(folder, {.python = python}); });

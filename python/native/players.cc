@@ -17,7 +17,8 @@ namespace {
 // A turn that no episode of Agon's has led to.
 class GivenTurn final : public Turn {
  public:
-  GivenTurn(const BoundState& bound, Rng& rng) : bound_(&bound), player_(bound.state->mover()), rng_(rng) {
+  GivenTurn(const BoundState& bound, Rng& rng)
+      : bound_(&bound), player_(bound.state->mover()), rng_(rng) {
     bound.state->LegalActions(legal_);
   }
   GivenTurn(Player player, std::vector<Action> legal, Features features, Rng& rng)
@@ -25,8 +26,12 @@ class GivenTurn final : public Turn {
 
   Player player() const override { return player_; }
   std::span<const Action> LegalActions() override { return legal_; }
-  const State* position() const override { return bound_ == nullptr ? nullptr : bound_->state.get(); }
-  std::vector<Action> History() const override { return bound_->history.value_or(std::vector<Action>()); }
+  const State* position() const override {
+    return bound_ == nullptr ? nullptr : bound_->state.get();
+  }
+  std::vector<Action> History() const override {
+    return bound_->history.value_or(std::vector<Action>());
+  }
   Rng& rng() override { return rng_; }
 
   Observation Observe() override {
@@ -67,7 +72,8 @@ class BoundPlayer {
   absl::StatusOr<Json> Think(const BoundState& bound, const Effort& effort) {
     const std::string& own = model_->environment().info().name;
     if (bound.game->info().spec != own) {
-      return absl::InvalidArgumentError(absl::StrCat("it plays ", own, ", not ", bound.game->info().spec));
+      return absl::InvalidArgumentError(
+          absl::StrCat("it plays ", own, ", not ", bound.game->info().spec));
     }
     if (bound.state->outcome()) return absl::InvalidArgumentError("the game is over");
     if (ChanceMoves(*bound.state)) return absl::InvalidArgumentError("chance moves next");
@@ -78,7 +84,8 @@ class BoundPlayer {
   }
 
   // In a world. The observation has the size that the model's world gives it.
-  absl::StatusOr<Action> Act(Player agent, std::span<const float> observation, std::vector<Action> legal) {
+  absl::StatusOr<Action> Act(Player agent, std::span<const float> observation,
+                             std::vector<Action> legal) {
     Features features;
     for (int index = 0; index < std::ssize(observation); ++index) {
       if (observation[index] != 0) features.push_back({index, observation[index]});
@@ -103,12 +110,9 @@ class BoundPlayer {
     searched_game_ = bound.game;
     engine_->set_effort(effort);
     const Analysis analysis = engine_->Analyze(*bound.state);
-    return Json{{"move", analysis.best},
-                {"value", engine_->ExpectedReturn(analysis.value)},
-                {"proven", analysis.proven},
-                {"actions", analysis.actions},
-                {"policy", analysis.policy},
-                {"visits", analysis.visits},
+    return Json{{"move", analysis.best},     {"value", engine_->ExpectedReturn(analysis.value)},
+                {"proven", analysis.proven}, {"actions", analysis.actions},
+                {"policy", analysis.policy}, {"visits", analysis.visits},
                 {"pv", analysis.variation}};
   }
 
@@ -144,7 +148,8 @@ BoundWorld WorldOfModel(const ClientOptions& client, const std::string& model) {
     if (!source.of_run || !source.of_run->config.has_temporal()) {
       return absl::InvalidArgumentError(model + ": its game is not open to Python");
     }
-    AGON_ASSIGN_OR_RETURN(temporal::Setup setup, temporal::MakeSetup(source.of_run->config.temporal()));
+    AGON_ASSIGN_OR_RETURN(temporal::Setup setup,
+                          temporal::MakeSetup(source.of_run->config.temporal()));
     return BoundWorld{std::move(setup)};
   });
 }
@@ -154,12 +159,14 @@ BoundWorld WorldOfModel(const ClientOptions& client, const std::string& model) {
 void BindPlayers(nb::module_& module) {
   nb::class_<BoundPlayer>(module, "Player")
       .def("game", &BoundPlayer::game)
-      .def("think",
-           [](BoundPlayer& player, const BoundState& state, std::optional<int> simulations,
-              std::optional<double> seconds) {
-             return ToPython(WithoutGil([&] { return player.Think(state, {simulations, seconds}); }));
-           },
-           nb::arg("state"), nb::arg("simulations").none(), nb::arg("seconds").none())
+      .def(
+          "think",
+          [](BoundPlayer& player, const BoundState& state, std::optional<int> simulations,
+             std::optional<double> seconds) {
+            return ToPython(
+                WithoutGil([&] { return player.Think(state, {simulations, seconds}); }));
+          },
+          nb::arg("state"), nb::arg("simulations").none(), nb::arg("seconds").none())
       .def("act",
            [](BoundPlayer& player, Player agent, const std::vector<float>& observation,
               const std::vector<Action>& legal) {

@@ -97,7 +97,8 @@ absl::Status ReadByAction(const nb::dict& answer, std::span<const Action> legal,
     if (found != legal.end() && *found == action) {
       slots[found - legal.begin()] = probability;
     } else if (probability != 0) {
-      return absl::InvalidArgumentError(absl::StrCat("gives a probability to the illegal action ", action));
+      return absl::InvalidArgumentError(
+          absl::StrCat("gives a probability to the illegal action ", action));
     }
   }
   return absl::OkStatus();
@@ -122,8 +123,9 @@ void FillTable(BoundTable& table, const Batch& batch, const nb::list& answers) {
   for (size_t row = 0; row < batch.keys.size(); ++row) {
     const std::span<double> slots = table.SlotsOf(batch, row);
     if (const absl::Status read = ReadAnswer(answers[row], batch.legal[row], slots); !read.ok()) {
-      Raise(absl::InvalidArgumentError(absl::StrCat("policy[", batch.player, "]: information state ",
-                                                    Quote(batch.keys[row]), " ", read.message())));
+      Raise(
+          absl::InvalidArgumentError(absl::StrCat("policy[", batch.player, "]: information state ",
+                                                  Quote(batch.keys[row]), " ", read.message())));
     }
     Normalize(slots);
   }
@@ -152,12 +154,14 @@ nb::object MeasureBoundTable(const BoundTable& table) {
 }
 
 // `policy` is a table's file or a model, and `game` is what `listing` was made from.
-BoundTable TableOfName(const Listing& listing, const ClientOptions& client, const std::string& policy,
-                       const std::string& game, const std::vector<std::string>& overrides) {
+BoundTable TableOfName(const Listing& listing, const ClientOptions& client,
+                       const std::string& policy, const std::string& game,
+                       const std::vector<std::string>& overrides) {
   return {listing, WithoutGil([&]() -> absl::StatusOr<PolicyTable> {
             if (IsTableFile(policy)) return ReadPolicyFile(policy, *listing.game);
             const Prefer prefer = listing.game->game() ? Prefer::kGame : Prefer::kPreset;
-            AGON_ASSIGN_OR_RETURN(const GameSource source, FindGame(client, game, prefer, overrides));
+            AGON_ASSIGN_OR_RETURN(const GameSource source,
+                                  FindGame(client, game, prefer, overrides));
             return TableOf(client, policy, source, *listing.game);
           })};
 }
@@ -172,7 +176,8 @@ std::pair<BoundTable, int64_t> SolveListing(const Listing& listing, double targe
     next_look = SteadyNow() + absl::Milliseconds(100);
     return CallPython([&] { display(so_far.values.NashConv(), so_far.iterations); }) && MayGoOn();
   };
-  Solution solution = WithoutGil([&] { return SolveGame(*listing.game, {.target = target}, go_on); });
+  Solution solution =
+      WithoutGil([&] { return SolveGame(*listing.game, {.target = target}, go_on); });
   return {{listing, std::move(solution.policy)}, solution.iterations};
 }
 
@@ -207,8 +212,10 @@ void BindPolicies(nb::module_& module) {
   nb::class_<Listing>(module, "Listing")
       .def("for_each_batch", ForEachBatch)
       .def("table_of", TableOfName)
-      .def("solve", SolveListing, nb::arg("target"), nb::arg("iterations").none(), nb::arg("display"))
-      .def("uniform", [](const Listing& listing) { return BoundTable{listing, UniformTable(*listing.game)}; })
+      .def("solve", SolveListing, nb::arg("target"), nb::arg("iterations").none(),
+           nb::arg("display"))
+      .def("uniform",
+           [](const Listing& listing) { return BoundTable{listing, UniformTable(*listing.game)}; })
       .def("decisions", [](const Listing& listing, Player player) {
         return listing.game->SlotStarts(player).size() - 1;
       });

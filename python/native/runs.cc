@@ -37,22 +37,26 @@ void BindConfigs(nb::module_& module) {
       });
 }
 
-std::string SubmitConfig(const ClientOptions& client, const ConfigBuilder& config, const Strings& overrides,
-                      const std::optional<std::string>& init_from,
-                      const std::optional<std::string>& run_id, const std::string& name) {
+std::string SubmitConfig(const ClientOptions& client, const ConfigBuilder& config,
+                         const Strings& overrides, const std::optional<std::string>& init_from,
+                         const std::optional<std::string>& run_id, const std::string& name) {
   const NewRun run = WithoutGil([&] { return PrepareRun(client, config, overrides, init_from); });
   return WithoutGil([&] { return SubmitNewRun(client, run, run_id, name); }).run_id;
 }
 
-Strings SubmitCombinations(const ClientOptions& client, const ConfigBuilder& config, const Strings& overrides,
-                       const std::vector<std::pair<std::string, Strings>>& variations,
-                       const std::optional<std::string>& run_id, const std::string& name, int max_runs) {
-  Sweep sweep{.name = run_id.value_or(DefaultRunId(name)), .overrides = overrides, .max_runs = max_runs};
+Strings SubmitCombinations(const ClientOptions& client, const ConfigBuilder& config,
+                           const Strings& overrides,
+                           const std::vector<std::pair<std::string, Strings>>& variations,
+                           const std::optional<std::string>& run_id, const std::string& name,
+                           int max_runs) {
+  Sweep sweep{
+      .name = run_id.value_or(DefaultRunId(name)), .overrides = overrides, .max_runs = max_runs};
   for (const auto& [key, values] : variations) sweep.variations.push_back({key, values});
   const nb::object no_display = nb::none();
   PythonWatcher watcher(no_display);
   Strings ids;
-  for (const RunPlace& place : WithoutGil([&] { return SubmitSweep(client, config, sweep, watcher); })) {
+  for (const RunPlace& place :
+       WithoutGil([&] { return SubmitSweep(client, config, sweep, watcher); })) {
     ids.push_back(place.run_id);
   }
   return ids;
@@ -66,7 +70,8 @@ void ResumeAndWait(const ClientOptions& client, const std::string& id, const Str
     auto request = ForRun<v1::ResumeRunRequest>(place.run_id);
     request.mutable_overrides()->Assign(overrides.begin(), overrides.end());
     AGON_ASSIGN_OR_RETURN(const ReadyRun run, ResumeRun(place, request, workers));
-    AGON_ASSIGN_OR_RETURN(const v1::RunStatus status, TrainToEnd(run, {workers, plugin_folders}, watcher));
+    AGON_ASSIGN_OR_RETURN(const v1::RunStatus status,
+                          TrainToEnd(run, {workers, plugin_folders}, watcher));
     return RequireFinished(status);
   });
 }
@@ -86,15 +91,17 @@ nb::bytes ReadMetrics(const ClientOptions& client, const std::string& id) {
   return nb::bytes(text.data(), text.size());
 }
 
-nb::object ReadGames(const ClientOptions& client, const std::string& id, std::optional<int64_t> seed,
-                     std::optional<int64_t> generation, bool boards, size_t limit) {
+nb::object ReadGames(const ClientOptions& client, const std::string& id,
+                     std::optional<int64_t> seed, std::optional<int64_t> generation, bool boards,
+                     size_t limit) {
   constexpr size_t kGamesBetweenLooks = 256;
   std::vector<Json> rows;
   WithoutGil([&]() -> absl::Status {
     AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(client, id, Access::kRead));
     bool enough = false;
     const absl::Status status = ForEachReplayedGame(
-        run, {.seed = seed, .generation = generation, .boards = boards}, [&](const ReplayedGame& game) {
+        run, {.seed = seed, .generation = generation, .boards = boards},
+        [&](const ReplayedGame& game) {
           enough = rows.size() == limit || (rows.size() % kGamesBetweenLooks == 0 && !MayGoOn());
           if (enough) return absl::CancelledError("enough");
           rows.push_back(game.AsRow());
@@ -119,8 +126,9 @@ void BindRuns(nb::module_& module) {
   BindConfigs(module);
   module.def("submit", SubmitConfig, nb::arg("client"), nb::arg("config"), nb::arg("overrides"),
              nb::arg("init_from").none(), nb::arg("run_id").none(), nb::arg("name"));
-  module.def("submit_sweep", SubmitCombinations, nb::arg("client"), nb::arg("config"), nb::arg("overrides"),
-             nb::arg("variations"), nb::arg("run_id").none(), nb::arg("name"), nb::arg("max_runs"));
+  module.def("submit_sweep", SubmitCombinations, nb::arg("client"), nb::arg("config"),
+             nb::arg("overrides"), nb::arg("variations"), nb::arg("run_id").none(), nb::arg("name"),
+             nb::arg("max_runs"));
   module.def("resume", ResumeAndWait);
   module.def("locate", Locate);
   module.def("metrics", ReadMetrics);

@@ -27,7 +27,8 @@ struct BoundEpisode {
 BoundWorld FindWorld(const ClientOptions& client, const std::string& name,
                      const std::vector<std::string>& overrides) {
   return WithoutGil([&]() -> absl::StatusOr<BoundWorld> {
-    AGON_ASSIGN_OR_RETURN(const GameSource source, FindGame(client, name, Prefer::kPreset, overrides));
+    AGON_ASSIGN_OR_RETURN(const GameSource source,
+                          FindGame(client, name, Prefer::kPreset, overrides));
     if (!source.config.has_temporal()) {
       return absl::InvalidArgumentError(name + " is no world, in which all move at the same time");
     }
@@ -41,7 +42,7 @@ nb::object DescribeWorld(const BoundWorld& world) {
   std::vector<int> sizes(game.agents());
   for (int agent = 0; agent < game.agents(); ++agent) sizes[agent] = game.ObservationSize(agent);
   return ToPython({{"name", game.world().info().family},
-{"action_names", game.world().info().actions},
+                   {"action_names", game.world().info().actions},
                    {"observation_sizes", sizes},
                    {"horizon", game.horizon()}});
 }
@@ -64,7 +65,8 @@ std::pair<std::vector<double>, std::vector<bool>> StepEpisode(BoundEpisode& epis
                                                               const std::vector<int>& actions) {
   const int agents = episode.game().agents();
   if (episode.over || std::ssize(actions) != agents) {
-    Raise(absl::InvalidArgumentError("a step needs an unfinished episode, and each agent's action"));
+    Raise(
+        absl::InvalidArgumentError("a step needs an unfinished episode, and each agent's action"));
   }
   for (int agent = 0; agent < agents; ++agent) {
     if (std::ranges::binary_search(episode.LegalActions(agent), actions[agent])) continue;
@@ -74,7 +76,8 @@ std::pair<std::vector<double>, std::vector<bool>> StepEpisode(BoundEpisode& epis
   const StepResult step = episode.game().Step(episode.state, actions);
   episode.over = step.last;
   std::vector<double> rewards(agents);
-  for (int agent = 0; agent < agents; ++agent) rewards[agent] = step.Reward(agent, episode.world->setup.paid);
+  for (int agent = 0; agent < agents; ++agent)
+    rewards[agent] = step.Reward(agent, episode.world->setup.paid);
   return {rewards, std::vector(step.satisfied.begin(), step.satisfied.begin() + agents)};
 }
 

@@ -131,12 +131,13 @@ TEST_F(EnginesTest, AFolderOfSgfIsImportedLessItsOddGames) {
                         Output({"games", "first", "--generation=1", "--format=sgf"})));
   ASSERT_OK(ReplaceFile(
       data_ / "sgf/odd.sgf",
-      "(;SZ[9]RE[B+R];B[aa])(;SZ[5]RE[?];B[aa])(;SZ[5]RE[W+R]AB[aa];W[bb])(;SZ[5]RE[W+R];B[cc])"));
+      "(;SZ[9]RE[B+R];B[aa])(;SZ[5]RE[?];B[aa])(;SZ[5]RE[W+R]AB[aa];W[bb])(;SZ[5]RE[W+R];B[cc])"
+      "(;SZ[5]KM[30]RE[W+R];B[cc])"));
   ASSERT_OK(ReplaceFile(data_ / "sgf/.DS_Store", "?"));
   const Words check = {"check", "smoke/go",
                        "--set=alphazero.imported_games=" + (data_ / "sgf").string()};
   EXPECT_THAT(Agon(check + Words{"--set=alphazero.game=go(size=5)"}),
-              Exits(0, "imported 33 games, and left out 3"));
+              Exits(0, "imported 33 games, and left out 4"));
   EXPECT_THAT(Agon(check + Words{"--set=alphazero.game=go(size=6)"}), Exits(2, "holds no game"));
 }
 

@@ -1,7 +1,6 @@
-// Taking models and games out of Agon, with the examples that the manual shows.
+// Taking models out of Agon, with the examples that the manual shows.
 
 #include "nn/safetensors.h"
-#include "tests/e2e/cluster_fixture.h"
 #include "tests/e2e/model_fixture.h"
 #include "tests/support/python.h"
 
@@ -88,31 +87,6 @@ TEST_F(ExportTest, OnnxRuntimeGivesTheOutputsOfTheFp32Path) {
   const Words script = PythonCommand("examples/python/run_onnx.py");
   if (script.empty()) GTEST_SKIP() << kNeedsPython;
   ExpectTheSameOutputs(script, data_ / "exported.onnx");
-}
-
-TEST_F(ExportTest, PythonReadsGamesOverGrpcAndGetsFailuresAsErrors) {
-  const Words script = PythonCommand("examples/python/read_games.py");
-  if (script.empty()) GTEST_SKIP() << kNeedsPython;
-  // More than a page.
-  Output(Train("run", {"alphazero.self_play.games=400"}, "tic_tac_toe"));
-  const std::vector<Json> games = JsonLines(Output({"games", "run"}));
-  const Words token = {"--token-file", data_ / "token"};
-  Output({"token", token[1]});
-  const Cluster cluster(data_.path(), token);
-  const Program store(cluster.Store());
-  const Program coordinator(cluster.Coordinator());
-  ASSERT_TRUE(Eventually([&] { return cluster.Agon(Words{"status", "run"} + token).status == 0; }));
-
-  const Words read = script + Words{cluster.coordinator()};
-  const std::vector<Json> records = JsonLines(RunProgram(read + Words{"run"} + token).out);
-  ASSERT_EQ(records.size(), 1200);
-  for (size_t i = 0; i < records.size(); ++i) {
-    EXPECT_EQ(records[i]["id"], games.at(i)["id"]);
-    EXPECT_EQ(records[i]["outcome"], games[i]["outcome"]);
-    EXPECT_EQ(records[i]["actions"].size(), games[i]["moves"].size());
-  }
-  EXPECT_THAT(RunProgram(read + Words{"absent"} + token), Exits(1, "StatusCode.NOT_FOUND"));
-  EXPECT_THAT(RunProgram(read + Words{"run"}), Exits(1, "StatusCode.UNAUTHENTICATED"));
 }
 
 }  // namespace

@@ -77,12 +77,29 @@ TEST_F(PackageTest, TheWheelTrainsInInt8AndBuildsAPlugin) {
   Succeed({"agon", "build", "strip"});
   Succeed({"agon", "train", "strip/strip.yaml", "--plugin-dir", "strip/build"});
   Succeed({"agon-learner", "--check"});
+  Succeed({"python", "-c",
+           "import agon; agon.load_plugins('strip/build'); agon.load_game('strip').check()"});
 }
+
+class PythonPackageTest : public PackageTest, public testing::WithParamInterface<const char*> {};
+
+TEST_P(PythonPackageTest, PassesFromTheInstalledWheel) {
+  InstallWheel();
+  Succeed({"PYTHONDONTWRITEBYTECODE=1", "python", "-m", "pytest", "-q", "-p", "no:cacheprovider",
+           "--tb=short", "--basetemp=tests",
+           SourcePath(absl::StrCat("tests/python/test_", GetParam(), ".py"))});
+}
+
+INSTANTIATE_TEST_SUITE_P(, PythonPackageTest,
+                         testing::Values("import", "nashconv", "openspiel", "own_game",
+                                         "pettingzoo", "runs"),
+                         [](const auto& file) { return std::string(file.param); });
 
 TEST_F(PackageTest, TheWheelNeedsOnlyGlibc228AndLooksForLibrariesOnlyInItself) {
   InstallWheel();
   const std::string described =
       Succeed({"sh", "-c", R"(exec "$0" -d -V "$1"/lib/*/site-packages/agon/bin/* \
+                                           "$1"/lib/*/site-packages/agon/*.so \
                                            "$1"/lib/*/site-packages/agon/lib/*.so*)",
                AGON_READELF, venv_});
   int newest_minor_version = 0;

@@ -89,7 +89,20 @@ TEST_F(BrowserTest, EachMethodsReportDrawsItsChartsAndStepsThroughAGame) {
   EXPECT_THAT(all["charts"].get<Words>(),
               IsSupersetOf({"Strength", "Satisfaction", "Prey probes"}));
   EXPECT_THAT(all["text"].get<std::string>(),
-              AllOf(HasSubstr("board, random"), HasSubstr("seeds, seed 43, random")));
+              AllOf(HasSubstr("board, random"), HasSubstr("seeds, random")));
+}
+
+TEST_F(BrowserTest, ComparedRunsShowTheKeysThatDifferAndTheirMeansOverSeeds) {
+  const Json rows = Json::parse(Output({"sweep", "smoke/stag_hunt", "--run-id=s", "--json",
+                                        "--vary=temporal.gamma=0.9,0.99", "--set=num_runs=3"}));
+  const Json seen = Open(Output({"report", "s-gamma_0.9", "s-gamma_0.99", "--out=-"}));
+  const std::string text = seen["text"];
+  EXPECT_THAT(text, HasSubstr("RunSeedstemporal.gammas-gamma_0.930.9s-gamma_0.9930.99"));
+  const std::string mark = "s-gamma_0.9, latest after the retry, exact, mean of 3 seeds: ";
+  ASSERT_THAT(text, HasSubstr(mark));
+  const std::string figure = text.substr(text.find(mark) + mark.size());
+  EXPECT_NEAR(std::stod(figure), rows[0]["nashconv"], 1e-3);
+  EXPECT_NEAR(std::stod(figure.substr(figure.find(" to ") + 4)), rows[0]["nashconv_high"], 1e-3);
 }
 
 TEST_F(BrowserTest, CountsAreWholeAndAColourMeansTheSameInEveryMatrix) {

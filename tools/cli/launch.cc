@@ -37,10 +37,10 @@ absl::Status ReportEnd(const RunPlace& place, const v1::RunStatus& status) {
 // For a wait that has ended before the run did.
 absl::Status ExplainStop(const ReadyRun& run, const absl::Status& cause) {
   if (run.lock) {
-    return absl::CancelledError(absl::StrCat(
-        cause.message(), ". The run has stopped; ",
-        absl::IsNotFound(cause) ? "resume it where it is now"
-                                : "to continue it:\n  " + HowToResume(run.place)));
+    return absl::CancelledError(absl::StrCat(cause.message(), ". The run has stopped; ",
+                                             absl::IsNotFound(cause)
+                                                 ? "resume it where it is now"
+                                                 : "to continue it:\n  " + HowToResume(run.place)));
   }
   if (!StopSignalReceived()) return cause;
   return absl::CancelledError(

@@ -48,8 +48,9 @@ absl::Status NashConv(const Globals& globals, const NashConvArgs& args) {
   std::vector<std::string> overrides = args.overrides;
   if (!args.mode.empty()) overrides.push_back("nashconv.mode=" + args.mode);
   TerminalWatcher watcher;
-  AGON_ASSIGN_OR_RETURN(const Json measured,
-                        MeasureNashConv(globals, args.game, overrides, *args.policy, {.workers = 1}, watcher));
+  AGON_ASSIGN_OR_RETURN(
+      const Json measured,
+      MeasureNashConv(globals, args.game, overrides, *args.policy, {.workers = 1}, watcher));
   args.json ? PrintJson(measured) : PrintMeasurement(measured);
   return absl::OkStatus();
 }

@@ -23,7 +23,8 @@ class ProgressBar {
   bool shown_ = false;
 };
 
-// Reports on standard error: a bar on a terminal, plain lines elsewhere. A stop signal interrupts it.
+// Reports on standard error: a bar on a terminal, plain lines elsewhere. A stop signal interrupts
+// it.
 class TerminalWatcher final : public RunWatcher {
  public:
   void CatchInterruptions() override { CatchStopSignals(); }

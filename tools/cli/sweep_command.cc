@@ -30,10 +30,12 @@ absl::Status RunSweep(const Globals& globals, const SweepArgs& args) {
   Sweep sweep = args.sweep;
   sweep.name = args.run_id.value_or(DefaultRunId(args.config));
   for (const std::string& text : args.variations) {
-    AGON_ASSIGN_OR_RETURN(sweep.variations.emplace_back(), Annotate(ParseVariation(text), "--vary"));
+    AGON_ASSIGN_OR_RETURN(sweep.variations.emplace_back(),
+                          Annotate(ParseVariation(text), "--vary"));
   }
   TerminalWatcher watcher;
-  AGON_ASSIGN_OR_RETURN(const std::vector<RunPlace> runs, SubmitSweep(globals, file, sweep, watcher));
+  AGON_ASSIGN_OR_RETURN(const std::vector<RunPlace> runs,
+                        SubmitSweep(globals, file, sweep, watcher));
   std::vector<std::string> ids(runs.size());
   std::ranges::transform(runs, ids.begin(), &RunPlace::run_id);
   if (args.launch.detach) {
@@ -57,7 +59,8 @@ void AddSweepCommand(Cli& cli) {
   command.Repeated("--vary", args.variations, "KEY=A,B,C, with YAML values; may be repeated");
   command.Repeated("--set", args.sweep.overrides, kSetHelp);
   command.Text("--run-id", args.run_id, "How the runs' ids start; the config's name if not given");
-  command.Number("--max-runs", args.sweep.max_runs, 1, 10'000, "Refuse more combinations than this");
+  command.Number("--max-runs", args.sweep.max_runs, 1, 10'000,
+                 "Refuse more combinations than this");
   AddWorkersOption(command, args.launch.workers);
   command.Flag("--detach", args.launch.detach, "On a cluster: print the runs' ids, and leave them");
   command.Flag("--json", args.json, kJsonHelp);

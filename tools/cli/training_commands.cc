@@ -86,7 +86,8 @@ absl::Status Train(const Globals& globals, const TrainArgs& args) {
     if (exists) return resume();
   }
 
-  AGON_ASSIGN_OR_RETURN(const NewRun run, PrepareRun(globals, file, args.overrides, args.init_from));
+  AGON_ASSIGN_OR_RETURN(const NewRun run,
+                        PrepareRun(globals, file, args.overrides, args.init_from));
   CatchStopSignals();
   if (args.go_on) {
     const auto submit = [&] { return Submit(place, run.request, run.initial_model); };

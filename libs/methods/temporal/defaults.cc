@@ -64,7 +64,8 @@ void PayRewardsAlone(int agents, v1::TemporalConfig& written) {
   // Enough to leave some records.
   constexpr int kEpisodes = 100;
   if (!written.has_reward()) written.set_reward("payoff");
-  if (!written.satisfaction().has_episodes()) written.mutable_satisfaction()->set_episodes(kEpisodes);
+  if (!written.satisfaction().has_episodes())
+    written.mutable_satisfaction()->set_episodes(kEpisodes);
   if (!written.objectives().empty()) return;
   for (int agent = 0; agent < agents; ++agent) written.add_objectives(kNoObjective);
 }

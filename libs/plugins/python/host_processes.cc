@@ -114,7 +114,8 @@ class HostPool final : public Host {
  public:
   HostPool(const Path& file, std::string_view source, HostOptions options)
       : name_("plug-in " + file.filename().string()),
-        greeting_(absl::StrCat(std::filesystem::absolute(file).native(), std::string(1, '\0'), source)),
+        greeting_(
+            absl::StrCat(std::filesystem::absolute(file).native(), std::string(1, '\0'), source)),
         options_(std::move(options)) {}
 
   struct Started {

@@ -118,8 +118,9 @@ class HostedState final : public CopyableState<HostedState>, public PlaysOutAtOn
 
   const std::string& Encoding() const {
     if (encoding_.empty()) {
-      encoding_ =
-          game_->rules().Ask(Question::kEncoding, history_).TakeBytes(game_->info().encoding_size());
+      encoding_ = game_->rules()
+                      .Ask(Question::kEncoding, history_)
+                      .TakeBytes(game_->info().encoding_size());
     }
     return encoding_;
   }

@@ -1,7 +1,7 @@
 #include <netinet/in.h>
 
-#include "base/reserved_port.h"
 #include "agon/v1/coordinator.grpc.pb.h"
+#include "base/reserved_port.h"
 #include "rpc/client.h"
 #include "rpc/server.h"
 #include "tests/support/loopback_socket.h"
