@@ -117,6 +117,9 @@ class Game(Playable, abc.ABC):
     payoffs: tuple[float, float] | None = None
     #: With `payoffs`: whether the returns always sum to 0.
     zero_sum: bool = False
+    #: For each action: its cell of `shape`, counted row by row, or -1; and which of that cell's
+    #: kinds of action it is. A network then learns faster. Cells in order are found without it.
+    action_places: Sequence[tuple[int, int]] | None = None
 
     @abc.abstractmethod
     def new_initial_state(self) -> State:

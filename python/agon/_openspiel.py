@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agon import _plugin_files
+from agon._boards import Move, Quantiser, find_board, guess_action_places
 from agon._errors import InputError
 from agon._games import Game, State, hash_characters
 from agon._playable import make_name
@@ -21,11 +22,8 @@ SpielState = Any
 
 PROBED_GAMES = 200
 PROBED_MOVES = 4000
-# A tensor's values that are not small whole numbers are spread over this many steps.
-LEVELS = 15
+COMPARED_MOVES = 300
 HASHED_VALUES = 512
-# A tensor that is longer than this for its width is a list of features, and no board.
-MOST_OBLONG = 2.5
 
 
 def from_openspiel(game: SpielGame | str, *, name: str | None = None) -> Game:
@@ -69,18 +67,10 @@ def _default_name(source: SpielGame) -> str:
 class Probe:
     """What seeded random games show, of all that OpenSpiel does not declare."""
 
-    # For each value of the tensor.
-    least: NDArray[np.float32]
-    most: NDArray[np.float32]
-    fractional: NDArray[np.bool_]
+    moves: list[Move] = field(default_factory=list)
     returns: set[float] = field(default_factory=set)
     # Whether one text stands for decisions that a player reached by different choices.
     forgets: bool = False
-
-    def see(self, tensor: NDArray[np.float32]) -> None:
-        self.least = np.minimum(self.least, tensor)
-        self.most = np.maximum(self.most, tensor)
-        self.fractional |= tensor % 1 != 0
 
 
 class OpenSpielGame(Game):
@@ -102,15 +92,18 @@ class OpenSpielGame(Game):
             2 * game.max_game_length() * (self.num_players if simultaneous else 1), 1 << 30
         )
         self.num_chance_actions = game.max_chance_outcomes()
+        self.num_actions = game.num_distinct_actions()
         self._choose_views(kind)
+        self._choose_shape()
         probe = self._probe()
         self.constructs_keys = self.hidden_information and (
             probe.forgets or not kind.provides_information_state_string
         )
-        self._choose_encoding(probe)
+        self.quantiser.settle()
+        cells = self.shape[0] * self.shape[1]
+        self.action_places = guess_action_places(cells, self.num_actions, probe.moves)
         self._choose_payoffs(probe, zero_sum=kind.utility == types.Utility.ZERO_SUM)
         vars(self)["name"] = name or _default_name(source)
-        self.num_actions = game.num_distinct_actions()
 
     def new_initial_state(self) -> State:
         return cast(State, self.openspiel.new_initial_state())
@@ -123,19 +116,19 @@ class OpenSpielGame(Game):
         """OpenSpiel's own tensor for the mover, flat."""
         if not self.tensor_shape:
             return super().features(state)
-        return np.array(self._tensor(state), np.float32)
+        return np.array(self._tensor(state, state.current_player()), np.float32)
 
     def _choose_views(self, kind: Any) -> None:  # noqa: ANN401
         game = self.openspiel
-        self._tensor: Callable[[SpielState], list[float]]
+        self._tensor: Callable[[SpielState, int], list[float]]
         self.tensor_shape: list[int] = []
         if kind.provides_information_state_tensor and (
             self.hidden_information or not kind.provides_observation_tensor
         ):
-            self._tensor = lambda state: state.information_state_tensor(state.current_player())
+            self._tensor = lambda state, player: state.information_state_tensor(player)
             self.tensor_shape = game.information_state_tensor_shape()
         elif kind.provides_observation_tensor:
-            self._tensor = lambda state: state.observation_tensor(state.current_player())
+            self._tensor = lambda state, player: state.observation_tensor(player)
             self.tensor_shape = game.observation_tensor_shape()
 
         self._text: Callable[[SpielState, int], str] = lambda state, player: str(state)
@@ -164,8 +157,8 @@ class OpenSpielGame(Game):
             state.apply_action(action)
 
     def _probe(self) -> Probe:
-        zeros = np.zeros(self.num_features, np.float32)
-        probe = Probe(least=zeros, most=zeros, fractional=zeros != 0)
+        """It also shows the quantiser each position."""
+        probe = Probe()
         rng = random.Random(0)
         earlier_choices: dict[tuple[int, str], object] = {}
         moves = 0
@@ -176,10 +169,17 @@ class OpenSpielGame(Game):
                     probe.returns.update(state.returns())
                     break
                 moves += 1
+                player = state.current_player()
                 if self.tensor_shape:
-                    probe.see(self.features(state))
+                    board = self._board(state, player)
+                    self.quantiser.see(board)
+                    if self.shape[:2] != (1, 1) and len(probe.moves) < COMPARED_MOVES:
+                        child = state.child(action)
+                        if child.current_player() >= 0:
+                            probe.moves.append(
+                                Move.between(action, board, self._board(child, player))
+                            )
                 if self.hidden_information:
-                    player = state.current_player()
                     text, last = self._text(state, player), last_choices.get(player)
                     probe.forgets |= earlier_choices.setdefault((player, text), last) != last
                     last_choices[player] = (text, action)
@@ -187,39 +187,20 @@ class OpenSpielGame(Game):
                 break
         return probe
 
-    def _choose_encoding(self, probe: Probe) -> None:
-        """A board's planes come last, and after them is one that marks each player as the mover."""
-        if not self.tensor_shape:
-            self.shape = (1, 1, HASHED_VALUES)
-            return
-        self.places = places = np.ascontiguousarray(self._find_board())
-        rows, columns, planes = places.shape
-        self.shape = (rows, columns, planes + self.num_players)
-
-        self.least = probe.least[places].min(axis=(0, 1))
-        spread = probe.most[places].max(axis=(0, 1)) - self.least
-        is_count = ~probe.fractional[places].any(axis=(0, 1)) & (spread <= LEVELS)
-        self.gain = np.where(is_count, 1, LEVELS / np.maximum(spread, 1e-9)).astype(np.float32)
-        self.needs_scaling = bool(self.least.any() or not is_count.all())
-
-    def _find_board(self) -> NDArray[np.intp]:
-        """For each row, column and plane, its place in the flat tensor."""
+    def _choose_shape(self) -> None:
+        """After the tensor's planes is one that marks each player as the mover."""
         import pyspiel
 
-        places = np.arange(self.num_features).reshape(self.tensor_shape)
-        cells = places.shape[-1]
-        side = math.isqrt(cells)
-        if places.ndim == 2 and side * side == cells == self.openspiel.num_distinct_actions():
-            places = places.reshape(-1, side, side)
-        if (
-            places.ndim == 3
-            and self.openspiel.observation_tensor_layout() == pyspiel.TensorLayout.HWC
-        ):
-            return places
-        sides = places.shape[-2:]
-        if len(sides) < 2 or max(sides) > MOST_OBLONG * min(sides):
-            return places.reshape(1, 1, -1)
-        return places.reshape(-1, *sides).transpose(1, 2, 0)
+        self.shape = (1, 1, HASHED_VALUES)
+        if self.tensor_shape:
+            planes_last = self.openspiel.observation_tensor_layout() == pyspiel.TensorLayout.HWC
+            self.indices = find_board(self.tensor_shape, self.num_actions, planes_last)
+            rows, columns, planes = self.indices.shape
+            self.shape = (rows, columns, planes + self.num_players)
+        self.quantiser = Quantiser(self.shape[2] - self.num_players)
+
+    def _board(self, state: SpielState, player: int) -> NDArray[np.float32]:
+        return np.array(self._tensor(state, player), np.float32)[self.indices]
 
     def _choose_payoffs(self, probe: Probe, zero_sum: bool) -> None:
         least, most = self.openspiel.min_utility(), self.openspiel.max_utility()
@@ -235,11 +216,8 @@ class OpenSpielGame(Game):
         mover = state.current_player()
         if not self.tensor_shape:
             return hash_characters(f"{mover}{self._observation(state, mover)}", HASHED_VALUES)
-        values = self.features(state)[self.places]
-        if self.needs_scaling:
-            values = np.rint((values - self.least) * self.gain).clip(0, 255)
         encoding = np.zeros(self.shape, np.uint8)
-        encoding[..., : -self.num_players] = values
+        encoding[..., : -self.num_players] = self.quantiser(self._board(state, mover))
         encoding[..., mover - self.num_players] = 1
         return bytes(encoding.tobytes())
 

@@ -56,6 +56,7 @@ class TurnRules:
             "hidden_information": bool(game.hidden_information),
             "payoffs": None if game.payoffs is None else [float(limit) for limit in game.payoffs],
             "zero_sum": bool(game.zero_sum),
+            "action_places": [[int(cell), int(kind)] for cell, kind in game.action_places or []],
         }
 
     def answer(self, question: int, argument: int, history: bytes) -> bytes:
@@ -73,10 +74,13 @@ class TurnRules:
         state = self.after(
             state or self.game.new_initial_state(), array("i", history[known + ACTION_BYTES :])
         )
+        self.keep(history, state)
+        return state
+
+    def keep(self, history: bytes, state: State) -> None:
         if len(self.recent) == CACHED_STATES:
             self.recent, self.older = {}, self.recent
         self.recent[history] = state
-        return state
 
     def fresh_state(self, history: Iterable[int]) -> State:
         return self.after(self.game.new_initial_state(), history)
@@ -178,19 +182,22 @@ class TurnRules:
     def play_out(self, start: State, seed: int, history: bytes) -> bytes:
         first_outcome = self.game.num_actions
         moves_left = self.game.max_moves - sum(a < first_outcome for a in array("i", history))
-        rng = random.Random(seed)
+        draw = random.Random(seed)
         state = start.clone()
         played = array("i")
         while not state.is_terminal():
             if state.current_player() == CHANCE:
                 outcomes = self.outcomes(state)
-                action = rng.choices(list(outcomes), list(outcomes.values()))[0]
+                action = draw.choices(list(outcomes), list(outcomes.values()))[0]
                 played.append(first_outcome + action)
             elif moves_left > 0:
-                action = rng.choice(self.legal(state))
+                legal = sorted(state.legal_actions()) or self.legal(state)
+                action = legal[int(draw.random() * len(legal))]
                 played.append(action)
                 moves_left -= 1
             else:
                 break
             state.apply_action(action)
+        # The next question will be about its end.
+        self.keep(history + played.tobytes(), state)
         return played.tobytes()

@@ -150,7 +150,9 @@ def train_and_time(game: agon.Game | agon.World, seed: int, settings: dict[str, 
 def measure_clobber(seed: int) -> None:
     game = pyspiel.load_game("clobber")
     threading.Thread(target=kill_a_worker, args=[20], daemon=True).start()
-    player = train_and_time(agon.from_openspiel(game), seed, {"alphazero.generations": 60}).player()
+    player = train_and_time(
+        agon.from_openspiel(game), seed, {"alphazero.generations": 150}
+    ).player()
     for simulations in (1000, 100, 0):
         wins = 0
         for number in range(100):

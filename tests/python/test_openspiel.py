@@ -57,6 +57,21 @@ def test_games_of_every_kind_keep_agon_s_promises(name):
     assert game.name == f"openspiel_{name}"
 
 
+@pytest.mark.parametrize(
+    ("name", "places"),
+    [
+        ("clobber", {0: (0, 0), 7: (1, 3)}),
+        ("breakthrough", {13: (1, 1)}),
+        ("go(board_size=5)", {24: (24, 0), 25: (-1, 0)}),
+        ("connect_four", None),
+        ("chess", None),
+    ],
+)
+def test_actions_that_are_numbered_by_cell_get_their_places(name, places):
+    found = agon.from_openspiel(name).action_places
+    assert (found and {action: found[action] for action in places}) == places
+
+
 def test_parameters_are_part_of_the_name():
     plain, spelled_out, other = (
         agon.from_openspiel(f"clobber({rows})").name for rows in ("", "rows=5", "rows=4")

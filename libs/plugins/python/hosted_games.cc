@@ -25,6 +25,9 @@ absl::StatusOr<GameMaker> MakerOfGame(const Json& described, const Hosted& rules
   if (const Json& payoffs = described.at("payoffs"); !payoffs.is_null()) {
     info.payoffs = Payoffs{payoffs.at(0), payoffs.at(1), described.at("zero_sum")};
   }
+  for (const Json& place : described.at("action_places")) {
+    info.action_places.push_back({.cell = place.at(0), .kind = place.at(1)});
+  }
   AGON_RETURN_IF_ERROR(CheckSizes(info));
   const auto names = std::make_shared<const std::vector<std::string>>(
       described.at("action_names").get<std::vector<std::string>>());
