@@ -58,6 +58,7 @@ absl::Status Submit(const RunPlace& place, v1::SubmitRunRequest request, const s
   AGON_ASSIGN_OR_RETURN(const std::string files, method->PackFiles(request.config()));
   const auto connection = ConnectUnlocked(place);
   request.set_run_id(place.run_id);
+  AGON_ASSIGN_OR_RETURN(*request.mutable_rules(), method->Rules(request.config()));
   if (!model.empty()) {
     AGON_ASSIGN_OR_RETURN(*request.mutable_initial_model(), connection->store().Upload("", model));
   }

@@ -57,7 +57,9 @@ absl::Status CheckVariations(const Sweep& sweep) {
                                                  " is the most; --max-runs raises that"));
 }
 
-std::vector<Combination> CombinationsOf(const std::vector<Variation>& variations) {
+std::vector<Combination> CombinationsOf(std::vector<Variation> variations) {
+  // So that the order of the flags changes no id.
+  std::ranges::sort(variations, {}, &Variation::key);
   std::vector<Combination> combinations(1);
   for (const auto& [key, values] : variations) {
     std::vector<Combination> longer;

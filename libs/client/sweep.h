@@ -29,7 +29,7 @@ struct Sweep {
 };
 
 // Checks every combination, and then submits those that do not exist yet. It refuses a run that
-// exists with another config. The last key varies fastest.
+// exists with another config. The last key in the alphabet varies fastest.
 absl::StatusOr<std::vector<RunPlace>> SubmitSweep(const ClientOptions& options,
                                                   const ConfigBuilder& file, const Sweep& sweep,
                                                   RunWatcher& watcher);

@@ -1,6 +1,7 @@
 #include "games/registry.h"
 
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "base/mutex.h"
@@ -116,9 +117,8 @@ absl::Status RegisterGame(const std::string& name, GameMaker make, bool yields) 
 std::vector<std::string> GameNames() {
   Entries& entries = Entries::All();
   const MutexLock lock(entries.mutex);
-  std::vector<std::string> names;
-  for (const auto& [name, entry] : entries.by_name) names.push_back(name);
-  return names;
+  const auto names = std::views::keys(entries.by_name);
+  return {names.begin(), names.end()};
 }
 
 absl::StatusOr<AnyGame> LoadAnyGame(std::string_view spec) {

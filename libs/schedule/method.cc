@@ -38,7 +38,8 @@ absl::StatusOr<const Method*> Methods::For(const v1::RunRecord& run) const {
   AGON_ASSIGN_OR_RETURN(const std::string rules, method->Rules(run.config()));
   if (rules == run.rules()) return method;
   return absl::FailedPreconditionError(absl::StrCat("the run was made with the rules ", run.rules(),
-                                                    ", but this build has ", rules));
+                                                    ", but this build has ", rules,
+                                                    ", which is another version of them"));
 }
 
 const Method* Methods::Named(const std::string& name) const {

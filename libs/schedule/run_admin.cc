@@ -109,6 +109,11 @@ absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
       methods_.Resolve(ConfigBuilder(request.config()), /*stored=*/nullptr, GameTrial::kSkip));
   AGON_ASSIGN_OR_RETURN(const Method* method, methods_.For(run.config()));
   AGON_ASSIGN_OR_RETURN(*run.mutable_rules(), method->Rules(run.config()));
+  if (!request.rules().empty() && request.rules() != run.rules()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("the cluster has the rules ", run.rules(), ", but the run is for version ",
+                     request.rules(), "; start its daemons with the same game"));
+  }
   if (!request.initial_model().empty()) {
     AGON_ASSIGN_OR_RETURN(const std::string model, store_.Download("", request.initial_model()));
     if (!run.measure_only()) AGON_RETURN_IF_ERROR(method->CheckStartsFromModels(run.config()));

@@ -110,7 +110,7 @@ _last_listed: list[tuple[int, Decisions]] = []
 def decisions_of(game: Game | World, binding: Binding, max_states: int) -> Decisions:
     """The last few games stay listed."""
     for limit, decisions in _last_listed:
-        if decisions.game is game and limit <= max_states:
+        if decisions.binding is binding and limit <= max_states:
             return decisions
     decisions = Decisions(game, binding, max_states)
     _last_listed[:] = [(max_states, decisions), *_last_listed[:3]]

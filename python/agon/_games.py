@@ -82,16 +82,30 @@ class State(abc.ABC):
         return len(self._history)
 
     def apply_action(self, action: int) -> None:
-        """Plays an action. Call this and not `apply`, so that the history is kept."""
-        self.apply(action)
-        self._history += (action,)
+        """Plays a legal action. Call this and not `apply`, so that the history is kept."""
+        if self.is_chance_node():
+            legal = [outcome for outcome, _ in self.chance_outcomes()]
+        else:
+            legal = [] if self.is_terminal() else list(self.legal_actions())
+        if action not in legal:
+            raise InputError(f"{action!r} is not legal here; the legal actions are {legal}")
+        self._play(action)
 
     def child(self, action: int) -> "State":
         """The position after an action."""
-        child = self.clone()
-        child._history = self._history
+        child = self._copy()
         child.apply_action(action)
         return child
+
+    def _play(self, action: int) -> None:
+        self.apply(action)
+        self._history += (action,)
+
+    def _copy(self) -> "State":
+        """An overridden `clone` may know nothing of the history."""
+        twin = self.clone()
+        twin._history = self._history
+        return twin
 
 
 class Game(Playable, abc.ABC):
@@ -102,8 +116,10 @@ class Game(Playable, abc.ABC):
 
     #: The players' actions are numbered from 0 to below this.
     num_actions: int
-    #: A game that lasts this many of the players' moves ends there, and every return is 0.
+    #: The most moves that the players make in one game, in all. Chance's do not count.
     max_moves: int
+    #: Whether a game that would be longer ends there with returns of 0. Otherwise it is an error.
+    draws_at_max_moves: bool = False
     #: From 1 to 8.
     num_players: int = 2
     #: Such as 6 for a die.
@@ -155,6 +171,15 @@ class Game(Playable, abc.ABC):
         """The row that `nashconv` gives a PyTorch module for this position: its flat encoding."""
         return np.frombuffer(self._encoding(state), np.uint8).astype(np.float32)
 
+    def _apply(self, state: State, action: int) -> None:
+        """The action is known to be legal, as it is for `_child`."""
+        state._play(action)
+
+    def _child(self, state: State, action: int) -> State:
+        child = state._copy()
+        child._play(action)
+        return child
+
     def _encoding(self, state: State) -> bytes:
         given = state.encode()
         if given is None:
@@ -175,7 +200,10 @@ class Game(Playable, abc.ABC):
         return bytes(encoding.tobytes())
 
     def _information_state(self, state: State, player: int) -> str:
-        return state.information_state_string(player)
+        text = state.information_state_string(player)
+        if self.hidden_information and not text and player == state.current_player():
+            raise InputError("with hidden_information, information_state_string must not be empty")
+        return text
 
     def _observation(self, state: State, player: int) -> str:
         """What `agon play` shows a person in that seat."""

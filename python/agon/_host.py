@@ -4,6 +4,7 @@ libs/plugins/python/host.h describes the messages. A daemon asks a process that 
 """
 
 import json
+import operator
 import os
 import signal
 import socket
@@ -12,11 +13,12 @@ import sys
 import threading
 import traceback
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from agon._errors import InputError
 from agon._games import Game
+from agon._sampling import Sample, sample_rules
 from agon._turn_rules import TurnRules
 from agon._world_rules import PettingZooWorld, WorldRules
 from agon._worlds import World
@@ -29,6 +31,7 @@ ANSWERED = b"\0"
 FAILED = b"\1"
 # A run's reason for failing has room for this much.
 MOST_TRACEBACK_BYTES = 3500
+VERSIONS = 999_999_999
 
 
 def _rules_of(game: Game | World) -> TurnRules | WorldRules:
@@ -39,12 +42,25 @@ def _rules_of(game: Game | World) -> TurnRules | WorldRules:
 
 
 class Host:
-    def __init__(self, games: Iterable[Game | World]) -> None:
+    def __init__(self, games: Sequence[Game | World]) -> None:
         self.rules = [_rules_of(game) for game in games]
         self.lock = threading.RLock()
+        self.versions = [
+            game.saved_version or self._version(index, game) for index, game in enumerate(games)
+        ]
+
+    def sample(self, index: int) -> Sample:
+        rules = self.rules[index]
+        return sample_rules(rules if isinstance(rules, TurnRules) else rules.world)
+
+    def _version(self, index: int, game: Game | World) -> int:
+        return (self.sample(index).digest + operator.index(game.rules_version)) % VERSIONS + 1
 
     def describe(self) -> str:
-        games = [rules.describe() for rules in self.rules]
+        games = [
+            rules.describe() | {"rules_version": version}
+            for rules, version in zip(self.rules, self.versions, strict=True)
+        ]
         return json.dumps({"protocol": PROTOCOL, "games": games})
 
     def answer(self, request: bytes) -> bytes:

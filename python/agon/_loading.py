@@ -121,13 +121,18 @@ def load_world(name: PathLike, set: Settings | None = None, **place: "Unpack[Pla
     )
 
 
+def not_a_game(given: object) -> TypeError:
+    if isinstance(given, type):
+        return TypeError(f"{given.__name__} is a class; give an instance, as in {given.__name__}()")
+    kind = f"{type(given).__module__}.{type(given).__name__}"
+    return TypeError(f"Agon cannot take a {kind}; see agon.from_openspiel and agon.from_pettingzoo")
+
+
 def find_playable(game: PathLike | Game | World, place: Place) -> Game | World:
     if isinstance(game, Game | World):
         return game
     if not isinstance(game, str | os.PathLike):
-        raise TypeError(
-            f"a {type(game).__name__} is no game of Agon's; see from_openspiel and from_pettingzoo"
-        )
+        raise not_a_game(game)
     prepare_games()
     native = core.find_game(client_for(place), str(game))
     if native is None:

@@ -20,17 +20,20 @@ from agon._playable import make_name
 SpielGame = Any
 SpielState = Any
 
-PROBED_GAMES = 200
+PROBED_GAMES = 400
 PROBED_MOVES = 4000
 COMPARED_MOVES = 300
 HASHED_VALUES = 512
 
 
-def from_openspiel(game: SpielGame | str, *, name: str | None = None) -> Game:
+def from_openspiel(
+    game: SpielGame | str, *, name: str | None = None, remember: bool = False
+) -> Game:
     """A game from a `pyspiel.Game`, or from a string for `pyspiel.load_game`.
 
     Its states are `pyspiel.State`s. A simultaneous game is played in turns that hide each other, as
-    `pyspiel.convert_to_turn_based` makes them.
+    `pyspiel.convert_to_turn_based` makes them. With `remember`, each player recalls all that it has
+    seen and done, even if the game's information states do not; random games usually find that out.
     """
     import pyspiel
 
@@ -49,7 +52,7 @@ def from_openspiel(game: SpielGame | str, *, name: str | None = None) -> Game:
             "not be searched or recorded"
         )
     try:
-        return OpenSpielGame(source, name)
+        return OpenSpielGame(source, name, remember)
     except pyspiel.SpielError as error:
         raise InputError(f"{source} lacks something that Agon needs: {error}") from error
 
@@ -74,7 +77,9 @@ class Probe:
 
 
 class OpenSpielGame(Game):
-    def __init__(self, source: SpielGame, name: str | None) -> None:
+    draws_at_max_moves = True
+
+    def __init__(self, source: SpielGame, name: str | None, remember: bool) -> None:
         import pyspiel
 
         types = pyspiel.GameType
@@ -97,7 +102,7 @@ class OpenSpielGame(Game):
         self._choose_shape()
         probe = self._probe()
         self.constructs_keys = self.hidden_information and (
-            probe.forgets or not kind.provides_information_state_string
+            remember or probe.forgets or not kind.provides_information_state_string
         )
         self.quantiser.settle()
         cells = self.shape[0] * self.shape[1]
@@ -141,8 +146,10 @@ class OpenSpielGame(Game):
         elif self.hidden_information:
             raise InputError(f"{self.source} hides something, but does not say what a player sees")
 
-    def _random_game(self, rng: random.Random) -> Iterator[tuple[SpielState, int | None]]:
-        """Each decision with its action, and then the end with None."""
+    def _random_game(
+        self, rng: random.Random, choices: int | None
+    ) -> Iterator[tuple[SpielState, int | None]]:
+        """Each decision with one of its first `choices` actions, and then the end with None."""
         state = self.openspiel.new_initial_state()
         for _ in range(PROBED_MOVES):
             if state.is_terminal():
@@ -152,7 +159,7 @@ class OpenSpielGame(Game):
                 outcomes, probabilities = zip(*state.chance_outcomes(), strict=True)
                 action = rng.choices(outcomes, probabilities)[0]
             else:
-                action = rng.choice(state.legal_actions())
+                action = rng.choice(state.legal_actions()[:choices])
                 yield state, action
             state.apply_action(action)
 
@@ -162,9 +169,10 @@ class OpenSpielGame(Game):
         rng = random.Random(0)
         earlier_choices: dict[tuple[int, str], object] = {}
         moves = 0
-        for _ in range(PROBED_GAMES):
+        for number in range(PROBED_GAMES):
             last_choices: dict[int, tuple[str, int]] = {}
-            for state, action in self._random_game(rng):
+            # Games with few choices are longer, and meet each other more often.
+            for state, action in self._random_game(rng, 2 if number % 2 else None):
                 if action is None:
                     probe.returns.update(state.returns())
                     break
@@ -212,6 +220,12 @@ class OpenSpielGame(Game):
                 return
         self.payoffs = (least, most if most > least else least + 1)
 
+    def _apply(self, state: State, action: int) -> None:
+        state.apply_action(action)
+
+    def _child(self, state: State, action: int) -> State:
+        return state.child(action)
+
     def _encoding(self, state: State) -> bytes:
         mover = state.current_player()
         if not self.tensor_shape:
@@ -257,8 +271,8 @@ class OpenSpielGame(Game):
         )
         return (
             f"{registration}import agon\n\n"
-            f"game = agon.from_openspiel({str(self.source)!r}, name={self.name!r})\n"
-            f"game.rules_version = {self.rules_version}\n"
+            f"game = agon.from_openspiel({str(self.source)!r}, name={self.name!r}, "
+            f"remember={self.constructs_keys})\n"
         )
 
 

@@ -9,7 +9,7 @@ from agon._configs import Settings
 from agon._errors import InputError
 from agon._loading import load_world
 from agon._native import PathLike, Place
-from agon._playable import made_here, make_name
+from agon._playable import make_name, newly_made
 from agon._world_rules import Environment, Episode, PettingZooWorld
 from agon._worlds import World
 
@@ -56,7 +56,7 @@ def from_pettingzoo(
         raise InputError("the function must make a new environment each time that it is called")
     world.draws_from_global_generators = not _repeats_itself(world, env, other)
     if world.draws_from_global_generators and not _repeats_itself(world, env, other):
-        del made_here[id(world)]
+        newly_made.remove(world)
         raise InputError(
             f"{name} plays differently from the same seed and actions, so its episodes could not "
             "be recorded or resumed; it must draw its luck from the seed that reset is given"

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import json
 import re
-import weakref
+from collections import deque
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,8 +16,9 @@ HASH_DIGITS = 6
 
 Subclass = TypeVar("Subclass", bound="Playable")
 
-# By id, oldest first. A run or a model names its game, and the name is looked for among these.
-made_here: "weakref.WeakValueDictionary[int, Playable]" = weakref.WeakValueDictionary()
+# Oldest first, until the registry takes them. A run or a model names its game, and the name is
+# looked for among these too.
+newly_made: "deque[Playable]" = deque(maxlen=64)
 
 
 def make_name(stem: str, parameters: object = None) -> str:
@@ -40,17 +41,25 @@ def _stable_text(value: object) -> object:
 
 
 class Playable:
-    #: Raise it when the rules, the actions or the encoding change, so that old models are refused.
+    #: Runs and models refuse rules that play random games differently. Raise this after a change
+    #: that those might not show.
     rules_version: int = 1
+    #: Only in a saved game: the version that its rules had when it was saved.
+    saved_version: int | None = None
 
     _arguments: str
+    _changes = 0
 
     def __new__(cls: type[Subclass], *args: Any, **kwargs: Any) -> Subclass:  # noqa: ANN401
         made = super().__new__(cls)
         arguments = [args, sorted(kwargs.items())] if args or kwargs else ""
         vars(made)["_arguments"] = arguments and make_name("", arguments)
-        made_here[id(made)] = made
+        newly_made.append(made)
         return made
+
+    def __setattr__(self, name: str, value: object) -> None:
+        vars(self)["_changes"] = self._changes + 1
+        super().__setattr__(name, value)
 
     def __deepcopy__(self: Subclass, memo: object) -> Subclass:
         return self
@@ -66,7 +75,10 @@ class Playable:
 
     def save(self, folder: PathLike) -> Path:
         """Writes the plug-in NAME.agon.py, which a program loads with `--plugin-dir FOLDER`."""
-        return _plugin_files.write(Path(folder), self.name, self._source())
+        from agon._registry import version_of
+
+        source = self._source() + f'vars(game)["saved_version"] = {version_of(self)}\n'
+        return _plugin_files.write(Path(folder), self.name, source)
 
     def _source(self) -> str:
         """Python that makes this game, as the variable `game`."""

@@ -1,7 +1,7 @@
 """Trained models, as players."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -87,16 +87,22 @@ class Player:
         return Thought(name=self.game.action_name(fields["move"]), **fields)
 
     def act(
-        self, observations: Mapping[str, Any], infos: Mapping[str, Mapping[str, Any]] | None = None
+        self,
+        observations: Mapping[str, Any],
+        infos: Mapping[str, Mapping[str, Any]] | None = None,
+        agents: Iterable[str] | None = None,
     ) -> dict[str, int]:
-        """In a world: draws an action for each agent, from what a PettingZoo environment gave."""
+        """In a world: draws an action for each agent, from what a PettingZoo environment gave.
+
+        An agent that has just left still has an observation, so pass `env.agents` as `agents`.
+        """
         world = self.world
         actions = {}
-        for name, observation in observations.items():
+        for name in observations if agents is None else agents:
             if name not in world.agents:
                 raise InputError(f"{world.name} has the agents {world.agents}, and not {name!r}")
             agent = world.agents.index(name)
-            seen = world._read(agent, observation, (infos or {}).get(name) or {})
+            seen = world._read(agent, observations[name], (infos or {}).get(name) or {})
             if not seen.legal or seen.legal[-1] >= len(world.action_names[agent]):
                 raise InputError(f"{name} needs an action_mask that allows one of its actions")
             actions[name] = world._write(
@@ -131,15 +137,22 @@ class Player:
         native = rules.new_state()
         for action in state.history():
             native.apply_action(action + game.num_actions if native.is_chance_node() else action)
-        mover = native.current_player()
-        if mover != state.current_player() or (
-            mover >= 0 and native.encoding() != game._encoding(state)
-        ):
+        own = _registry.bind(game).turn_rules().fresh_state(native.history())
+        if _look(game, state, own) != _look(game, own, own):
             raise InputError(
                 f"the state's history does not lead to it in {game.name}; "
                 "play its moves from new_initial_state, with apply_action"
             )
         return native
+
+
+def _look(game: Game, state: State, like: State) -> object:
+    """What must be equal in two states of one position. Another game's may not fit the encoder."""
+    mover = state.current_player()
+    if mover < 0 or type(state) is not type(like):
+        return mover, type(state)
+    legal = sorted(state.legal_actions())
+    return mover, legal, legal == sorted(like.legal_actions()) and game._encoding(state)
 
 
 def load_player(

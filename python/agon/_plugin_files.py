@@ -1,9 +1,13 @@
 """Writing a game of this process as a plug-in, so that other processes have it too."""
 
 import base64
+import io
+import marshal
 import pickle
 import site
 import sys
+import types
+from collections import ChainMap
 from pathlib import Path
 
 import cloudpickle
@@ -18,8 +22,20 @@ import sys
 if sys.version_info[:2] != {version}:
     raise RuntimeError("this game was saved by Python {version[0]}.{version[1]}; save it again")
 sys.path += {folders!r}
-{variable} = pickle.loads(base64.b64decode("{text}"))
+pickled = base64.b64decode(
+    "{text}"
+)
+{variable} = pickle.loads(pickled)
 """
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Code keeps its file's name, which tracebacks need."""
+
+    dispatch_table = ChainMap(
+        {types.CodeType: lambda code: (marshal.loads, (marshal.dumps(code),))},
+        cloudpickle.Pickler.dispatch_table,
+    )
 
 
 def _is_installed(path: str) -> bool:
@@ -39,10 +55,11 @@ def pickled(variable: str, value: object, module_name: str) -> str:
     module = sys.modules.get(module_name)
     file = getattr(module, "__file__", None)
     by_value = file is not None and not _is_installed(file) and not module_name.startswith("agon.")
+    written = io.BytesIO()
     if by_value:
         cloudpickle.register_pickle_by_value(module)
     try:
-        text = base64.b64encode(cloudpickle.dumps(value)).decode()
+        _Pickler(written).dump(value)
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(
             f"the game cannot be pickled, so daemons cannot have it: {error}"
@@ -50,6 +67,7 @@ def pickled(variable: str, value: object, module_name: str) -> str:
     finally:
         if by_value:
             cloudpickle.unregister_pickle_by_value(module)
+    text = base64.b64encode(written.getvalue()).decode()
     version = sys.version_info[:2]
     return PICKLED.format(version=version, folders=_own_folders(), variable=variable, text=text)
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from agon._decisions import Batch, Decisions
 from agon._errors import InputError
 from agon._native import core
+from agon._openspiel import OpenSpielGame
 from agon._worlds import World
 
 # A function, a table, a PyTorch module and so on: see `nashconv`.
@@ -86,10 +87,16 @@ def _ask(policy: Policy, batch: Batch) -> list[Any]:
             ) from None
     # OpenSpiel's policies have this method.
     function = getattr(policy, "action_probabilities", policy)
+    if _is_openspiel_s(policy) and not isinstance(batch.game, OpenSpielGame):
+        raise InputError("OpenSpiel's policies need its states; give the game from from_openspiel")
     if not callable(function):
         raise InputError(f"a {type(policy).__name__} cannot be player {batch.player}'s policy")
     # A policy may fill one dict again and again, so each answer is copied.
     return [_copy(function(state)) for state in batch.states()]
+
+
+def _is_openspiel_s(policy: Policy) -> bool:
+    return type(policy).__module__.startswith(("open_spiel.", "pyspiel"))
 
 
 def _copy(answer: Any) -> Any:  # noqa: ANN401

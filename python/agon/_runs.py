@@ -53,6 +53,8 @@ class Run:
         self.directory = None if client.coordinator else Path(data_dir, run_id).absolute()
         # What the C++ half finds it by, whatever the working directory.
         self._name = str(self.directory or run_id)
+        # If this process has started it on a game that is written in Python.
+        self._game: Game | World | None = None
 
     @classmethod
     def open(cls, run: PathLike, **place: "Unpack[Place]") -> "Run":
@@ -64,7 +66,7 @@ class Run:
 
     def status(self) -> Row:
         """As `agon status --json`: its `state`, its progress, and its `reason` if it failed."""
-        prepare_games()
+        self._prepare_game()
         return core.status(self._client, self._name)
 
     def config(self) -> Row:
@@ -73,7 +75,7 @@ class Run:
 
     def results(self) -> list[Row]:
         """A row for each seed, as `agon results` gives them."""
-        prepare_games()
+        self._prepare_game()
         return core.results(self._client, self._name)
 
     def metrics(self) -> list[Row]:
@@ -92,7 +94,7 @@ class Run:
         """A row for each recorded game, as `agon games --json` gives them."""
         if limit is not None and limit < 0:
             raise InputError(f"limit must be at least 0, not {limit}")
-        prepare_games()
+        self._prepare_game()
         most = sys.maxsize if limit is None else limit
         return core.games(self._client, self._name, seed, generation, boards, most)
 
@@ -105,7 +107,7 @@ class Run:
         have been made in this process, or loaded with `load_plugins`.
         """
         check_workers(workers)
-        prepare_games()
+        self._prepare_game()
         overrides = overrides_of(set)
         display = new_display(progress)
         try:
@@ -128,9 +130,14 @@ class Run:
         """Its "best", "latest" or "previous" model, or a generation's. Of several, name a seed."""
         from agon._players import Player
 
-        prepare_games()
+        self._prepare_game()
         trial = "" if seed is None else f":seed-{seed}"
         return Player(self._client, f"{self._name}{trial}:{model}")
+
+    def _prepare_game(self) -> None:
+        prepare_games()
+        if self._game is not None:
+            _registry.bind(self._game)
 
     def _python_game(self) -> Game | World | None:
         sections = (section for section in self.config().values() if isinstance(section, dict))

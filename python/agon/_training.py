@@ -8,7 +8,8 @@ from typing import Any, cast
 from agon._configs import Settings, overrides_of, to_yaml
 from agon._errors import AgonError, InputError
 from agon._games import Game
-from agon._loading import LoadedWorld, prepare_games
+from agon._loading import LoadedWorld, not_a_game, prepare_games
+from agon._nashconv import MAX_STATES
 from agon._native import PathLike, Place, client_for, core, require_libtorch
 from agon._progress import new_display
 from agon._registry import bind
@@ -29,31 +30,39 @@ class _Submission:
         if isinstance(config, LoadedWorld):
             self.overrides = config.overrides + self.overrides
             config = config.name
-        self.name, self.config = _read(config)
+        self.name, self.config = _read(config, self.overrides)
         if not self.client.coordinator:
             require_libtorch()
 
     def run(self, run_id: str) -> Run:
         run = Run(self.client, run_id)
-        game = run._python_game()
+        game = run._game = run._python_game()
         if run.directory is not None and game is not None:
             game.save(run.directory / "plugin")
         return run
 
 
-def _read(config: Config) -> tuple[str, "core.Config"]:
+def _config_of_game(game: Game | World, overrides: list[str]) -> "core.Config":
+    host = bind(game).host
+    if host is not None:
+        game._source()  # A game that daemons cannot have fails here, and leaves no run.
+        chosen = any(
+            text.startswith(("equilibrium.algorithm", "equilibrium.cfr")) for text in overrides
+        )
+        hidden = isinstance(game, Game) and game.hidden_information
+        if hidden and not chosen and host.sample(0).positions > MAX_STATES:
+            return core.Config.of_json(to_yaml({"equilibrium": {"game": game, "algorithm": "ppo"}}))
+    return core.Config.of_game(game.name)
+
+
+def _read(config: Config, overrides: list[str]) -> tuple[str, "core.Config"]:
     """Gives what a run of it is called by default, too."""
     if isinstance(config, Game | World):
-        if bind(config).host is not None:
-            config._source()  # A game that daemons cannot have fails here, and leaves no run.
-        return config.name, core.Config.of_game(config.name)
+        return config.name, _config_of_game(config, overrides)
     if isinstance(config, Mapping):
         return "run", core.Config.of_json(to_yaml(config))
     if not isinstance(config, str | os.PathLike):
-        raise TypeError(
-            f"a {type(config).__name__} is no config and no game of Agon's; "
-            "see from_openspiel and from_pettingzoo"
-        )
+        raise not_a_game(config)
     name = str(config)
     try:
         return name, core.Config.of_file(name)
@@ -118,13 +127,13 @@ def sweep(
     It checks all before it starts any, and the same call resumes it. A run that fails does not hold
     up the others, and is raised at the end. The other arguments are those of `train`.
     """
+    check_workers(workers)
+    submission = _Submission(config, set, keywords)
     variations = []
     for key, values in vary.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise InputError(f"vary needs a list of values for {key}")
         variations.append((key, [to_yaml(value) for value in values]))
-    check_workers(workers)
-    submission = _Submission(config, set, keywords)
     ids = core.submit_sweep(
         submission.client,
         submission.config,

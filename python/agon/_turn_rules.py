@@ -35,7 +35,7 @@ class TurnRules:
         self.older: dict[bytes, State] = {}
         # In the order of the C++ half's questions.
         self.answers: list[Callable[[State, int, bytes], bytes]] = [
-            lambda state, _, __: self.position(state),
+            lambda state, _, history: self.position(state, history),
             lambda state, _, __: game._encoding(state),
             lambda state, _, __: bytes([self.can_win(state)]) + game._encoding(state),
             lambda state, _, __: str(state).encode(),
@@ -46,7 +46,7 @@ class TurnRules:
 
     def describe(self) -> dict[str, Any]:
         game = self.game
-        counts = ("rules_version", "num_actions", "num_chance_actions", "num_players", "max_moves")
+        counts = ("num_actions", "num_chance_actions", "num_players", "max_moves")
         return {key: operator.index(getattr(game, key)) for key in counts} | {
             "name": game.name,
             "simultaneous": False,
@@ -91,12 +91,12 @@ class TurnRules:
         for number in actions:
             action = number if number < first_outcome else number - first_outcome
             if state is start:
-                state = start.child(action)
+                state = self.game._child(start, action)
             else:
-                state.apply_action(action)
+                self.game._apply(state, action)
         return state
 
-    def position(self, state: State) -> bytes:
+    def position(self, state: State, history: bytes) -> bytes:
         mover = TERMINAL if state.is_terminal() else state.current_player()
         if mover == TERMINAL:
             return MOVER_AND_COUNT.pack(NOBODY, 0) + array("d", self.returns(state)).tobytes()
@@ -114,8 +114,19 @@ class TurnRules:
                 f"current_player gives {mover!r}, which is not one of the {self.game.num_players} "
                 "players, agon.CHANCE or agon.TERMINAL"
             )
+        most = self.game.max_moves
+        could_be_too_long = len(history) >= most * ACTION_BYTES and not self.game.draws_at_max_moves
+        if could_be_too_long and self.count_moves(history) >= most:
+            raise InputError(
+                f"the game goes on after its max_moves of {most}, with {state.history()}; raise "
+                "that, or set draws_at_max_moves"
+            )
         legal = self.legal(state)
         return MOVER_AND_COUNT.pack(mover, len(legal)) + array("i", legal).tobytes()
+
+    def count_moves(self, history: bytes) -> int:
+        """Those of the players."""
+        return sum(action < self.game.num_actions for action in array("i", history))
 
     def legal(self, state: State) -> list[int]:
         legal = sorted(set(state.legal_actions()))
@@ -143,7 +154,8 @@ class TurnRules:
         return outcomes
 
     def returns(self, state: State) -> list[float]:
-        returns = [float(value) for value in state.returns()]
+        given = state.returns()
+        returns = [float(value) for value in (given if isinstance(given, Iterable) else [given])]
         players = self.game.num_players
         if len(returns) != players or not math.isfinite(sum(returns)):
             raise InputError(f"returns gives {returns}, but needs a number for each of {players}")
@@ -172,7 +184,7 @@ class TurnRules:
     def can_win(self, state: State) -> bool:
         mover = state.current_player()
         for action in state.legal_actions():
-            child = state.child(action)
+            child = self.game._child(state, action)
             if child.is_terminal():
                 others = self.returns(child)
                 if others.pop(mover) > max(others, default=0):
@@ -181,7 +193,7 @@ class TurnRules:
 
     def play_out(self, start: State, seed: int, history: bytes) -> bytes:
         first_outcome = self.game.num_actions
-        moves_left = self.game.max_moves - sum(a < first_outcome for a in array("i", history))
+        moves_left = self.game.max_moves - self.count_moves(history)
         draw = random.Random(seed)
         state = start.clone()
         played = array("i")
@@ -197,7 +209,7 @@ class TurnRules:
                 moves_left -= 1
             else:
                 break
-            state.apply_action(action)
+            self.game._apply(state, action)
         # The next question will be about its end.
         self.keep(history + played.tobytes(), state)
         return played.tobytes()

@@ -94,7 +94,6 @@ class PettingZooWorld(World):
         return _plugin_files.pickled("make_env", self.make_env, module) + (
             f"\nimport agon\n\ngame = agon.from_pettingzoo(make_env, name={self.name!r}, "
             f"horizon={self.horizon}, returns={self.returns})\n"
-            f"game.rules_version = {self.rules_version}\n"
         )
 
 
@@ -166,6 +165,7 @@ class Episode:
         paid = np.array([rewards.get(name, 0) for name in world.agents], np.float32)
         if not (np.isfinite(paid).all() and np.isfinite(numbers).all()):
             raise InputError(f"at step {self.steps}, a reward or an observation is not finite")
+        self.rewards, self.observations = paid, numbers
         self.report = b"".join([bytes([self.over]), paid.tobytes(), numbers.tobytes(), *masks])
 
 
@@ -191,7 +191,6 @@ class WorldRules:
         return {
             "name": world.name,
             "simultaneous": True,
-            "rules_version": world.rules_version,
             "action_names": world.action_names,
             "observation_size": world.width,
             "horizon": world.horizon,

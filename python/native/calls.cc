@@ -1,5 +1,6 @@
 #include "python/native/calls.h"
 
+#include "absl/strings/str_replace.h"
 #include "base/text.h"
 
 namespace agon::python {
@@ -19,7 +20,11 @@ void Raise(const absl::Status& status) {
   if (put_aside) std::rethrow_exception(std::exchange(put_aside, nullptr));
   if (status.ok()) return;
   const nb::object type = nb::module_::import_("agon._errors").attr(ExceptionFor(status));
-  PyErr_SetObject(type.ptr(), nb::cast(ToUtf8(status.message())).ptr());
+  const std::string message = absl::StrReplaceAll(ToUtf8(status.message()),
+                                                  {{"A plug-in's game needs --plugin-dir",
+                                                    "A game of your own must first be made in this "
+                                                    "process, or loaded with agon.load_plugins"}});
+  PyErr_SetObject(type.ptr(), nb::cast(message).ptr());
   throw nb::python_error();
 }
 

@@ -30,7 +30,7 @@ class SweepTest : public CliTest {
 
 TEST_F(SweepTest, EachCombinationHasARowWithItsKeysAndItsMeansOverSeeds) {
   const Json rows = Json::parse(Output(Sweep(
-      {"--vary=temporal.gamma=0.9, 0.99", "--vary=temporal.horizon=5,6", "--set=num_runs=2"})));
+      {"--vary=temporal.horizon=5,6", "--vary=temporal.gamma=0.9, 0.99", "--set=num_runs=2"})));
   ASSERT_EQ(rows.size(), 4);
   const Json& row = rows[1];
   EXPECT_EQ(row["run_id"], "s-gamma_0.9-horizon_6");

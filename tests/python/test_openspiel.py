@@ -72,6 +72,22 @@ def test_actions_that_are_numbered_by_cell_get_their_places(name, places):
     assert (found and {action: found[action] for action in places}) == places
 
 
+def test_a_player_that_would_forget_is_given_a_memory():
+    forgetful, whole = (
+        agon.from_openspiel(f"liars_dice{end}(dice_sides=3)") for end in ("_ir", "")
+    )
+    assert agon.nashconv(forgetful, "uniform").gains == approx(
+        agon.nashconv(whole, "uniform").gains
+    )
+
+
+def test_a_hidden_game_that_is_too_large_to_list_gets_ppo():
+    small, large = (agon.from_openspiel(name) for name in ("kuhn_poker", "oshi_zumo"))
+    assert agon.train(small, wait=False).config()["equilibrium"]["algorithm"] == "cfr"
+    run = agon.train(large, set={"equilibrium.ppo.total_timesteps": 4096})
+    assert run.config()["equilibrium"]["algorithm"] == "ppo"
+
+
 def test_parameters_are_part_of_the_name():
     plain, spelled_out, other = (
         agon.from_openspiel(f"clobber({rows})").name for rows in ("", "rows=5", "rows=4")
@@ -99,6 +115,8 @@ def test_a_board_game_trains_and_its_model_plays_openspiel_s_states(cli):
         state.apply_action(thought.move)
     assert thought.proven and thought.value == 1
     cli("verify", run.id, "--plugin-dir", run.directory / "plugin")
+    with pytest.raises(agon.InputError, match="does not lead to it"):
+        player.think(pyspiel.load_game("clobber(rows=2,columns=4)").new_initial_state())
 
 
 def test_a_card_game_trains_towards_its_equilibrium():

@@ -1,4 +1,5 @@
 import os
+import random
 import signal
 import threading
 from pathlib import Path
@@ -40,6 +41,57 @@ def test_a_state_that_its_history_does_not_lead_to_is_refused():
         player.think(NimState(2))
 
 
+class Misere(NimState):
+    def returns(self):
+        return super().returns()[::-1]
+
+
+def named(game):
+    game.name = "same_name"
+    return game
+
+
+def test_a_run_keeps_its_rules_and_refuses_others_of_their_name():
+    run = agon.train(named(Nim(7)), set=TINY)
+    named(Nim(7, Misere))
+    more = {"alphazero.generations": 3}
+    for use in (lambda other: other.resume(more), agon.Run.games, agon.Run.player):
+        with pytest.raises(agon.AgonError, match="version"):
+            use(agon.Run.open(run.id))
+    assert run.status()["state"] == "finished"
+    assert run.resume(more).games(generation=3)
+    named(Nim(7))
+    assert agon.Run.open(run.id).player().think("").move in range(3)
+
+
+def test_the_version_that_stored_runs_hold_stays_as_it_is():
+    assert Path(Nim(7).save(".")).read_text().endswith("= 918154857\n")
+    assert Path(Kuhn().save(".")).read_text().endswith("= 274247683\n")
+
+
+def test_a_changed_game_is_listed_again():
+    game = Nim(8)
+    assert agon.solve(game).values[0] == -1
+    game.stones = 7
+    assert agon.solve(game).values[0] == 1
+
+
+def test_a_game_is_cut_short_only_if_it_says_so():
+    game = Nim(9)
+    game.max_moves = 4
+    for use in (game.check, lambda: agon.nashconv(game, "uniform")):
+        with pytest.raises(agon.InputError, match="max_moves"):
+            use()
+    game.max_moves, game.draws_at_max_moves = 2, True
+    assert agon.solve(game).values == [0, 0]
+
+
+def test_an_illegal_action_is_refused():
+    for game in (Nim(), Kuhn(), agon.load_game("connect_four")):
+        with pytest.raises(agon.InputError):
+            game.new_initial_state().apply_action(7)
+
+
 def broken(**methods):
     return Nim(5, type("BrokenState", (NimState,), methods))
 
@@ -50,7 +102,8 @@ def broken(**methods):
         (broken(legal_actions=lambda _: [3]), "legal_actions gives"),
         (broken(legal_actions=lambda _: []), "legal_actions gives"),
         (broken(current_player=lambda _: 2), "current_player gives"),
-        (broken(returns=lambda _: [1]), "a number for each"),
+        (broken(returns=lambda _: 1), "a number for each"),
+        (broken(returns=lambda _: random.choice([[1, -1], [-1, 1], [0, 0]])), "same actions"),
         (broken(returns=lambda _: [2, -2]), "payoffs"),
         (broken(returns=lambda _: [float("nan"), 0]), "a number for each"),
         (broken(encode=lambda _: [0, 1]), "shape"),
@@ -77,7 +130,9 @@ class DiesInDaemons(FailsInDaemons):
 
 
 def test_an_exception_fails_the_run_with_its_traceback():
-    with pytest.raises(agon.AgonError, match=r"(?s)Traceback.*in fail.*a stone is missing"):
+    with pytest.raises(
+        agon.AgonError, match=r"(?s)Traceback.*toy_games.py.*in fail.*a stone is missing"
+    ):
         agon.train(Nim(5, FailsInDaemons), set=TINY, run_id="fails")
     assert agon.Run.open("fails").status()["state"] == "failed"
 

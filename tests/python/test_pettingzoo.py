@@ -19,7 +19,7 @@ def mean_returns(env, act, episodes):
     for seed in range(episodes):
         observations, infos = env.reset(seed=seed)
         while env.agents:
-            actions = act({agent: observations[agent] for agent in env.agents}, infos)
+            actions = act(observations, infos, env.agents)
             observations, rewards, _, _, infos = env.step(actions)
             for agent, reward in rewards.items():
                 totals[agent] += reward / episodes
@@ -43,7 +43,7 @@ def test_an_environment_plays_the_game_that_nashconv_measures():
     env = agon.pettingzoo_env("stag_hunt", set={"temporal.horizon": 4, "temporal.reward": "payoff"})
     rng = random.Random(0)
 
-    def act(observations, _):
+    def act(observations, *_):
         seen = [
             agon.Observation(i, values, [0, 1]) for i, values in enumerate(observations.values())
         ]

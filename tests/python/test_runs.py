@@ -126,6 +126,10 @@ def test_on_a_cluster_a_failing_game_harms_no_other(start_cluster):
     run = agon.train(good, set=TINY, coordinator=coordinator, wait=False)
     with pytest.raises(agon.AgonError, match="a stone is missing"):
         agon.train(bad, set=TINY, coordinator=coordinator)
+    edited = Nim(10)
+    edited.name = good.name
+    with pytest.raises(agon.AgonError, match="version"):
+        agon.train(edited, set=TINY, coordinator=coordinator)
     assert run.resume().status()["state"] == "finished"
     assert agon.Run.open(run.id, coordinator=coordinator).games(limit=3) == run.games()[:3]
     assert run.player().think("take1").move in range(3)

@@ -23,7 +23,9 @@ void WriteAt(char* bytes, size_t index, T value) {
 class HostedWorld final : public World {
  public:
   HostedWorld(Hosted rules, WorldInfo described, std::pair<double, double> return_range)
-      : World(std::move(described)), rules_(std::move(rules)), return_range_(return_range) {
+      : World(std::move(described)),
+        rules_(std::move(rules)),
+        return_range_(std::move(return_range)) {
     size_t offset = ObservationOffset(info().agents());
     for (const std::vector<std::string>& actions : info().actions) {
       mask_offsets_.push_back(offset);
