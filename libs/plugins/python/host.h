@@ -53,7 +53,7 @@ class Answer {
 
   template <typename T>
   T Take() {
-    T value;
+    T value{};
     TakeBytes(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
