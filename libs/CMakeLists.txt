@@ -128,6 +128,8 @@ set_source_files_properties(games/predator_prey/senses.cc learn/kernel_trainer.c
   learn/tower.cc learn/small_gradients.cc math/dense.cc nn/cpu/calibration.cc
   nn/cpu/fused_backend.cc nn/cpu/plain_layers.cc nn/small/kernels.cc solvers/phantom/abrupt.cc
   PROPERTIES COMPILE_OPTIONS "${AGON_VECTOR_OPTIONS}")
+# Its functions that return vectors are always inlined, so their calling convention does not matter.
+set_property(SOURCE learn/tower.cc APPEND PROPERTY COMPILE_OPTIONS -Wno-psabi)
 # These two run only on a CPU that has been found to have their instructions.
 set_source_files_properties(nn/rows/avx2.cc PROPERTIES COMPILE_OPTIONS "-O2;-mavx2;-mfma")
 set(avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mavx512vnni -mavx512bf16 -mfma)
@@ -141,8 +143,8 @@ agon_library(agon_devices
 
 # All that includes LibTorch's headers.
 agon_library(agon_learn
-  SOURCES learn/adamw.cc learn/device_trial.cc learn/fused_chains.cc learn/muon.cc learn/network_trainer.cc
-    learn/torch_trainer.cc
+  SOURCES learn/adamw.cc learn/device_trial.cc learn/fused_chains.cc learn/fused_dense.cc
+    learn/muon.cc learn/network_trainer.cc learn/torch_trainer.cc
     nn/torch/device.cc nn/torch/device_stream.cc nn/torch/torch_graph.cc nn/torch/torch_network.cc
     nn/torch/torch_tensors.cc
   PUBLIC agon_small_learn

@@ -11,6 +11,7 @@
 #include "c10/core/StreamGuard.h"
 #include "learn/adamw.h"
 #include "learn/fused_chains.h"
+#include "learn/fused_dense.h"
 #include "learn/muon.h"
 #include "nn/parameters.h"
 #include "nn/torch/device.h"
@@ -127,6 +128,9 @@ struct NetworkTrainer::Impl {
     const auto run_layer = [&](LayerId id, const at::Tensor& input, const at::Tensor& addend) {
       const Layer& layer = graph[id];
       if (training && device.is_cpu() && chains.Covers(id)) return chains.Train(id, weights, input);
+      if (training && device.is_cpu() && IsSmallDense(graph, layer)) {
+        return Activate(layer, TrainSmallDense(layer, weights, input), addend);
+      }
       const at::ScalarType type = layer.holds_output ? at::kFloat : inner_type;
       return Activate(layer, ApplyOperation(graph, layer, weights, input, type, training), addend);
     };

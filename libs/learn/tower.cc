@@ -117,22 +117,26 @@ class TowerOf final : public Tower {
     Normalizer(TowerOf& tower, size_t level)
         : level_(tower.levels_[level]),
           addend_(level_.addend == 0 ? nullptr : &tower.levels_[level_.addend].boards),
-          scales_(level_.layout.InEveryCell([&](size_t i) { return level_.Scale(i); })),
-          shifts_(level_.layout.InEveryCell([&](size_t i) {
+          scales_(level_.layout.ByChannel([&](size_t i) { return level_.Scale(i); })),
+          shifts_(level_.layout.ByChannel([&](size_t i) {
             return level_.parameters.biases[i] - level_.Scale(i) * level_.means[i];
-          })),
-          zeros_(level_.layout.size()) {}
+          })) {}
 
     const T* operator()(size_t position) const {
       T* result = level_.boards.Visit(position);
-      ForEachIndex(
-          zeros_.size(),
-          [result, least = level_.least(), scale = scales_.data(), shift = shifts_.data(),
-           convolved = level_.convolved.Visit(position),
-           added = addend_ == nullptr ? zeros_.data() : addend_->Visit(position)](size_t i) {
-            result[i] = Narrow<T>(
-                std::max(Widen(convolved[i]) * scale[i] + shift[i] + Widen(added[i]), least));
-          });
+      level_.layout.ForEachVector([result, layout = level_.layout, least = level_.least(),
+                                   scales = scales_.data(), shifts = shifts_.data(),
+                                   convolved = level_.convolved.Visit(position),
+                                   added = addend_ == nullptr ? nullptr : addend_->Visit(position)](
+                                      auto lanes, size_t channel) {
+        const auto scale = lanes.Load(scales + channel);
+        const auto shift = lanes.Load(shifts + channel);
+        for (size_t i = channel; i < layout.size(); i += layout.padded) {
+          auto value = lanes.Load(convolved + i) * scale + shift;
+          if (added != nullptr) value += lanes.Load(added + i);
+          lanes.Store(result + i, value < least ? least : value);
+        }
+      });
       return result;
     }
 
@@ -141,7 +145,6 @@ class TowerOf final : public Tower {
     Boards<T>* addend_;
     Floats scales_;
     Floats shifts_;
-    Aligned<T> zeros_;
   };
 
   // Takes the gradients of a level's activations back through its ReLU, and finds those of its
@@ -151,23 +154,29 @@ class TowerOf final : public Tower {
     ResultGradients(TowerOf& tower, size_t level)
         : level_(tower.levels_[level]),
           adder_(level_.adder == 0 ? nullptr : &tower.levels_[level_.adder].boards),
-          sums_(tower.shares(), Floats(level_.layout.size())),
-          products_(sums_),
-          zeros_(level_.layout.size()) {}
+          sums_(tower.shares(), Floats(level_.layout.padded)),
+          products_(sums_) {}
 
     // `from_reader` is the part that comes through the next convolution.
     void Take(const Share& share, size_t position, const float* from_reader) {
-      ForEachIndex(
-          zeros_.size(),
-          [from_reader, least = level_.least(), board = level_.boards[position],
-           convolved = level_.convolved.Visit(position),
-           from_adder = adder_ == nullptr ? zeros_.data() : adder_->Visit(position),
-           sum = sums_[share.index].data(), product = products_[share.index].data()](size_t i) {
-            const float whole = from_reader[i] + Widen(from_adder[i]);
-            const float gradient = ZeroUnless(Widen(board[i]) > least, whole);
-            board[i] = Narrow<T>(gradient);
-            sum[i] += gradient;
-            product[i] += gradient * Widen(convolved[i]);
+      level_.layout.ForEachVector(
+          [from_reader, layout = level_.layout, least = level_.least(),
+           board = level_.boards[position], convolved = level_.convolved.Visit(position),
+           from_adder = adder_ == nullptr ? nullptr : adder_->Visit(position),
+           sums = sums_[share.index].data(),
+           products = products_[share.index].data()](auto lanes, size_t channel) {
+            typename decltype(lanes)::Vector sum{};
+            auto product = sum;
+            for (size_t i = channel; i < layout.size(); i += layout.padded) {
+              auto whole = lanes.Load(from_reader + i);
+              if (from_adder != nullptr) whole += lanes.Load(from_adder + i);
+              const auto gradient = lanes.Load(board + i) > least ? whole : 0;
+              lanes.Store(board + i, gradient);
+              sum += gradient;
+              product += gradient * lanes.Load(convolved + i);
+            }
+            lanes.Add(sums + channel, sum);
+            lanes.Add(products + channel, product);
           });
     }
 
@@ -186,7 +195,6 @@ class TowerOf final : public Tower {
     Boards<T>* adder_;
     std::vector<Floats> sums_;
     std::vector<Floats> products_;
-    Aligned<T> zeros_;
   };
 
   size_t shares() const { return (positions_ + kShare - 1) / kShare; }
@@ -248,7 +256,7 @@ class TowerOf final : public Tower {
     Level<T>& level = levels_[index];
     const Aligned<T> filter = PackFilter(index, /*turned=*/false);
     const int words = static_cast<int>(levels_[index - 1].layout.padded) / kPerWord<T>;
-    std::vector<Floats> sums(shares(), Floats(level.layout.size()));
+    std::vector<Floats> sums(shares(), Floats(level.layout.padded));
     std::vector<Floats> squares = sums;
     ForEachShare([&](const Share& share) {
       Floats convolved(level.layout.size());
@@ -256,13 +264,21 @@ class TowerOf final : public Tower {
         T* kept = level.convolved.Visit(position);
         kernels_.convolve({BoardOf(index), make_input(position), words, filter.data(),
                            static_cast<int>(level.layout.padded), convolved.data()});
-        ForEachIndex(convolved.size(),
-                     [kept, value = convolved.data(), sum = sums[share.index].data(),
-                      square = squares[share.index].data()](size_t i) {
-                       kept[i] = Narrow<T>(value[i]);
-                       sum[i] += value[i];
-                       square[i] += value[i] * value[i];
-                     });
+        level.layout.ForEachVector(
+            [kept, layout = level.layout, values = convolved.data(),
+             sums = sums[share.index].data(),
+             squares = squares[share.index].data()](auto lanes, size_t channel) {
+              typename decltype(lanes)::Vector sum{};
+              auto square = sum;
+              for (size_t i = channel; i < layout.size(); i += layout.padded) {
+                const auto value = lanes.Load(values + i);
+                lanes.Store(kept + i, value);
+                sum += value;
+                square += value * value;
+              }
+              lanes.Add(sums + channel, sum);
+              lanes.Add(squares + channel, square);
+            });
       }
     });
     SetStatistics(level.layout.SumByChannel(sums), level.layout.SumByChannel(squares), running,
@@ -294,11 +310,11 @@ class TowerOf final : public Tower {
     Level<T>& level = levels_[index];
     Level<T>& below = levels_[index - 1];
     const Layout& layout = level.layout;
-    const Floats scales = layout.InEveryCell([&](size_t i) { return level.Scale(i); });
-    const Floats slopes = layout.InEveryCell([&](size_t i) {
+    const Floats scales = layout.ByChannel([&](size_t i) { return level.Scale(i); });
+    const Floats slopes = layout.ByChannel([&](size_t i) {
       return -scales[i] * level.inverse_deviations[i] * gradients.gains[i] / samples();
     });
-    const Floats shifts = layout.InEveryCell([&](size_t i) {
+    const Floats shifts = layout.ByChannel([&](size_t i) {
       return -scales[i] * gradients.biases[i] / samples() - slopes[i] * level.means[i];
     });
     const Aligned<T> filter = wants_input ? PackFilter(index, /*turned=*/true) : Aligned<T>();
@@ -309,12 +325,17 @@ class TowerOf final : public Tower {
       Aligned<T> of_convolved(layout.size());
       Floats of_input(layout.cells * inputs);
       for (size_t position = share.first; position < share.end; ++position) {
-        ForEachIndex(layout.size(), [scale = scales.data(), slope = slopes.data(),
-                                     shift = shifts.data(), given = level.boards.Visit(position),
-                                     convolved = level.convolved.Visit(position),
-                                     gradient = of_convolved.data()](size_t i) {
-          gradient[i] =
-              Narrow<T>(Widen(given[i]) * scale[i] + Widen(convolved[i]) * slope[i] + shift[i]);
+        layout.ForEachVector([layout, scales = scales.data(), slopes = slopes.data(),
+                              shifts = shifts.data(), given = level.boards.Visit(position),
+                              convolved = level.convolved.Visit(position),
+                              gradient = of_convolved.data()](auto lanes, size_t channel) {
+          const auto scale = lanes.Load(scales + channel);
+          const auto slope = lanes.Load(slopes + channel);
+          const auto shift = lanes.Load(shifts + channel);
+          for (size_t i = channel; i < layout.size(); i += layout.padded) {
+            lanes.Store(gradient + i,
+                        lanes.Load(given + i) * scale + lanes.Load(convolved + i) * slope + shift);
+          }
         });
         of_weights.Add(below.boards.Visit(position), of_convolved.data());
         if (!wants_input) continue;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -30,10 +31,40 @@ T Narrow(float value) {
   }
 }
 
-// With a plain condition, GCC would skip the loads that make `value`, and then could not vectorise.
-inline float ZeroUnless(bool keep, float value) {
-  return std::bit_cast<float>(std::bit_cast<uint32_t>(value) & -static_cast<uint32_t>(keep));
-}
+template <typename T, int Count>
+struct VectorOf {
+  using Type [[gnu::vector_size(Count * sizeof(T))]] = T;
+};
+
+// Moves a vector of neighbouring channels between a board and a register.
+template <int Count>
+struct Lanes {
+  using Vector = VectorOf<float, Count>::Type;
+  using Words = VectorOf<uint32_t, Count>::Type;
+  using Halves = VectorOf<rows::Bf16, Count>::Type;
+
+  [[gnu::always_inline]] static Vector Load(const float* from) {
+    Vector vector;
+    std::memcpy(&vector, from, sizeof vector);
+    return vector;
+  }
+  [[gnu::always_inline]] static Vector Load(const rows::Bf16* from) {
+    Halves halves;
+    std::memcpy(&halves, from, sizeof halves);
+    return reinterpret_cast<Vector>(__builtin_convertvector(halves, Words) << 16);
+  }
+
+  [[gnu::always_inline]] static void Store(float* to, Vector vector) {
+    std::memcpy(to, &vector, sizeof vector);
+  }
+  [[gnu::always_inline]] static void Store(rows::Bf16* to, Vector vector) {
+    const Halves halves =
+        __builtin_convertvector((reinterpret_cast<Words>(vector) + 0x8000) >> 16, Halves);
+    std::memcpy(to, &halves, sizeof halves);
+  }
+
+  [[gnu::always_inline]] static void Add(float* to, Vector vector) { Store(to, Load(to) + vector); }
+};
 
 template <typename Body>
 void ForEachIndex(size_t count, const Body& body) {
@@ -67,23 +98,29 @@ struct Layout {
     }
   }
 
-  // A number that goes by channel is repeated for every cell, so that loops need not know about
-  // channels. The padding gets zeros.
-  template <typename Value>
-  Floats InEveryCell(const Value& of_channel) const {
-    Floats board(size());
-    for (size_t i = 0; i < channels; ++i) board[i] = static_cast<float>(of_channel(i));
-    for (size_t i = padded; i < board.size(); i += padded)
-      std::copy_n(board.data(), padded, &board[i]);
-    return board;
+  // Calls body(lanes, channel) for the first channel of each vector. It then goes through the cells
+  // with that vector's scales and sums in registers.
+  template <typename Body>
+  void ForEachVector(const Body& body) const {
+    Vectorized([&](auto count) {
+      // A copy, whose captures no store can be taken to change.
+      const Body local = body;
+      for (size_t channel = 0; channel < padded; channel += count) local(Lanes<count>(), channel);
+    });
   }
 
-  std::vector<double> SumByChannel(std::span<const Floats> boards) const {
+  // The padding gets zeros.
+  template <typename Value>
+  Floats ByChannel(const Value& of_channel) const {
+    Floats values(padded);
+    for (size_t i = 0; i < channels; ++i) values[i] = static_cast<float>(of_channel(i));
+    return values;
+  }
+
+  std::vector<double> SumByChannel(std::span<const Floats> parts) const {
     std::vector<double> sums(padded);
-    for (const Floats& board : boards) {
-      for (size_t first = 0; first < board.size(); first += padded) {
-        for (size_t i = 0; i < padded; ++i) sums[i] += board[first + i];
-      }
+    for (const Floats& part : parts) {
+      for (size_t i = 0; i < padded; ++i) sums[i] += part[i];
     }
     return sums;
   }

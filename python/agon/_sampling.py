@@ -53,7 +53,7 @@ def _sample_game(rules: TurnRules) -> Sample:
     game = rules.game
     draw = random.Random(0).random
     digest, moves = 0, 0
-    estimates = []
+    estimates: list[float] = []
     while len(estimates) < GAMES and moves < MOST_MOVES:
         state = game.new_initial_state()
         width, positions = 1.0, 0.0

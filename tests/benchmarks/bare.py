@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # By preset: its game, and the generations for which a bare config takes about as long.
 BARE = {
     "configs/othello.yaml": ("othello", 56),
-    "configs/breakthrough.yaml": ("breakthrough", 60),
+    "configs/breakthrough.yaml": ("breakthrough", 66),
     "configs/go.yaml": ("go(size=7,komi=9.5,suicide=0)", 76),
     "configs/hex.yaml": ("hex(size=7)", 104),
     "examples/kalah/kalah.yaml": ("kalah(seeds=4)", 20),

@@ -112,7 +112,7 @@ def measure_cost(seed: int) -> None:
         "network": {"blocks": 3, "channels": 32, "hidden_units": 64},
         "search": {"initial_simulations": 32, "simulations": 32},
         "self_play": {"initial_games": 200, "games": 200},
-        "evaluation": {"every": 6, "games": 20, "opponents": []},
+        "evaluation": {"every": 6, "games": 20, "opponent_games": 0},
     }
     baseline = 0.0
     for game in (
@@ -170,7 +170,7 @@ def measure_clobber(seed: int) -> None:
 
 def measure_spread(seed: int) -> None:
     world = agon.from_pettingzoo(simple_spread.parallel_env)
-    player = train_and_time(world, seed, {"temporal.total_timesteps": 300_000}).player()
+    player = train_and_time(world, seed, {"temporal.total_timesteps": 1_000_000}).player()
     env = simple_spread.parallel_env()
     rng = np.random.default_rng(0)
 
