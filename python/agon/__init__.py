@@ -8,11 +8,12 @@
 
 from agon._errors import AgonError, InputError, NotFoundError, TooLargeError
 from agon._games import CHANCE, TERMINAL, Game, State
-from agon._loading import game_names, load_game, load_plugins, load_world
+from agon._loading import game_names, load_game, load_world
 from agon._nashconv import NashConv, Solution, Table, nashconv, solve
 from agon._openspiel import from_openspiel
 from agon._pettingzoo import from_pettingzoo, pettingzoo_env
 from agon._players import Player, Thought, load_player
+from agon._plugins import load_plugins
 from agon._policies import batched
 from agon._runs import Run, summary
 from agon._training import sweep, train

@@ -5,8 +5,8 @@ import tempfile
 from collections.abc import Iterator
 
 from agon._games import Game
-from agon._loading import plugin_folders
 from agon._native import require_libtorch
+from agon._plugins import plugin_folders
 from agon._worlds import World
 
 

@@ -93,7 +93,7 @@ def _run_plugin(path: Path, source: bytes) -> list[Game | World]:
     """Gives the games that the file's variables hold."""
     module = sys.modules["agon_plugin"] = types.ModuleType("agon_plugin")
     module.__file__ = str(path)
-    sys.path.append(str(path.parent))
+    sys.path.append(str(path.resolve().parent))
     exec(compile(source, path, "exec"), vars(module))
     games = {id(value): value for value in vars(module).values() if isinstance(value, Game | World)}
     if not games:

@@ -1,10 +1,7 @@
 """The games that Agon has, and those of plug-ins."""
 
-import functools
 import os
-import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -14,13 +11,11 @@ from agon._configs import Settings, overrides_of
 from agon._errors import InputError
 from agon._games import Game, State
 from agon._native import PathLike, Place, client_for, core
+from agon._plugins import load_plugins_of_environment
 from agon._worlds import Observation, World
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-# Those that this process has loaded. Its local daemons load them too.
-plugin_folders: list[str] = []
 
 
 class LoadedGame(Game):
@@ -73,25 +68,9 @@ class LoadedWorld(World):
         raise InputError(f"{self.name} is not written in this Python, so there is nothing to save")
 
 
-def load_plugins(folder: PathLike) -> None:
-    """Loads a folder's plug-ins, as `--plugin-dir` does. Their code runs with your rights."""
-    path = str(Path(folder).resolve())
-    if path not in plugin_folders:
-        core.load_plugins(path, sys.executable)
-        plugin_folders.append(path)
-
-
-@functools.cache
-def _load_plugins_of_environment() -> None:
-    folders = os.environ.get("AGON_PLUGIN_DIR", "")
-    for folder in [folders] if Path(folders).exists() else folders.split(":"):
-        if folder:
-            load_plugins(folder)
-
-
 def prepare_games() -> None:
     """Makes every game that a name may stand for known to the C++ half."""
-    _load_plugins_of_environment()
+    load_plugins_of_environment()
     _registry.register_new_games()
 
 

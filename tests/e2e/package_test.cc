@@ -77,7 +77,10 @@ TEST_F(PackageTest, TheWheelTrainsInInt8AndBuildsAPlugin) {
   Succeed({"agon", "build", "strip"});
   Succeed({"agon", "train", "strip/strip.yaml", "--plugin-dir", "strip/build"});
   Succeed({"agon-learner", "--check"});
+  // Python has the system's C++ library, which is often older than the plug-in's compiler.
   Succeed({"python", "-c",
+           "import ctypes, glob\n"
+           "for old in glob.glob('/usr/lib/x86_64-linux-gnu/libstdc++.so.6'): ctypes.CDLL(old)\n"
            "import agon; agon.load_plugins('strip/build'); agon.load_game('strip').check()"});
 }
 

@@ -12,6 +12,8 @@ from pathlib import Path
 # PyTorch and plug-ins must share these with Agon's programs, and any release of them will do.
 KEPT_NAMES = ("libagon_", "libgcc_s.", "libgomp.")
 CXX_LIBRARY = "libstdc++.so.6"
+# python/agon/_plugins.py relies on this name.
+OWN_CXX_LIBRARY = "libagon++.so.6"
 
 
 def resolve_links(folder: Path) -> None:
@@ -35,12 +37,12 @@ def main() -> None:
     resolve_links(folder)
     new_names = {}
     for library in sorted(folder.glob("*.so*")):
-        if not library.name.startswith(KEPT_NAMES):
+        if library.name == CXX_LIBRARY:
+            # It keeps its inner name: in a program, a plug-in that asks for it must find this one.
+            new_names[library.name] = library.rename(folder / OWN_CXX_LIBRARY).name
+        elif not library.name.startswith(KEPT_NAMES):
             new_names[library.name] = name = library.name.replace(".so", "-agon.so", 1)
-            library.rename(folder / name)
-            # In a program, a plug-in that asks for the C++ library must find this one.
-            if library.name != CXX_LIBRARY:
-                patch("--set-soname", name, folder / name)
+            patch("--set-soname", name, library.rename(folder / name))
 
     for binary in [extension, *prefix.glob("bin/*"), *folder.glob("*.so*")]:
         needed = [name for name in patch("--print-needed", binary) if name in new_names]
