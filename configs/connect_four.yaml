@@ -3,8 +3,8 @@ seed: 42
 
 alphazero:
   game: connect_four
-  generations: 160
+  generations: 200
   search: {initial_simulations: 24, simulations: 72}
   self_play: {gumbel_candidates: 7, max_opening_moves: 12}
   training: {optimizer: muon, learning_rate: 0.012, batch_size: 256}
-  evaluation: {every: 40}
+  evaluation: {every: 50}
