@@ -43,9 +43,6 @@ class LoadedGame(Game):
     def _encoding(self, state: State) -> bytes:
         return cast("core.State", state).encoding()
 
-    def _source(self) -> str:
-        raise InputError(f"{self.name} is not written in this Python, so there is nothing to save")
-
 
 class LoadedWorld(World):
     def __init__(self, native: "core.World", name: str, overrides: list[str]) -> None:
@@ -63,9 +60,6 @@ class LoadedWorld(World):
             )
         mask = info.get("action_mask", np.ones(len(self.action_names[agent])))
         return Observation(agent, values, np.flatnonzero(mask).tolist())
-
-    def _source(self) -> str:
-        raise InputError(f"{self.name} is not written in this Python, so there is nothing to save")
 
 
 def prepare_games() -> None:

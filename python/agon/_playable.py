@@ -77,7 +77,8 @@ class Playable:
         """Writes the plug-in NAME.agon.py, which a program loads with `--plugin-dir FOLDER`."""
         from agon._registry import version_of
 
-        source = self._source() + f'vars(game)["saved_version"] = {version_of(self)}\n'
+        version = version_of(self)
+        source = self._source() + f'vars(game)["saved_version"] = {version}\n'
         return _plugin_files.write(Path(folder), self.name, source)
 
     def _source(self) -> str:

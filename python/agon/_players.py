@@ -124,7 +124,8 @@ class Player:
 
     def _native_state(self, state: State | str) -> "core.State":
         game = self.game
-        rules = _registry.bind(game).game()
+        binding = _registry.bind(game)
+        rules = binding.game()
         if isinstance(state, str):
             return rules.replay(state)
         if isinstance(state, core.State):
@@ -137,7 +138,7 @@ class Player:
         native = rules.new_state()
         for action in state.history():
             native.apply_action(action + game.num_actions if native.is_chance_node() else action)
-        own = _registry.bind(game).turn_rules().fresh_state(native.history())
+        own = binding.turn_rules().fresh_state(native.history())
         if _look(game, state, own) != _look(game, own, own):
             raise InputError(
                 f"the state's history does not lead to it in {game.name}; "

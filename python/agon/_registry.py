@@ -64,7 +64,8 @@ def bind(game: Game | World) -> Binding:
 def version_of(game: Playable) -> int:
     assert isinstance(game, Game | World)
     host = bind(game).host
-    assert host is not None
+    if host is None:
+        raise InputError(f"{game.name} is not written in this Python, so there is nothing to save")
     return host.versions[0]
 
 

@@ -12,13 +12,13 @@ import numpy as np
 
 from agon import _plugin_files
 from agon._errors import InputError
+from agon._turn_rules import ACTION_BYTES
 from agon._worlds import Observation, World
 
 # A ParallelEnv, and one of Gymnasium's spaces.
 Environment = Any
 Space = Any
 
-ACTION_BYTES = 4
 # An episode that has not been asked about for this many questions has been given up.
 PATIENCE = 4096
 # A bound above this stands for none.

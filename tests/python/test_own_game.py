@@ -69,6 +69,12 @@ def test_the_version_that_stored_runs_hold_stays_as_it_is():
     assert Path(Kuhn().save(".")).read_text().endswith("= 274247683\n")
 
 
+def test_only_a_game_that_is_written_here_can_be_saved():
+    for name in ("connect_four", "classic_2"):
+        with pytest.raises(agon.InputError, match="nothing to save"):
+            agon.load_game(name).save(".")
+
+
 def test_a_changed_game_is_listed_again():
     game = Nim(8)
     assert agon.solve(game).values[0] == -1
