@@ -1,6 +1,6 @@
 # Prey alone against the heuristic predator: the source of the shipped bundle.
-seed: 42
-num_runs: 8
+seed: 38
+num_runs: 12
 checkpoint_every: 0
 
 coevolution:

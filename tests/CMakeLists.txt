@@ -53,7 +53,8 @@ agon_test(agon-unit-tests
     libs/search/gumbel_test.cc libs/math/match_statistics_test.cc libs/search/search_test.cc
     libs/search/chance_and_players_test.cc libs/games/gambit_test.cc
     libs/games/sgf_and_places_test.cc libs/math/ratings_test.cc libs/play/engine_test.cc
-    libs/methods/derived_defaults_test.cc
+    libs/methods/derived_defaults_test.cc libs/methods/coevolution/verdict_test.cc
+    libs/solvers/mixture_test.cc
     libs/solvers/brute_force_test.cc libs/solvers/hidden_world_test.cc
     libs/solvers/policy_file_test.cc libs/solvers/reference_values_test.cc
     libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc

@@ -146,11 +146,12 @@ absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadTrainedModel(const Model
   absl::StatusOr<BoardModel> board_model = Annotate(ParseBoardModel(source.bytes), model);
   if (board_model.ok()) return AsTrainedModel(*std::move(board_model));
   if (!IsOfAnotherKind(source.bytes)) return board_model.status();
-  if (IsSpecOfGameFile(source.game)) {
-    if (game.empty())
-      return absl::InvalidArgumentError(model + " plays a game file, so give --game");
-    return Annotate(LoadForGame(source.bytes, game), model);
-  }
+  const bool of_file = IsSpecOfGameFile(source.game);
+  if (of_file && game.empty())
+    return absl::InvalidArgumentError(model + " plays a game file, so give --game");
+  if (auto lone = AllMethods().LoadLoneModel(source.bytes, game); !lone.ok() || *lone != nullptr)
+    return Annotate(std::move(lone), model);
+  if (of_file) return Annotate(LoadForGame(source.bytes, game), model);
   if (LoadGame(source.game).ok()) return Annotate(LoadForGame(source.bytes, source.game), model);
   return absl::InvalidArgumentError(
       absl::StrCat(board_model.status().message(),

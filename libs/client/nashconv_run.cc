@@ -56,10 +56,9 @@ absl::StatusOr<Json> MeasureHere(const ClientOptions& options, const GameSource&
                                  const std::string& policy) {
   AGON_ASSIGN_OR_RETURN(const auto listed,
                         IsTableFile(policy) ? RequireListed(game.Enumerate()) : game.Enumerate());
-  AGON_ASSIGN_OR_RETURN(PolicyTable table, TableOf(options, policy, game, *listed));
+  AGON_ASSIGN_OR_RETURN(const ExactValues exact, ValuesOf(options, policy, game, *listed));
   v1::NashConvMeasurement measurement;
-  AGON_ASSIGN_OR_RETURN(*measurement.mutable_exact(),
-                        nashconv::MeasureTable(*listed, std::move(table), {}));
+  *measurement.mutable_exact() = nashconv::ResultOf(*listed, exact);
   Json measured = {{"run_seed", game.config.seed()}};
   measured.update(nashconv::ToJson(measurement));
   return measured;

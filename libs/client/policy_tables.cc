@@ -8,22 +8,25 @@
 namespace agon {
 namespace {
 
-// A model of a game with turns may come from another method than the one that `game` has.
+// A model may come from another method than the one that `game` has.
 absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadModelFor(const ClientOptions& options,
                                                                  const std::string& name,
                                                                  const GameSource& game,
                                                                  const TabularGame& listed) {
   AGON_ASSIGN_OR_RETURN(const ModelSource source, ReadModel(options, name));
   auto model = Annotate(game.method->LoadModel(game.config, source.bytes, game.packed_files), name);
-  if (listed.game() == nullptr) return model;
   if (!model.ok()) {
     if (auto on_its_own = LoadTrainedModel(source, name); on_its_own.ok()) model = on_its_own;
+  } else if (listed.game() == nullptr) {
+    return model;
   }
   if (!model.ok()) return model;
   const std::string& own = (*model)->environment().info().name;
-  if (own == listed.game()->info().spec) return model;
-  return absl::InvalidArgumentError(
-      absl::StrCat(name, ": it plays ", own, ", not ", listed.game()->info().spec));
+  const std::string wanted = listed.game() != nullptr
+                                 ? listed.game()->info().spec
+                                 : absl::StrCat(GameName(game.config), " ", listed.terms());
+  if (own == wanted) return model;
+  return absl::InvalidArgumentError(absl::StrCat(name, ": it plays ", own, ", not ", wanted));
 }
 
 // The likely cause of a misfit is that the table is for another game.
@@ -45,6 +48,16 @@ absl::StatusOr<PolicyTable> TableOf(const ClientOptions& options, const std::str
   if (IsTableFile(policy)) return ReadTableFile(policy, game, listed);
   AGON_ASSIGN_OR_RETURN(const auto model, LoadModelFor(options, policy, game, listed));
   return model->ToTable(listed, {});
+}
+
+absl::StatusOr<ExactValues> ValuesOf(const ClientOptions& options, const std::string& policy,
+                                     const GameSource& game, const TabularGame& listed) {
+  if (policy == kUniformPolicy || IsTableFile(policy)) {
+    AGON_ASSIGN_OR_RETURN(PolicyTable table, TableOf(options, policy, game, listed));
+    return listed.Evaluate(std::move(table), {});
+  }
+  AGON_ASSIGN_OR_RETURN(const auto model, LoadModelFor(options, policy, game, listed));
+  return model->Evaluate(listed, {});
 }
 
 absl::StatusOr<GameSource> GameOfPolicy(const ClientOptions& options, const std::string& policy,

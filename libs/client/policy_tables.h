@@ -13,6 +13,11 @@ inline constexpr const char* kUniformPolicy = "uniform";
 absl::StatusOr<PolicyTable> TableOf(const ClientOptions& options, const std::string& policy,
                                     const GameSource& game, const TabularGame& listed);
 
+// What that policy earns, and what could be earned against it. It fails as TableOf does, unless the
+// model can be measured without a table.
+absl::StatusOr<ExactValues> ValuesOf(const ClientOptions& options, const std::string& policy,
+                                     const GameSource& game, const TabularGame& listed);
+
 // The game that `policy` says that it plays, unless `game` names one.
 absl::StatusOr<GameSource> GameOfPolicy(const ClientOptions& options, const std::string& policy,
                                         const std::string& game,

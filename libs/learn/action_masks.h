@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,12 @@ class ActionMasks {
       for (const Action action : legal) illegal_[size_t{1} * rows_ * actions + action] = false;
     }
     ++rows_;
+  }
+
+  void DropFirst(int rows, int actions) {
+    const ptrdiff_t dropped = std::min(ptrdiff_t{rows} * actions, std::ssize(illegal_));
+    illegal_.erase(illegal_.begin(), illegal_.begin() + dropped);
+    rows_ -= rows;
   }
 
   // Gives the illegal ones of a step's logits, or action values, no chance of being chosen.

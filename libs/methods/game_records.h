@@ -22,4 +22,10 @@ absl::StatusOr<std::unique_ptr<State>> ReplayRecord(const Game& game, const v1::
 absl::StatusOr<Json> DescribeRecord(const Game& game, const v1::GameRecord& record,
                                     bool with_boards = false);
 
+// The GameReader of a run whose game is a file's, which its config does not hold.
+inline absl::StatusOr<Json> NoRecordsOfGameFile(const v1::GameRecord& /*record*/,
+                                                bool /*with_boards*/) {
+  return absl::DataLossError("a run of a game file has no records");
+}
+
 }  // namespace agon

@@ -137,4 +137,10 @@ std::unique_ptr<TrainedModel> AsTrainedModel(BoardModel model) {
   return std::make_unique<SearchingModel>(std::move(model));
 }
 
+absl::StatusOr<ExactValues> TrainedModel::Evaluate(const TabularGame& game,
+                                                   const std::stop_token& stop) const {
+  AGON_ASSIGN_OR_RETURN(PolicyTable table, ToTable(game, stop));
+  return game.Evaluate(std::move(table), stop);
+}
+
 }  // namespace agon

@@ -63,6 +63,9 @@ class TrainedModel {
                                               const std::stop_token& /*stop*/) const {
     return absl::ResourceExhaustedError("such a model has no table");
   }
+  // What that policy earns, and what could be earned against it. It fails as ToTable does.
+  virtual absl::StatusOr<ExactValues> Evaluate(const TabularGame& game,
+                                               const std::stop_token& stop) const;
 
   // Null unless it searches.
   virtual const BoardModel* board_model() const { return nullptr; }

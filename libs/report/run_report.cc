@@ -105,6 +105,7 @@ void AddResult(const Methods& methods, const std::string& result, Json& report) 
   report["state"] = StateName(v1::RUN_STATE_FINISHED);
   report["conclusions"] = json["conclusions"];
   const ReportSection section = methods.Named(report["method"])->report_section();
+  for (const std::string& field : section.run_fields) report["result"][field] = json[field];
   for (size_t i = 0; i < report["trials"].size(); ++i) {
     for (const std::string& field : section.result_fields) {
       report["trials"][i][field] = json["trials"][i][field];

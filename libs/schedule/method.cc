@@ -62,6 +62,15 @@ std::vector<std::string> Methods::ModelParts() const {
   return all;
 }
 
+absl::StatusOr<std::shared_ptr<const TrainedModel>> Methods::LoadLoneModel(
+    std::string_view checkpoint, const std::string& game) const {
+  for (const auto& [name, method] : methods_) {
+    AGON_ASSIGN_OR_RETURN(auto model, method->LoadLoneModel(checkpoint, game));
+    if (model != nullptr) return model;
+  }
+  return nullptr;
+}
+
 std::vector<std::string> Methods::Fitting(const Traits& game) const {
   std::vector<std::string> names;
   for (const auto& [name, method] : methods_) {

@@ -27,6 +27,8 @@ struct ReportSection {
   std::string_view script;
   // The fields of each trial in result.json that the script reads.
   std::vector<std::string> result_fields;
+  // The same, of the whole run.
+  std::vector<std::string> run_fields;
 };
 
 // All that the coordinator and the command line know of a training method.
@@ -98,6 +100,14 @@ class Method {
     return absl::InvalidArgumentError("the models of its method cannot play");
   }
 
+  // The same for a file without a run, of a method that Methods::Fitting never offers. Null unless
+  // it is this method's, and names a game that loads. `game` is the path of its game file, if it
+  // has one.
+  virtual absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadLoneModel(
+      std::string_view /*checkpoint*/, const std::string& /*game*/) const {
+    return nullptr;
+  }
+
   // Lists the config's game, for exact values and tables. ResourceExhausted if it is too large, and
   // NashConv can be sampled instead. Here and above, `packed` is what PackFiles gave.
   virtual absl::StatusOr<std::unique_ptr<TabularGame>> Enumerate(const v1::Config& config,
@@ -138,6 +148,9 @@ class Methods {
 
   std::vector<std::string> KnownRules() const;
   std::vector<std::string> ModelParts() const;
+  // Null if no method's LoadLoneModel takes it.
+  absl::StatusOr<std::shared_ptr<const TrainedModel>> LoadLoneModel(std::string_view checkpoint,
+                                                                    const std::string& game) const;
 
   // Finishes `builder` with the checks of every key and of the config's method. `stored` is the
   // config of the run that is to go on, if it is not a new one.

@@ -57,6 +57,8 @@ class TabularGame {
 
   // Null for a world.
   virtual std::shared_ptr<const Game> game() const = 0;
+  // In a world, what TemporalGame::Terms gives.
+  virtual std::string terms() const { return ""; }
   virtual int players() const = 0;
   // How many positions, states or decisions were listed.
   virtual int64_t states() const = 0;

@@ -148,8 +148,9 @@ nb::list TableAsDicts(const BoundTable& table) {
 
 nb::object MeasureBoundTable(const BoundTable& table) {
   v1::NashConvMeasurement measurement;
+  const TabularGame& game = *table.listing.game;
   *measurement.mutable_exact() =
-      WithoutGil([&] { return nashconv::MeasureTable(*table.listing.game, table.policy, {}); });
+      nashconv::ResultOf(game, WithoutGil([&] { return game.Evaluate(table.policy, {}); }));
   return ToPython(nashconv::ToJson(measurement));
 }
 

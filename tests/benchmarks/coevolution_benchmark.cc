@@ -27,10 +27,10 @@ class Screen {
     AGON_ASSIGN_OR_RETURN(artifacts_["bundle"], method->PackFiles(run_.config()));
     run_.set_packed_files("bundle");
     AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::CoevolutionStartTask>(
-                                               coevolution::StartTask({run_, 0}, {}).payload()));
+                                               coevolution::StartTask(arm(), {}).payload()));
     AGON_ASSIGN_OR_RETURN(TaskOutput output, coevolution::MakeStartingPoints(task, fetch_));
     const v1::TaskResult result = Commit(output);
-    return coevolution::ApplyStart({run_, 0}, {&result, 1}, state_).status();
+    return coevolution::ApplyStart(arm(), {&result, 1}, state_).status();
   }
 
   // Prey steps a CPU second in a generation of whole candidates, from sampling to checksums, that
@@ -42,7 +42,7 @@ class Screen {
     std::vector<v1::TaskResult> results;
     const double start = ThreadCpuSeconds();
     for (const v1::TaskSpec& spec : coevolution::CandidateTasks(
-             config, side, line, coevolution::OppositionFor(side, state_), round)) {
+             arm(), side, line, coevolution::OppositionFor(side, state_), round)) {
       AGON_ASSIGN_OR_RETURN(auto task, Unpack<v1::CandidateTask>(spec.payload()));
       (learning ? task.mutable_scoring() : task.mutable_learning())->set_episodes(0);
       AGON_ASSIGN_OR_RETURN(TaskOutput output, coevolution::LiveCandidate(task, fetch_));
@@ -59,6 +59,8 @@ class Screen {
   }
 
  private:
+  coevolution::Arm arm() const { return coevolution::Arm::Main({run_, 0}, state_); }
+
   v1::TaskResult Commit(TaskOutput& output) {
     artifacts_.merge(output.artifacts);
     v1::TaskResult result;

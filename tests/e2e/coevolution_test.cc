@@ -76,6 +76,54 @@ TEST_F(CoevolutionCliTest, CollectionSparesEveryChampionAndALossIsReportedWholeB
   EXPECT_EQ(Stages("run"), stages);
 }
 
+TEST_F(CoevolutionCliTest, AMixtureOfAGameFileIsMeasuredExportedAndPlayedAfterTheFileIsGone) {
+  const TempDir folder;
+  const std::string game = folder / "rps.nfg";
+  const std::string rules =
+      R"(NFG 1 R "Biased" { "A" "B" } { 3 3 } 0 0 1 -1 -2 2 -1 1 0 0 1 -1 2 -2 -1 1 0 0)";
+  ASSERT_OK(ReplaceFile(game, rules));
+  ASSERT_OK(ReplaceFile(folder / "psro.yaml", R"(
+coevolution:
+  game: rps.nfg
+  generation_pairs: 8
+  hall_of_fame: {draw: nash, share: 1, panel_episodes: 1000}
+  prey: {learn_episodes: 300, learning_rate: 0.02, least_learning_rate: 0.02}
+  predator: {learn_episodes: 300, learning_rate: 0.02, least_learning_rate: 0.02}
+  ppo: {rollout_steps: 100})"));
+  Output({"train", folder / "psro.yaml"});
+  ASSERT_OK(RemoveAll(game));
+  const auto measure = [&](const std::string& policy) {
+    return Json::parse(Output({"nashconv", "psro", "--policy", policy, "--json"}));
+  };
+  const Json of_mixture = measure("psro:mixture");
+  EXPECT_EQ(of_mixture["mode"], "exact");
+  EXPECT_LT(of_mixture["nashconv"], measure("psro")["nashconv"]);
+  EXPECT_LT(of_mixture["nashconv"], measure("uniform")["nashconv"]);
+
+  const std::string file = folder / "mixture.safetensors";
+  Output({"export", "psro:mixture", file});
+  EXPECT_EQ(measure(file)["nashconv"], of_mixture["nashconv"]);
+  ASSERT_OK(ReplaceFile(game, rules));
+  EXPECT_THAT(Output({"match", file, "psro", "--game", game, "--games=20"}), HasSubstr("20"));
+  Output({"verify", "psro"});
+}
+
+TEST_F(CoevolutionCliTest, AWorldsChampionsMeetOtherMethodsModelsAndItsGamesReplay) {
+  Output({"train", "coevolution_pursuit", "--run-id=pursuit", "--set",
+          "coevolution={generation_pairs: 1, prey: {learn_episodes: 50}, predator: "
+          "{learn_episodes: 50}}"});
+  Output(Train("ippo", {}, "classic_2"));
+  EXPECT_EQ(
+      Json::parse(Output({"nashconv", "classic_2", "--policy=pursuit", "--json"}))["nashconv"],
+      Read("pursuit/result.json")["best_nash_runs"][0]["nashconv"]);
+  EXPECT_THAT(Agon({"nashconv", "capture_2", "--policy=pursuit"}), Exits(2, "it plays classic_2"));
+  Output({"match", "pursuit", "ippo", "--games=10"});
+  EXPECT_THAT(JsonLines(Output({"games", "pursuit"})), SizeIs(8));
+  EXPECT_THAT(Agon({"bundle", "pursuit", "--out", data_ / "bundle"}),
+              Exits(2, "predator/prey world"));
+  Output({"verify", "pursuit"});
+}
+
 TEST_F(CoevolutionCliTest, ChampionsCanBeMeasuredAndStartedFrom) {
   const std::string config = SourcePath("configs/smoke/coevolution.yaml");
   const auto measure = [&](const std::string& policy) {

@@ -27,10 +27,12 @@ absl::Status Bundle(const Globals& globals, const BundleArgs& args) {
   for (const std::string& name : args.runs) {
     AGON_ASSIGN_OR_RETURN(const OpenedRun run, OpenRun(globals, name, Access::kRead));
     AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse snapshot, run.store().GetRun(run.id));
-    if (!snapshot.run().config().has_coevolution()) {
-      return absl::InvalidArgumentError(absl::StrCat("run ", run.id, " is not a coevolution run"));
+    const v1::Config& config = snapshot.run().config();
+    if (!config.has_coevolution() || !coevolution::InArena(config.coevolution())) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("run ", run.id, " is not a coevolution run in the predator/prey world"));
     }
-    for (int index = 0; index < snapshot.run().config().num_runs(); ++index) {
+    for (int index = 0; index < config.num_runs(); ++index) {
       AGON_ASSIGN_OR_RETURN(elites.emplace_back(),
                             coevolution::EliteOf(run.store(), run.id, {snapshot.run(), index}));
     }

@@ -35,6 +35,10 @@ Cell Rules::Clamp(Cell cell) const {
 
 Arena::Arena(const Rules& rules, const Rewards& rewards, const Layout& layout, uint64_t seed)
     : rules_(rules), rewards_(rewards), seed_(seed), rng_(seed), foods_(layout.foods) {
+  if (const int span = rules.widest_damage_radius - rules.damage_radius; span > 0) {
+    rules_.damage_radius +=
+        static_cast<int>(Rng(DeriveSeed(seed, "damage radius")).Below(span + 1));
+  }
   for (const Cell cell : layout.prey) AddPrey(cell);
   for (const Cell cell : layout.predators) predators_.push_back({cell});
 }

@@ -55,6 +55,8 @@ struct Rules {
   int detection_radius = 0;
   int damage_radius = 0;
   double damage = 0;
+  // If it is above damage_radius, an Arena draws its own radius from the one to the other.
+  int widest_damage_radius = 0;
 
   Cell Clamp(Cell cell) const;
 };
@@ -130,8 +132,8 @@ class Arena {
   std::span<const Cell> living() const { return living_; }
 
   // In a step, every living prey chooses, and then they move. Then each predator chooses and moves,
-  // as
-  // often as its speed allows. This is whose turn it is, counting the prey and then the predators.
+  // as often as its speed allows. This is whose turn it is, counting the prey and then the
+  // predators.
   int mover() const { return mover_; }
   // Returns whether that ends the step.
   bool Act(int action);

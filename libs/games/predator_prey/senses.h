@@ -12,6 +12,21 @@ namespace agon::predator_prey {
 inline constexpr int kPreyInputs = 17;
 inline constexpr int kPredatorInputs = 11;
 
+// Where each of a predator's is.
+enum PredatorInput : uint8_t {
+  kOwnX,
+  kOwnY,
+  kNearestX,
+  kNearestY,
+  kHasNearest,
+  kSecondX,
+  kSecondY,
+  kHasSecond,
+  kDetectionRadius,
+  kDamageRadius,
+  kTimePassed
+};
+
 // One prey's smell, touch and short memory, for one episode.
 class PreySenses {
  public:

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "absl/strings/str_cat.h"
 #include "base/random.h"
+#include "base/sha256.h"
 
 namespace agon {
 namespace {
@@ -112,6 +114,14 @@ bool TemporalGame::Accepts(std::string_view state, int agent) const {
 
 std::pair<double, double> TemporalGame::ReturnRange(Payment payment) const {
   return payment == Payment::kShaped ? world_->ReturnRange(horizon_) : std::pair(0.0, 1.0);
+}
+
+std::string TemporalGame::Terms(Payment payment) const {
+  std::string monitors;
+  for (const Objective& objective : objectives_) monitors += objective.monitor.Hash();
+  return absl::StrCat("for ", payment == Payment::kShaped ? "payoffs" : "satisfaction",
+                      ", with horizon ", horizon_, " and objectives ",
+                      Sha256::Of(monitors).substr(0, 8));
 }
 
 std::vector<std::pair<int, int>> TemporalGame::ExclusivePairs() const {

@@ -19,6 +19,11 @@ enum class Payment : uint8_t {
   kShaped,     // The world's own rewards.
 };
 
+// Without atoms, no objective can tell one episode from another.
+inline bool HasOnlyRewards(const WorldInfo& world) {
+  return world.atoms.empty() && world.objectives[0] == kNoObjective;
+}
+
 // One play of a temporal game. Its luck at each step comes from its seed and the step's number
 // alone, so two plays of one seed stay comparable after they part.
 struct EpisodeState {
@@ -87,6 +92,10 @@ class TemporalGame {
 
   // The least and the most that an agent can be paid in an episode.
   std::pair<double, double> ReturnRange(Payment payment) const;
+
+  // Equal for games in one world that are played for the same, as in "for payoffs, with horizon 20
+  // and objectives 0123abcd".
+  std::string Terms(Payment payment) const;
 
   // Pairs of agents whose objectives, as the world knows, cannot both be satisfied.
   std::vector<std::pair<int, int>> ExclusivePairs() const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/random.h"
-#include "play/network_policy.h"
 
 namespace agon::coevolution {
 namespace {
@@ -62,11 +61,6 @@ double ArenaEpisode::ReturnOf(int seat) const {
   const auto fate = seat == kPrey ? predator_prey::Fate::kSuccess : predator_prey::Fate::kKilled;
   return static_cast<double>(std::ranges::count(arena_.prey(), fate, &predator_prey::Prey::fate)) /
          prey();
-}
-
-std::unique_ptr<Policy> FrozenPolicy(const Brain& brain) {
-  return std::make_unique<NetworkPolicy>(
-      Strategy{.network = &brain, .greedy = brain.shape->side == kPredator});
 }
 
 std::unique_ptr<Policy> HeuristicPredator() { return std::make_unique<Heuristic>(); }

@@ -43,10 +43,6 @@ class ArenaEpisode final : public Episode {
   std::vector<Payout> payouts_;
 };
 
-// It never learns. Prey sample their policy, and predators take its best action. `brain` must
-// outlive it.
-std::unique_ptr<Policy> FrozenPolicy(const Brain& brain);
-
 // It plays only in an ArenaEpisode, all of which it sees.
 std::unique_ptr<Policy> HeuristicPredator();
 

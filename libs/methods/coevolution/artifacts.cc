@@ -2,11 +2,18 @@
 
 namespace agon::coevolution {
 
+absl::StatusOr<std::shared_ptr<const SidedGame>> FetchGame(const Fetch& fetch, const Config& config,
+                                                           const std::string& file) {
+  if (file.empty()) return LoadSidedGame(config, "");
+  AGON_ASSIGN_OR_RETURN(const std::string bytes, fetch(file));
+  return LoadSidedGame(config, bytes);
+}
+
 absl::StatusOr<LearnedState> LoadBrain(const Fetch& fetch, const std::string& artifact,
                                        const BrainShape& shape) {
   AGON_ASSIGN_OR_RETURN(const std::string bytes, fetch(artifact));
-  AGON_ASSIGN_OR_RETURN(LearnedState state, Annotate(ParseBrain(bytes, shape.side), artifact));
-  if (state.brain.shape == &shape) return state;
+  AGON_ASSIGN_OR_RETURN(LearnedState state, Annotate(ParseBrain(bytes, shape.role.side), artifact));
+  if (state.brain.shape == shape) return state;
   return absl::DataLossError(artifact + " holds another kind of brain than the config's");
 }
 

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "learn/sep_cma.h"
-#include "methods/coevolution/settings.h"
+#include "methods/coevolution/sided_game.h"
 #include "schedule/plan.h"
 #include "schedule/task_handler.h"
 
@@ -19,6 +19,10 @@ using Fetch = std::function<absl::StatusOr<std::string>(const std::string& artif
 inline Fetch FetchFor(const TaskContext& context) {
   return [&context](const std::string& artifact) { return context.Download(artifact); };
 }
+
+// `file` is empty unless the config names a game file.
+absl::StatusOr<std::shared_ptr<const SidedGame>> FetchGame(const Fetch& fetch, const Config& config,
+                                                           const std::string& file);
 
 absl::StatusOr<LearnedState> LoadBrain(const Fetch& fetch, const std::string& artifact,
                                        const BrainShape& shape);

@@ -8,13 +8,8 @@
 namespace agon::coevolution {
 namespace {
 
-std::string Subject(const Trial& trial, const State& state) {
-  return Sha256::Of(absl::StrCat(state.history(), trial.config().coevolution().matrix_episodes()));
-}
-
-// Both sides' cells hold about as many prey's lives, and an interval needs two episodes.
-int MatrixEpisodes(const Config& config, Side side) {
-  return std::max(2, config.matrix_episodes() / SettingsOf(config, side).prey);
+std::string Subject(const Arm& arm, const State& state) {
+  return Sha256::Of(absl::StrCat(state.history(), arm.config.matrix_episodes()));
 }
 
 // Those whose champions are in the matrix: evenly spread, with the first and the last.
@@ -34,7 +29,7 @@ absl::StatusOr<Matrix::value_type> ReadWins(Side side, const v1::TaskResult& res
   AGON_ASSIGN_OR_RETURN(const Tallies tallies, TalliesOf(result, columns, episodes));
   Matrix::value_type row;
   for (const v1::Tally& tally : tallies) {
-    const auto& wins = side == kPrey ? tally.succeeded() : tally.killed();
+    const std::span<const double> wins = WinsOf(side, tally);
     row.emplace_back(wins.begin(), wins.end());
   }
   return row;
@@ -68,17 +63,16 @@ Interval Progress(Side side, const Matrix& wins) {
   return MeanInterval(gains);
 }
 
-Json CurrentAssessment(const Trial& trial, const State& state) {
-  return state.assessment_subject() == Subject(trial, state) ? Json::parse(state.assessment())
-                                                             : Json();
+Json CurrentAssessment(const Arm& arm, const State& state) {
+  return state.assessment_subject() == Subject(arm, state) ? Json::parse(state.assessment())
+                                                           : Json();
 }
 
-Tasks AssessmentTasks(const Trial& trial, const State& state) {
-  if (state.assessment_subject() == Subject(trial, state)) return {};
-  const Config& config = trial.config().coevolution();
+Tasks AssessmentTasks(const Arm& arm, const State& state) {
+  const Config& config = arm.config;
   v1::DynamicsTask dynamics;
   dynamics.set_history(state.history());
-  dynamics.set_seed(DeriveSeed(trial.seed(), "shuffles"));
+  dynamics.set_seed(DeriveSeed(arm.seed, "shuffles"));
   Tasks tasks = {MakeTask(kDynamics, v1::ROLE_WORKER, dynamics)};
 
   const auto champion = [&](Side side, int pair) {
@@ -91,17 +85,17 @@ Tasks AssessmentTasks(const Trial& trial, const State& state) {
     row.reserve(pairs.size());
     for (const int pair : pairs) {
       row.push_back(Against(config, side, champion(Other(side), pair), MatrixEpisodes(config, side),
-                            DeriveSeed(trial.seed(), "matrix", side)));
+                            DeriveSeed(arm.seed, "matrix", side)));
     }
     for (const int pair : pairs) {
-      tasks.push_back(ToTask(SeriesTaskFor(side, champion(side, pair), row, state.history())));
+      tasks.push_back(ToTask(SeriesTaskFor(arm, side, champion(side, pair), row, state.history())));
     }
   }
   return tasks;
 }
 
-absl::StatusOr<Transition> ApplyAssessment(const Trial& trial, Results results, State& state) {
-  const Config& config = trial.config().coevolution();
+absl::StatusOr<Transition> ApplyAssessment(const Arm& arm, Results results, State& state) {
+  const Config& config = arm.config;
   const std::vector<int> pairs = MatrixPairs(config, state);
   Json assessment = {{"arms_race", nullptr},
                      {"progress", nullptr},
@@ -116,6 +110,7 @@ absl::StatusOr<Transition> ApplyAssessment(const Trial& trial, Results results, 
                                                           MatrixEpisodes(config, side)));
     }
     assessment["champion_matrix"]["pairs"] = pairs;
+    assessment["champion_matrix"]["range"] = WinRangeOf(state);
     assessment["champion_matrix"][NameOf(side)] = CellIntervals(wins);
     if (pairs.size() < 2) continue;
     const Interval progress = Progress(side, wins);
@@ -124,7 +119,7 @@ absl::StatusOr<Transition> ApplyAssessment(const Trial& trial, Results results, 
     assessment["arms_race"] = both_progress;
   }
   state.set_assessment(Dump(assessment));
-  state.set_assessment_subject(Subject(trial, state));
+  state.set_assessment_subject(Subject(arm, state));
   Transition next;
   for (const char* key : {"arms_race", "progress"})
     next.metrics["assessment"][key] = assessment[key];

@@ -15,7 +15,7 @@ inline constexpr int kMostMatrixRows = 20;
 // By row, column and episode. All cells play the same episodes.
 using Matrix = std::vector<std::vector<std::vector<double>>>;
 
-// One row, from a SeriesTask's result. Prey win by succeeding, and predators by killing.
+// One row, from a SeriesTask's result.
 absl::StatusOr<Matrix::value_type> ReadWins(Side side, const v1::TaskResult& result, int columns,
                                             int episodes);
 

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "base/json.h"
 #include "base/sha256.h"
+#include "methods/coevolution/arena_game.h"
 #include "store/store.h"
 
 namespace agon::coevolution {
@@ -37,7 +38,7 @@ absl::Status CheckVersion(int64_t version) {
 }
 
 std::string Signature(const BrainShape& shape) {
-  return absl::StrCat(kPredatorPreyGame, "/", predator_prey::kRulesVersion, " ", shape.kind(), " ",
+  return absl::StrCat(shape.role.game, "/", shape.role.rules_version, " ", shape.kind, " ",
                       shape.layout->inputs(), "x", shape.layout->actions(), " ", shape.size());
 }
 
@@ -45,7 +46,7 @@ std::string Signature(const BrainShape& shape) {
 void CheckEntries(const v1::Bundle& bundle, BundleFaults& faults) {
   std::map<Floats, std::string> seen;
   std::set<int64_t> seeds;
-  const BrainShape* shape = nullptr;
+  std::optional<BrainShape> shape;
   for (const auto* entries : {&bundle.anchors(), &bundle.held_out()}) {
     for (const Entry& entry : *entries) {
       const auto fault = [&](std::string_view what) {
@@ -58,7 +59,7 @@ void CheckEntries(const v1::Bundle& bundle, BundleFaults& faults) {
       }
       if (entry.source_seed() < 0 || entry.source_seed() > kMaxSeed) fault("its seed is not valid");
       if (!seeds.insert(entry.source_seed()).second) fault("another entry has the same seed");
-      if (shape == nullptr) shape = state->brain.shape;
+      if (!shape) shape = state->brain.shape;
       if (shape != state->brain.shape) fault("its kind of brain differs from the others'");
       const auto [same, fresh] = seen.emplace(state->brain.weights, entry.id());
       if (!fresh) fault("it has the same weights as " + Quote(same->second));
@@ -96,9 +97,9 @@ absl::Status ReadEntry(const Path& folder, const Json& listed, v1::Bundle& bundl
     return absl::InvalidArgumentError(file + " does not match its checksum");
   }
   if (const auto state = ParseBrain(entry.checkpoint(), kPrey);
-      state.ok() && Signature(*state->brain.shape) != listed.at("signature").get<std::string>()) {
+      state.ok() && Signature(state->brain.shape) != listed.at("signature").get<std::string>()) {
     return absl::InvalidArgumentError("its signature should be " +
-                                      Quote(Signature(*state->brain.shape)));
+                                      Quote(Signature(state->brain.shape)));
   }
   *(role == "anchor" ? bundle.add_anchors() : bundle.add_held_out()) = std::move(entry);
   return absl::OkStatus();
@@ -168,7 +169,7 @@ absl::Status WriteBundle(const v1::Bundle& bundle, const Path& folder) {
                                      {"source_seed", entry.source_seed()},
                                      {"generation", entry.generation()},
                                      {"fitness", entry.fitness()},
-                                     {"signature", Signature(*state.brain.shape)},
+                                     {"signature", Signature(state.brain.shape)},
                                      {"file", file},
                                      {"sha256", Sha256::Of(entry.checkpoint())}});
     }
@@ -200,7 +201,8 @@ absl::Status CheckServes(const v1::Bundle& bundle, const v1::Config& config) {
   const Config& own = config.coevolution();
   BundleFaults faults;
   AGON_ASSIGN_OR_RETURN(const BrainFile file, BrainFile::Parse(bundle.anchors(0).checkpoint()));
-  if (const absl::Status fit = CheckFits(own, file); !fit.ok()) faults.emplace_back(fit.message());
+  if (const absl::Status fit = CheckFits(own, *ArenaGame(own), file); !fit.ok())
+    faults.emplace_back(fit.message());
   std::set<const Entry*> taken;
   for (int i = 0; i < config.num_runs(); ++i) taken.insert(&AnchorFor(bundle, config.seed() + i));
   if (std::ssize(taken) < config.num_runs()) {

@@ -1,12 +1,13 @@
-// NashConv. Each side evolves a best response to the other's final champion. That and its earlier
-// champions then audition, and the best is measured on fresh episodes, so that the choice does not
-// inflate its gain.
+// NashConv. If it cannot be exact, each side evolves a best response to the other's final champion.
+// That and its earlier champions then audition, and the best is measured on fresh episodes, so that
+// the choice does not inflate its gain.
 
 #include <algorithm>
 
 #include "methods/coevolution/generation.h"
 #include "methods/coevolution/stages.h"
 #include "methods/coevolution/statistics.h"
+#include "methods/coevolution/task_kinds.h"
 #include "methods/nashconv/estimates.h"
 #include "methods/nashconv/measurement.h"
 
@@ -21,6 +22,7 @@ enum class Step : uint8_t { kEvaluate, kSearch, kAudition, kMeasure };
 // One side's part in the measurement.
 struct Deviator {
   const Trial& trial;
+  Arm arm;
   const State& state;
   int index;
   Side side;
@@ -36,7 +38,7 @@ struct Deviator {
 
   v1::PolicyName Measured(Side of) const {
     v1::PolicyName name = FinalPolicy(state, of);
-    if (name.has_artifact() && state.adopted() && StartingModel(trial, state).empty()) {
+    if (name.has_artifact() && state.adopted() && arm.initial_model.empty()) {
       name.set_uniform(true);
     }
     return name;
@@ -53,22 +55,33 @@ struct Deviator {
 
   v1::TaskSpec Play(const v1::PolicyName& policy, int count, uint64_t seed) const {
     const v1::Series series = Against(config(), side, Measured(Other(side)), count, seed);
-    return ToTask(SeriesTaskFor(side, policy, {&series, 1}, state.history()));
+    return ToTask(SeriesTaskFor(arm, side, policy, {&series, 1}, state.history()));
   }
 };
 
 std::vector<Deviator> DeviatorsOf(const Trial& trial, const State& state) {
   std::vector<Deviator> deviators;
   for (const Side side : Players(trial.config().coevolution())) {
-    deviators.push_back({trial, state, static_cast<int>(deviators.size()), side});
+    deviators.push_back(
+        {trial, Arm::Main(trial, state), state, static_cast<int>(deviators.size()), side});
   }
   return deviators;
+}
+
+v1::TaskSpec ExactTask(const Trial& trial, const State& state) {
+  const Arm arm = Arm::Main(trial, state);
+  v1::CoevolutionExactTask task;
+  *task.mutable_config() = TaskKeys(arm.config);
+  task.set_game_file(arm.game_file());
+  task.set_model(state.adopted() ? arm.initial_model : state.champions());
+  task.set_max_states(trial.config().nashconv().max_exact_states());
+  return MakeTask(kExact, v1::ROLE_WORKER, task);
 }
 
 // Begins again if what is stored is a measurement of something else.
 void Refresh(const Trial& trial, State& state) {
   const v1::NashConvMeasurement current = CurrentMeasurement(trial, state);
-  if (current.subject() == state.nashconv().subject()) return;
+  if (current.subject() == state.nashconv().subject() && state.has_deviations()) return;
   *state.mutable_nashconv() = current;
   state.clear_deviations();
   for (const Side side : Players(trial.config().coevolution())) {
@@ -87,9 +100,9 @@ Step StepOf(const Trial& trial, const v1::CoevolutionDeviations& deviations) {
 }
 
 Tasks TasksOf(const Deviator& own, Step step) {
-  if (step == Step::kSearch) return {SearchStepTask(own.config(), own.side, own.response())};
+  if (step == Step::kSearch) return {SearchStepTask(own.side, own.response())};
   if (step == Step::kEvaluate) {
-    return CandidateTasks(own.config(), own.side, own.response(), {{own.Measured(Other(own.side))}},
+    return CandidateTasks(own.arm, own.side, own.response(), {{own.Measured(Other(own.side))}},
                           own.Seed("generation", own.response().generations()));
   }
   Tasks tasks;
@@ -140,14 +153,17 @@ absl::Status AddPairs(const Deviator& own, Results results, v1::PairedSums& sums
 
 v1::NashConvMeasurement CurrentMeasurement(const Trial& trial, const State& state) {
   const Config& config = trial.config().coevolution();
-  return nashconv::Current(
+  v1::NashConvMeasurement current = nashconv::Current(
       state.nashconv(), trial.config().nashconv(),
       absl::StrCat(state.history(), state.adopted_model(), config.best_response_generations(), " ",
                    TaskKeys(config).SerializeAsString()));
+  if (InArena(config)) current.set_exact_ruled_out(true);
+  return current;
 }
 
 Tasks DeviationTasks(const Trial& trial, State state) {
-  if (state.sides().empty()) return {StartTask(trial, state)};
+  if (nashconv::TriesExact(CurrentMeasurement(trial, state))) return {ExactTask(trial, state)};
+  if (state.sides().empty()) return {StartTask(Arm::Main(trial, state), state)};
   Refresh(trial, state);
   Tasks tasks;
   for (const Deviator& own : DeviatorsOf(trial, state)) {
@@ -157,7 +173,14 @@ Tasks DeviationTasks(const Trial& trial, State state) {
 }
 
 absl::StatusOr<Transition> ApplyDeviations(const Trial& trial, Results results, State& state) {
-  if (state.sides().empty()) return ApplyStart(trial, results, state);
+  if (v1::NashConvMeasurement current = CurrentMeasurement(trial, state);
+      nashconv::TriesExact(current)) {
+    AGON_RETURN_IF_ERROR(nashconv::ApplyExact(trial.config().nashconv(), results[0], current));
+    *state.mutable_nashconv() = std::move(current);
+    state.clear_deviations();
+    return Transition();
+  }
+  if (state.sides().empty()) return ApplyStart(Arm::Main(trial, state), results, state);
   Refresh(trial, state);
   const State before = state;
   const Step step = StepOf(trial, before.deviations());
@@ -183,7 +206,8 @@ absl::StatusOr<Transition> ApplyDeviations(const Trial& trial, Results results, 
   }
   if (step != Step::kMeasure) return next;
   state.clear_deviations();
-  AGON_RETURN_IF_ERROR(nashconv::ApplySums(trial.config().nashconv(), /*return_range=*/1, sums,
+  const auto [least, most] = WinRangeOf(state);
+  AGON_RETURN_IF_ERROR(nashconv::ApplySums(trial.config().nashconv(), most - least, sums,
                                            *state.mutable_nashconv()));
   return next;
 }

@@ -26,12 +26,14 @@ v1::SearchPoint Restart(const Config& config, Side side, const v1::CoevolutionSi
   return search;
 }
 
-Tasks CandidateTasks(const Config& config, Side side, const v1::Evolution& evolution,
+Tasks CandidateTasks(const Arm& arm, Side side, const v1::Evolution& evolution,
                      const Opposition& opposition, uint64_t seed) {
+  const Config& config = arm.config;
   const SideSettings settings = SettingsOf(config, side);
   v1::CandidateTask task;
   *task.mutable_config() = TaskKeys(config);
   task.set_side(side);
+  task.set_game_file(arm.game_file());
   *task.mutable_search() = evolution.search();
   *task.mutable_learning() =
       DrawSeries(config, side, opposition, settings.learn_episodes, DeriveSeed(seed, "learning"));
@@ -76,9 +78,8 @@ bool RanksAbove(const v1::Candidate& a, const v1::Candidate& b) {
   return rank(a) < rank(b);
 }
 
-v1::TaskSpec SearchStepTask(const Config& config, Side side, const v1::Evolution& evolution) {
+v1::TaskSpec SearchStepTask(Side side, const v1::Evolution& evolution) {
   v1::SearchStepTask task;
-  *task.mutable_config() = TaskKeys(config);
   task.set_side(side);
   *task.mutable_search() = evolution.search();
   task.set_population(evolution.last_generation_size());

@@ -21,7 +21,7 @@ const v1::Candidate* ParentOf(const Config& config, Side side, const v1::Evoluti
 v1::SearchPoint Restart(const Config& config, Side side, const v1::CoevolutionSide& state);
 
 // All candidates meet the same opponents in the same episodes.
-Tasks CandidateTasks(const Config& config, Side side, const v1::Evolution& evolution,
+Tasks CandidateTasks(const Arm& arm, Side side, const v1::Evolution& evolution,
                      const Opposition& opposition, uint64_t seed);
 
 struct Scored {
@@ -36,7 +36,7 @@ absl::StatusOr<std::vector<Scored>> ApplyCandidates(const Config& config, Side s
 // By fitness, then by its tie-break, and then the earlier.
 bool RanksAbove(const v1::Candidate& a, const v1::Candidate& b);
 
-v1::TaskSpec SearchStepTask(const Config& config, Side side, const v1::Evolution& evolution);
+v1::TaskSpec SearchStepTask(Side side, const v1::Evolution& evolution);
 absl::Status ApplySearchStep(const v1::TaskResult& result, v1::Evolution& evolution);
 
 // Adds the artifacts that it names.

@@ -37,16 +37,19 @@ class LifetimePpo::LearningPolicy final : public NetworkPolicy {
     const Action action = Choose(turn, observation);
     trajectory_.steps.push_back({action, probability()});
     trajectory_.observations.Append(observation);
+    trajectory_.masks.Append(turn.LegalActions(), life_.state_.brain.layout->actions());
     std::vector<float>& states = trajectory_.hidden_states;
     states.insert(states.end(), hidden_state().begin(), hidden_state().end());
-    if (life_.UsableSteps() >= life_.settings_.rollout_steps) life_.Update();
+    const LifetimeSettings& settings = life_.settings_;
+    if (!settings.whole_episodes && life_.UsableSteps() >= settings.rollout_steps) life_.Update();
     return action;
   }
 
   // A slow predator's action earns all that comes before its next.
   void Receive(const Payout& payout) override {
     if (trajectory_.steps.empty()) return;
-    trajectory_.steps.back().reward += static_cast<float>(payout.reward);
+    trajectory_.steps.back().reward +=
+        static_cast<float>(life_.settings_.reward_scale * payout.reward);
     trajectory_.steps.back().last = payout.last;
   }
 
@@ -66,7 +69,8 @@ std::unique_ptr<Policy> LifetimePpo::NewPolicy() {
 }
 
 void LifetimePpo::EndEpisode(bool last) {
-  if (UsableSteps() >= (last ? 1 : settings_.ppo.chunk_steps)) Update();
+  const int enough = settings_.whole_episodes ? settings_.rollout_steps : settings_.ppo.chunk_steps;
+  if (UsableSteps() >= (last ? 1 : enough)) Update();
   std::erase_if(trajectories_, [](const Trajectory& trajectory) { return !trajectory.ended(); });
   ++state_.episodes;
 }
@@ -89,6 +93,7 @@ void LifetimePpo::Update() {
     learned_steps_ += used;
     trajectory.steps.erase(trajectory.steps.begin(), trajectory.steps.begin() + used);
     trajectory.observations.DropFirst(used);
+    trajectory.masks.DropFirst(used, state_.brain.layout->actions());
     std::vector<float>& states = trajectory.hidden_states;
     states.erase(states.begin(), states.begin() + used * hidden_size);
   }

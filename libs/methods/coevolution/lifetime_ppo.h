@@ -17,6 +17,9 @@ struct LifetimeSettings {
   // Less what the schedules below set.
   PpoOptions ppo;
   int rollout_steps = 0;
+  bool whole_episodes = false;
+  // Brings a game's returns to a size of about 1.
+  double reward_scale = 1;
   double learning_rate = 0;
   double least_learning_rate = 0;
   int64_t warmup_episodes = 0;

@@ -12,10 +12,10 @@
 namespace agon::coevolution {
 namespace {
 
-absl::StatusOr<Transition> Apply(decltype(ApplyBlock) apply, const Trial& trial,
-                                 const std::string& state, Results results) {
+absl::StatusOr<Transition> Apply(const std::string& state,
+                                 absl::FunctionRef<absl::StatusOr<Transition>(State&)> apply) {
   AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
-  AGON_ASSIGN_OR_RETURN(Transition next, apply(trial, results, now));
+  AGON_ASSIGN_OR_RETURN(Transition next, apply(now));
   next.state = now.SerializeAsString();
   return next;
 }
@@ -28,8 +28,16 @@ absl::StatusOr<std::vector<State>> UnpackAll(std::span<const std::string> states
   return all;
 }
 
-std::vector<std::string> Needed(const State& state) {
-  std::vector<std::string> keep = {state.history(), state.champions(), state.best()};
+// `champions`, with its sides.
+v1::Milestone LatestOf(const State& state) {
+  v1::Milestone latest = nashconv::MakeMilestone(state.champions(), GenerationsDone(state));
+  for (const Side side : kSides) latest.add_parts(FinalPolicy(state, side).artifact());
+  return latest;
+}
+
+void KeepArm(const State& state, std::vector<std::string>& keep) {
+  keep.insert(keep.end(),
+              {state.history(), state.champions(), state.best(), state.newest().artifact()});
   keep.insert(keep.end(), state.held_out().begin(), state.held_out().end());
   for (const v1::CoevolutionSide& side : state.sides()) {
     keep.push_back(side.start());
@@ -39,6 +47,12 @@ std::vector<std::string> Needed(const State& state) {
   }
   for (const v1::Candidate& contender : state.contenders()) Keep(contender, keep);
   for (const v1::Evolution& response : state.deviations().responses()) Keep(response, keep);
+}
+
+std::vector<std::string> Needed(const State& state) {
+  std::vector<std::string> keep;
+  KeepArm(state, keep);
+  for (const v1::CoevolutionControl& control : state.controls()) KeepArm(control.state(), keep);
   std::ranges::sort(keep);
   keep.erase(std::ranges::unique(keep).begin(), keep.end());
   std::erase(keep, "");
@@ -46,11 +60,11 @@ std::vector<std::string> Needed(const State& state) {
 }
 
 // The matrix and NashConv play every champion.
-std::vector<std::string> ChampionLinks(const Trial& trial, const State& state) {
+std::vector<std::string> ChampionLinks(const Arm& arm, const State& state) {
   std::vector<std::string> paths;
-  for (const Side side : EvolvingSides(trial.config().coevolution())) {
+  for (const Side side : EvolvingSides(arm.config)) {
     for (int block = side; block < state.block(); block += 2) {
-      paths.push_back(SideCheckpoint(trial, side, BlockName(block)));
+      paths.push_back(arm.Checkpoint(side, BlockName(block)));
     }
   }
   return paths;
@@ -65,7 +79,8 @@ std::vector<std::string> Warnings(const Trial& trial, const State& state) {
   }
   for (int i = 0; i < state.sides_size(); ++i) {
     const auto& ranked = state.sides(i).evolution().last_generation();
-    if (ranked.empty() || ranked[0].fitness() != ranked.rbegin()->fitness()) continue;
+    // Two may well tie by chance.
+    if (ranked.size() <= 2 || ranked[0].fitness() != ranked.rbegin()->fitness()) continue;
     warnings.push_back(absl::StrFormat(
         "flat fitness: every %s of the last generation scored %g, so only tie-breaks select",
         NameOf(SideAt(i)), ranked[0].fitness()));
@@ -78,7 +93,7 @@ std::vector<std::string> Warnings(const Trial& trial, const State& state) {
   return warnings;
 }
 
-void DescribeScores(const Trial& trial, const State& state, Standing& standing) {
+void DescribeScores(const Arm& arm, const State& state, Standing& standing) {
   std::vector<std::string> parts;
   const auto add = [&](const std::string& key, std::string_view label, double value) {
     standing.figures[key] = value;
@@ -94,10 +109,11 @@ void DescribeScores(const Trial& trial, const State& state, Standing& standing) 
   }
   if (!state.sides().empty() && state.sides(kPrey).has_last_probe()) {
     add("held_out_start", "", Mean(state.sides(kPrey).start_probe().scores()));
-    add("held_out_success", "latest's held-out success in the default world",
+    add("held_out_success",
+        InArena(arm.config) ? "latest's held-out success in the default world" : "",
         Mean(state.sides(kPrey).last_probe().scores()));
   }
-  if (Json assessment = CurrentAssessment(trial, state); assessment["arms_race"].is_boolean()) {
+  if (Json assessment = CurrentAssessment(arm, state); assessment["arms_race"].is_boolean()) {
     for (const Side side : kSides) {
       add(absl::StrCat(NameOf(side), "_progress"), "",
           assessment["progress"][NameOf(side)]["mean"]);
@@ -112,27 +128,32 @@ void DescribeScores(const Trial& trial, const State& state, Standing& standing) 
 
 CoevolutionPlan::Specs CoevolutionPlan::Tasks(const Trial& trial, const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
-  return BlockTasks(trial, now);
+  return BlockTasks(Arm::Main(trial, now), now);
 }
 
 absl::StatusOr<Transition> CoevolutionPlan::Advance(const Trial& trial, const std::string& state,
                                                     Results results) const {
-  return Apply(ApplyBlock, trial, state, results);
+  return Apply(state, [&](State& now) { return ApplyBlock(Arm::Main(trial, now), results, now); });
 }
 
 absl::StatusOr<Standing> CoevolutionPlan::Describe(const Trial& trial,
                                                    const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
-  const Config& config = trial.config().coevolution();
+  const Arm arm = Arm::Main(trial, now);
   Standing standing{.done = GenerationsDone(now),
-                    .total = TotalPairs(trial, now) * GenerationsPerPair(config),
+                    .total = arm.pairs * GenerationsPerPair(arm.config),
                     .warnings = Warnings(trial, now),
                     .keep = Needed(now),
                     .first_needed_game = now.games(),
-                    .needed_links = ChampionLinks(trial, now)};
-  standing.figures = {
-      {"game", kPredatorPreyGame}, {"algorithm", "coevolution"}, {"steps", standing.done}};
-  DescribeScores(trial, now, standing);
+                    .needed_links = ChampionLinks(arm, now)};
+  standing.figures = {{"game", InArena(arm.config) ? kPredatorPreyGame : arm.config.game()},
+                      {"algorithm", "coevolution"},
+                      {"steps", standing.done}};
+  DescribeScores(arm, now, standing);
+  for (const Arm& control : arm.Controls()) {
+    standing.done += GenerationsDone(StateOf(control, now));
+    standing.total += control.pairs * GenerationsPerPair(control.config);
+  }
   return standing;
 }
 
@@ -150,7 +171,7 @@ absl::Status CoevolutionPlan::CheckResumable(const Trial& trial, const std::stri
   }
   const int64_t per_pair = GenerationsPerPair(config);
   const int64_t begun = (GenerationsDone(now) + per_pair - 1) / per_pair;
-  if (TotalPairs(trial, now) >= begun) return absl::OkStatus();
+  if (Arm::Main(trial, now).pairs >= begun) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat("coevolution.generation_pairs cannot go below the ", begun, " that have begun"));
 }
@@ -158,7 +179,7 @@ absl::Status CoevolutionPlan::CheckResumable(const Trial& trial, const std::stri
 CoevolutionPlan::Specs CoevolutionPlan::ClosingTasks(const v1::RunRecord& run,
                                                      std::span<const std::string> states) const {
   AGON_ASSIGN_OR_RETURN(const std::vector<State> all, UnpackAll(states));
-  return CrossPlayTasks(run, all);
+  return CampaignTasks(run, all);
 }
 
 absl::StatusOr<Json> CoevolutionPlan::Summarize(const v1::RunRecord& run,
@@ -185,7 +206,7 @@ absl::StatusOr<std::string> CoevolutionPlan::BeginRetry(const std::string& state
 absl::StatusOr<bool> CoevolutionPlan::IsTrained(const Trial& trial,
                                                 const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
-  return !now.sides().empty() && now.block() / 2 >= TotalPairs(trial, now);
+  return HasAllBlocks(Arm::Main(trial, now), now);
 }
 
 absl::StatusOr<CoevolutionPlan::Models> CoevolutionPlan::ModelsOf(const std::string& state) const {
@@ -197,14 +218,23 @@ absl::StatusOr<CoevolutionPlan::Models> CoevolutionPlan::ModelsOf(const std::str
 absl::StatusOr<Transition> CoevolutionPlan::PromoteLatest(const Trial& trial,
                                                           const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
-  now.clear_best();
-  Transition next{.state = now.SerializeAsString(),
-                  .views = {LinkView(trial.CheckpointPath("best"), now.champions())}};
-  for (const Side side : EvolvingSides(trial.config().coevolution())) {
-    next.views.push_back(
-        LinkView(SideCheckpoint(trial, side, "best"), FinalPolicy(now, side).artifact()));
-  }
-  return next;
+  return Promote(trial, state, LatestOf(now));
+}
+
+absl::StatusOr<v1::Milestone> CoevolutionPlan::NewestModel(const std::string& state) const {
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
+  // A stored state may lack it. Between blocks, it is then the latest.
+  const bool between_blocks = now.phase() == State::PHASE_EVALUATE && now.mean_fitness().empty();
+  return now.has_newest() || !between_blocks || now.champions().empty() ? now.newest()
+                                                                        : LatestOf(now);
+}
+
+absl::StatusOr<Transition> CoevolutionPlan::Promote(const Trial& trial, const std::string& state,
+                                                    const v1::Milestone& model) const {
+  AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
+  now.set_best(model.artifact() == now.champions() ? "" : model.artifact());
+  return Transition{.state = now.SerializeAsString(),
+                    .views = BestLinks(Arm::Main(trial, now), model)};
 }
 
 std::string CoevolutionPlan::Adopt(const std::string& model) const {
@@ -229,19 +259,24 @@ CoevolutionPlan::Specs CoevolutionPlan::MeasurementTasks(const Trial& trial,
 absl::StatusOr<Transition> CoevolutionPlan::AdvanceMeasurement(const Trial& trial,
                                                                const std::string& state,
                                                                Results results) const {
-  return Apply(ApplyDeviations, trial, state, results);
+  return Apply(state, [&](State& now) { return ApplyDeviations(trial, results, now); });
 }
 
 CoevolutionPlan::Specs CoevolutionPlan::FinalTasks(const Trial& trial,
                                                    const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
-  return AssessmentTasks(trial, now);
+  const Arm arm = Arm::Main(trial, now);
+  return (CurrentAssessment(arm, now).is_null() ? AssessmentTasks : ControlTasks)(arm, now);
 }
 
 absl::StatusOr<Transition> CoevolutionPlan::AdvanceFinal(const Trial& trial,
                                                          const std::string& state,
                                                          Results results) const {
-  return Apply(ApplyAssessment, trial, state, results);
+  return Apply(state, [&](State& now) {
+    const Arm arm = Arm::Main(trial, now);
+    return (CurrentAssessment(arm, now).is_null() ? ApplyAssessment : ApplyControls)(arm, results,
+                                                                                     now);
+  });
 }
 
 }  // namespace agon::coevolution

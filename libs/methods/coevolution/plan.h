@@ -28,6 +28,9 @@ class CoevolutionPlan final : public nashconv::TrainingPlan {
   absl::StatusOr<Models> ModelsOf(const std::string& state) const override;
   absl::StatusOr<Transition> PromoteLatest(const Trial& trial,
                                            const std::string& state) const override;
+  absl::StatusOr<v1::Milestone> NewestModel(const std::string& state) const override;
+  absl::StatusOr<Transition> Promote(const Trial& trial, const std::string& state,
+                                     const v1::Milestone& model) const override;
   std::string Adopt(const std::string& model) const override;
   absl::StatusOr<v1::NashConvMeasurement> Measurement(const Trial& trial,
                                                       const std::string& state) const override;

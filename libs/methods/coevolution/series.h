@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "methods/coevolution/settings.h"
-#include "schedule/plan.h"
+#include "methods/coevolution/arm.h"
 
 namespace agon::coevolution {
 
@@ -20,11 +19,14 @@ inline constexpr int kProbeDamageRadii = 2;
 
 v1::PolicyName Named(const std::string& artifact);
 v1::PolicyName ChampionOfBlock(int block);
+v1::PolicyName UniformPlay();
 
 // Those whom a side may meet. Without a hall, all come from `population`.
 struct Opposition {
   std::vector<v1::PolicyName> population;
   std::vector<v1::PolicyName> hall;
+  // Empty if the hall is drawn evenly.
+  std::vector<float> hall_weights;
 };
 
 // The other side's last generation and hall of fame or, before it has any, its first policy.
@@ -34,15 +36,19 @@ Opposition OppositionFor(Side side, const v1::CoevolutionState& state);
 v1::Series DrawSeries(const Config& config, Side side, const Opposition& opposition, int episodes,
                       uint64_t seed);
 
-// The same, against one opponent.
+// Those of a cell in a matrix. Both sides' cells hold about as many prey's lives.
+int MatrixEpisodes(const Config& config, Side side);
+
+// Episodes in the training world, against one opponent.
 v1::Series Against(const Config& config, Side side, const v1::PolicyName& opponent, int episodes,
                    uint64_t seed);
 
-// A series for each held-out opponent, in the default world.
+// A series for each held-out opponent: in the default predator/prey world, or against uniform play
+// in another game.
 std::vector<v1::Series> ProbeSeries(const Config& config, Side side,
                                     const v1::CoevolutionState& state, uint64_t seed);
 
-v1::SeriesTask SeriesTaskFor(Side side, const v1::PolicyName& policy,
+v1::SeriesTask SeriesTaskFor(const Arm& arm, Side side, const v1::PolicyName& policy,
                              std::span<const v1::Series> series, const std::string& history = "");
 v1::TaskSpec ToTask(const v1::SeriesTask& task);
 
@@ -58,10 +64,14 @@ struct Fitness {
 
 Fitness FitnessOf(const Config& config, Side side, const v1::Tally& tally);
 
-// From 0 to 1, for each episode: the prey's fitness, or the share of prey that predators killed.
+// For each episode: the share of prey that succeeded or, for predators, that were killed. In
+// another game, the side's return.
+std::span<const double> WinsOf(Side side, const v1::Tally& tally);
+
+// The same, except that prey in their world get their fitness.
 std::vector<double> ScoresOf(const Config& config, Side side, const v1::Tally& tally);
 
-// The prey's success rate, or the predators' fitness.
-double ProbeScore(Side side, const v1::Tally& tally);
+// The side's mean win, except that predators in their world get their fitness.
+double ProbeScore(const Config& config, Side side, const v1::Tally& tally);
 
 }  // namespace agon::coevolution

@@ -5,7 +5,6 @@
 #include <stop_token>
 #include <vector>
 
-#include "methods/coevolution/arena_episode.h"
 #include "methods/coevolution/artifacts.h"
 
 namespace agon::coevolution {
@@ -18,7 +17,6 @@ absl::StatusOr<PolicyMaker> LoadPolicy(const Fetch& fetch, const v1::PolicyName&
                                        const v1::CoevolutionHistory& history);
 
 struct SeriesOptions {
-  predator_prey::Rewards rewards;
   // Names the champions.
   v1::CoevolutionHistory history;
   std::function<void(bool last)> after_episode;
@@ -28,7 +26,8 @@ struct SeriesOptions {
 };
 
 // `own` fills every slot of `side`.
-absl::StatusOr<v1::Tally> PlaySeries(const Fetch& fetch, const v1::Series& series, Side side,
-                                     const PolicyMaker& own, const SeriesOptions& options = {});
+absl::StatusOr<v1::Tally> PlaySeries(const Fetch& fetch, const SidedGame& game,
+                                     const v1::Series& series, Side side, const PolicyMaker& own,
+                                     const SeriesOptions& options = {});
 
 }  // namespace agon::coevolution

@@ -4,10 +4,11 @@ namespace agon::coevolution {
 namespace {
 
 template <typename Section>
-SideSettings Read(const Section& section, Side side, bool frozen, int prey) {
+SideSettings Read(const Section& section, bool frozen, int prey) {
   const bool heuristic = section.brain() == "heuristic";
   const bool inherits = section.inheritance() && section.learn_episodes() > 0;
-  return {.shape = heuristic ? nullptr : &BrainShape::Of(side, section.brain() == "recurrent"),
+  return {.brain = section.brain(),
+          .has_weights = !heuristic,
           .evolves = !heuristic && !frozen,
           .population = section.population(),
           .sigma = section.sigma(),
@@ -21,19 +22,14 @@ SideSettings Read(const Section& section, Side side, bool frozen, int prey) {
 
 SideSettings SettingsOf(const Config& config, Side side) {
   const bool frozen = config.frozen_side() == NameOf(side);
-  return side == kPrey
-             ? Read(config.prey(), side, frozen, 1)
-             : Read(config.predator(), side, frozen, config.predator().prey_per_episode());
-}
-
-absl::StatusOr<const BrainShape*> ShapeOf(const Config& config, Side side) {
-  if (const BrainShape* shape = SettingsOf(config, side).shape) return shape;
-  return absl::InvalidArgumentError("the heuristic predator has no weights");
+  return side == kPrey ? Read(config.prey(), frozen, 1)
+                       : Read(config.predator(), frozen,
+                              InArena(config) ? config.predator().prey_per_episode() : 1);
 }
 
 std::vector<Side> Players(const Config& config) {
   std::vector<Side> sides(kSides.begin(), kSides.end());
-  std::erase_if(sides, [&](Side side) { return SettingsOf(config, side).shape == nullptr; });
+  std::erase_if(sides, [&](Side side) { return !SettingsOf(config, side).has_weights; });
   return sides;
 }
 
@@ -60,7 +56,8 @@ predator_prey::Rules RulesOf(const v1::ArenaConfig& world) {
           .predator_speed = world.predator_speed(),
           .detection_radius = world.detection_radius(),
           .damage_radius = world.damage_radius(),
-          .damage = world.damage()};
+          .damage = world.damage(),
+          .widest_damage_radius = world.widest_damage_radius()};
 }
 
 predator_prey::Rewards RewardsOf(const v1::RewardsConfig& rewards) {
@@ -88,18 +85,21 @@ v1::ArenaConfig DefaultWorld() {
 
 Config TaskKeys(const Config& config) {
   Config keys;
+  if (!InArena(config)) keys.set_game(config.game());
   *keys.mutable_prey() = config.prey();
   *keys.mutable_predator() = config.predator();
   keys.mutable_predator()->clear_pretrain_agreement();
   keys.mutable_predator()->clear_pretrain_max_batches();
   *keys.mutable_ppo() = config.ppo();
+  // A stored config that lacks this key gains it on a resume, which must not count as a change.
+  if (!config.ppo().whole_episodes()) keys.mutable_ppo()->clear_whole_episodes();
   *keys.mutable_world() = config.world();
   *keys.mutable_rewards() = config.rewards();
   return keys;
 }
 
 bool ProbesPredators(const Config& config) {
-  return config.probe().predator() && config.probe().every() > 0 &&
+  return InArena(config) && config.probe().predator() && config.probe().every() > 0 &&
          SettingsOf(config, kPredator).evolves;
 }
 
@@ -108,18 +108,6 @@ absl::Status CheckHoldsEverySide(const Config& config, const BrainFile& file) {
     if (file.sides[side]) continue;
     return absl::InvalidArgumentError(
         absl::StrCat("the model holds no ", NameOf(side), "; name a run without a side"));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status CheckFits(const Config& config, const BrainFile& file) {
-  for (const Side side : kSides) {
-    const std::optional<LearnedState>& state = file.sides[side];
-    const BrainShape* wanted = SettingsOf(config, side).shape;
-    if (!state || state->brain.shape == wanted) continue;
-    return absl::InvalidArgumentError(
-        absl::StrCat("its ", NameOf(side), " is ", state->brain.shape->kind(), ", but coevolution.",
-                     NameOf(side), ".brain is ", wanted != nullptr ? wanted->kind() : "heuristic"));
   }
   return absl::OkStatus();
 }

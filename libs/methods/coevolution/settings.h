@@ -14,10 +14,16 @@ namespace agon::coevolution {
 
 using Config = v1::CoevolutionConfig;
 
+// Whether its game is the predator/prey world.
+inline bool InArena(const Config& config) {
+  return !config.has_game() || config.game() == kPredatorPreyGame;
+}
+
 // The keys that both sides have.
 struct SideSettings {
-  // Null for the heuristic predator.
-  const BrainShape* shape = nullptr;
+  std::string brain;
+  // False for the heuristic predator.
+  bool has_weights = false;
   // Whether it has blocks.
   bool evolves = false;
   int population = 0;
@@ -31,9 +37,6 @@ struct SideSettings {
 };
 
 SideSettings SettingsOf(const Config& config, Side side);
-
-// Fails for the heuristic predator.
-absl::StatusOr<const BrainShape*> ShapeOf(const Config& config, Side side);
 
 // Those that have a brain, and those that evolve.
 std::vector<Side> Players(const Config& config);
@@ -49,10 +52,11 @@ v1::ArenaConfig DefaultWorld();
 // Only the keys that a generation's tasks read, so that a change to another reopens no stage.
 Config TaskKeys(const Config& config);
 
+// Whether the predators' probe needs a bundle's held-out prey.
 bool ProbesPredators(const Config& config);
 
-// Refuses weights for which the config has no place.
-absl::Status CheckFits(const Config& config, const BrainFile& file);
+inline bool DrawsByNash(const Config& config) { return config.hall_of_fame().draw() == "nash"; }
+
 // Refuses a file without a side for which the config has a brain.
 absl::Status CheckHoldsEverySide(const Config& config, const BrainFile& file);
 

@@ -6,10 +6,6 @@
 
 namespace agon::coevolution {
 
-int64_t TotalPairs(const Trial& trial, const State& state) {
-  return trial.config().coevolution().generation_pairs() + state.retry().extra_updates();
-}
-
 int64_t GenerationsPerPair(const Config& config) {
   return config.k_per_block() * std::ssize(EvolvingSides(config));
 }
@@ -20,36 +16,42 @@ int64_t GenerationsDone(const State& state) {
   return done;
 }
 
+bool HasAllBlocks(const Arm& arm, const State& state) {
+  return !state.sides().empty() && state.block() / 2 >= arm.pairs;
+}
+
+std::pair<double, double> WinRangeOf(const State& state) {
+  if (!state.has_win_range()) return {0, 1};
+  return {state.win_range().least(), state.win_range().most()};
+}
+
 v1::PolicyName FinalPolicy(const State& state, Side side) {
   const v1::CoevolutionSide& own = state.sides(side);
   return Named(own.has_champion() ? own.champion().learned() : own.start());
 }
 
-const std::string& StartingModel(const Trial& trial, const State& state) {
-  return state.adopted_model().empty() ? trial.run.initial_model() : state.adopted_model();
-}
-
-v1::TaskSpec StartTask(const Trial& trial, const State& state) {
+v1::TaskSpec StartTask(const Arm& arm, const State& state) {
   v1::CoevolutionStartTask task;
-  *task.mutable_config() = trial.config().coevolution();
+  *task.mutable_config() = arm.config;
   task.mutable_config()->clear_bundle();
-  task.set_trial_seed(trial.seed());
-  task.set_bundle(trial.run.packed_files());
-  task.set_initial_model(StartingModel(trial, state));
+  task.set_trial_seed(arm.seed);
+  task.set_packed_files(arm.packed_files);
+  task.set_initial_model(arm.initial_model);
   task.set_whole_model(state.adopted());
   return MakeTask(kStart, v1::ROLE_LEARNER, task);
 }
 
-absl::StatusOr<Transition> ApplyStart(const Trial& trial, Results results, State& state) {
+absl::StatusOr<Transition> ApplyStart(const Arm& arm, Results results, State& state) {
   AGON_ASSIGN_OR_RETURN(const auto start, Unpack<v1::CoevolutionStartResult>(results[0].payload()));
   if (start.sides_size() != kSides.size()) return absl::DataLossError("a side has no start");
-  const Config& config = trial.config().coevolution();
+  const Config& config = arm.config;
   *state.mutable_sides() = start.sides();
   *state.mutable_held_out() = start.held_out();
+  if (start.has_win_range()) *state.mutable_win_range() = start.win_range();
   state.set_block(EvolvingSides(config)[0]);
   state.set_phase(State::PHASE_EVALUATE);
 
-  Transition next{.views = TableHeaders(trial)};
+  Transition next{.views = TableHeaders(arm)};
   Json& row = next.metrics["start"];
   for (const Side side : kSides) row[NameOf(side)] = start.sides(side).origin();
   if (start.batches() > 0) {
@@ -57,7 +59,7 @@ absl::StatusOr<Transition> ApplyStart(const Trial& trial, Results results, State
   }
   for (const Side side : Players(config)) {
     for (const char* name : {"start", "best"}) {
-      next.views.push_back(LinkView(SideCheckpoint(trial, side, name), start.sides(side).start()));
+      next.views.push_back(LinkView(arm.Checkpoint(side, name), start.sides(side).start()));
     }
   }
   return next;

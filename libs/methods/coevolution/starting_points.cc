@@ -9,27 +9,33 @@ namespace agon::coevolution {
 namespace {
 
 struct StartingPoint {
-  Brain brain;
+  Mixture policy;
   std::string origin;
-  // The search starts from zeros, and `brain` only stands in as an opponent.
+  // The search starts from zeros, and `policy` only stands in as an opponent.
   bool cold = false;
 };
 
 struct Sources {
+  std::shared_ptr<const SidedGame> game;
   BrainFile model;
   v1::Bundle bundle;
 };
 
 absl::StatusOr<Sources> ReadSources(const v1::CoevolutionStartTask& task, const Fetch& fetch) {
   Sources sources;
-  if (!task.bundle().empty()) {
-    AGON_ASSIGN_OR_RETURN(const std::string packed, fetch(task.bundle()));
+  std::string packed;
+  if (!task.packed_files().empty()) {
+    AGON_ASSIGN_OR_RETURN(packed, fetch(task.packed_files()));
+  }
+  AGON_ASSIGN_OR_RETURN(sources.game, LoadSidedGame(task.config(), packed));
+  AGON_RETURN_IF_ERROR(sources.game->Try());
+  if (InArena(task.config()) && !packed.empty()) {
     AGON_ASSIGN_OR_RETURN(sources.bundle, UnpackBundle(packed));
   }
   if (task.initial_model().empty()) return sources;
   AGON_ASSIGN_OR_RETURN(const std::string bytes, fetch(task.initial_model()));
   AGON_ASSIGN_OR_RETURN(sources.model, BrainFile::Parse(bytes));
-  AGON_RETURN_IF_ERROR(CheckFits(task.config(), sources.model));
+  AGON_RETURN_IF_ERROR(CheckFits(task.config(), *sources.game, sources.model));
   if (task.whole_model()) AGON_RETURN_IF_ERROR(CheckHoldsEverySide(task.config(), sources.model));
   return sources;
 }
@@ -37,22 +43,22 @@ absl::StatusOr<Sources> ReadSources(const v1::CoevolutionStartTask& task, const 
 absl::StatusOr<StartingPoint> StartOf(Side side, const v1::CoevolutionStartTask& task,
                                       const Sources& sources, v1::CoevolutionStartResult& result,
                                       const std::stop_token& stop) {
-  if (const auto& given = sources.model.sides[side]) {
-    return StartingPoint{given->brain, "initial model"};
-  }
+  if (sources.model.sides[side])
+    return StartingPoint{sources.model.PolicyOf(side), "initial model"};
   if (side == kPrey && !sources.bundle.anchors().empty()) {
     const v1::Bundle::Entry& anchor = AnchorFor(sources.bundle, task.trial_seed());
     AGON_ASSIGN_OR_RETURN(const LearnedState state, ParseBrain(anchor.checkpoint(), kPrey));
-    return StartingPoint{state.brain, "anchor " + anchor.id()};
+    return StartingPoint{Mixture::Of(state.brain), "anchor " + anchor.id()};
   }
-  AGON_ASSIGN_OR_RETURN(const BrainShape* shape, ShapeOf(task.config(), side));
+  AGON_ASSIGN_OR_RETURN(const BrainShape shape, ShapeOf(task.config(), *sources.game, side));
   const uint64_t seed = DeriveSeed(task.trial_seed(), "start", side);
   const v1::PredatorConfig& predator = task.config().predator();
-  if (side == kPrey || predator.start() == "cold_start") {
-    return StartingPoint{Brain::Untrained(*shape, seed), "random", /*cold=*/side == kPredator};
+  const bool hunts = side == kPredator && InArena(task.config());
+  if (!hunts || predator.start() == "cold_start") {
+    return StartingPoint{Mixture::Of(Brain::Untrained(shape, seed)), "random", /*cold=*/hunts};
   }
   const Imitation imitation =
-      ImitateHeuristic(*shape, RulesOf(task.config().world()), predator.pretrain_agreement(),
+      ImitateHeuristic(shape, RulesOf(task.config().world()), predator.pretrain_agreement(),
                        predator.pretrain_max_batches(), seed, stop);
   if (stop.stop_requested()) return absl::CancelledError("stopped");
   if (imitation.agreement < predator.pretrain_agreement()) {
@@ -63,7 +69,7 @@ absl::StatusOr<StartingPoint> StartOf(Side side, const v1::CoevolutionStartTask&
   }
   result.set_batches(imitation.batches);
   result.set_agreement(imitation.agreement);
-  return StartingPoint{imitation.brain, "imitation"};
+  return StartingPoint{Mixture::Of(imitation.brain), "imitation"};
 }
 
 // Those that the predators' probe uses. The prey's own start is never one of them.
@@ -91,12 +97,17 @@ absl::StatusOr<TaskOutput> MakeStartingPoints(const v1::CoevolutionStartTask& ta
     AGON_ASSIGN_OR_RETURN(const StartingPoint start, StartOf(side, task, sources, result, stop));
     v1::CoevolutionSide& own = *result.add_sides();
     own.set_origin(start.origin);
-    own.set_start(output.AddArtifact(SerializeBrain({start.brain})));
+    own.set_start(output.AddArtifact(SerializeMixture(start.policy)));
     if (!start.cold) own.mutable_evolution()->mutable_search()->set_mean(own.start());
     spdlog::info("seed {}: until it has a generation, the {} side plays as: {}", task.trial_seed(),
                  NameOf(side), start.origin);
   }
   if (result.sides_size() == 1) result.add_sides()->set_origin("heuristic");
+  if (!InArena(task.config())) {
+    const Payoffs& payoffs = sources.game->environment().info().payoffs;
+    result.mutable_win_range()->set_least(payoffs.min);
+    result.mutable_win_range()->set_most(payoffs.max);
+  }
   AGON_RETURN_IF_ERROR(AddHeldOut(task.config(), sources.bundle, output, result));
   output.payload = result.SerializeAsString();
   return output;

@@ -9,35 +9,39 @@
 namespace agon::coevolution {
 namespace {
 
-std::string LineagePath(const Trial& trial, Side side) {
-  return absl::StrCat(trial.folder(), NameOf(side), "/lineage.csv");
+std::string LineagePath(const Arm& arm, Side side) {
+  return absl::StrCat(arm.folder, NameOf(side), "/lineage.csv");
 }
 
-std::string TimingPath(const Trial& trial) { return trial.folder() + "timing.csv"; }
-std::string ProbesPath(const Trial& trial) { return trial.folder() + "probes.csv"; }
+std::string TimingPath(const Arm& arm) { return arm.folder + "timing.csv"; }
+std::string ProbesPath(const Arm& arm) { return arm.folder + "probes.csv"; }
 
 }  // namespace
 
-std::string SideCheckpoint(const Trial& trial, Side side, std::string_view name) {
-  return trial.CheckpointPath(absl::StrCat(NameOf(side), "/", name));
+std::vector<v1::ViewStep> BestLinks(const Arm& arm, const v1::Milestone& model) {
+  std::vector<v1::ViewStep> views = {LinkView(arm.Checkpoint("best"), model.artifact())};
+  for (const Side side : EvolvingSides(arm.config)) {
+    views.push_back(LinkView(arm.Checkpoint(side, "best"), model.parts(side)));
+  }
+  return views;
 }
 
-std::vector<v1::ViewStep> TableHeaders(const Trial& trial) {
+std::vector<v1::ViewStep> TableHeaders(const Arm& arm) {
   std::vector<v1::ViewStep> views = {
-      AppendView(TimingPath(trial),
+      AppendView(TimingPath(arm),
                  "scope,side,generation,index,workers,wall_seconds,cpu_seconds,steps\n"),
-      AppendView(ProbesPath(trial), "generation,side,opponent_index,fitness\n")};
-  for (const Side side : EvolvingSides(trial.config().coevolution())) {
+      AppendView(ProbesPath(arm), "generation,side,opponent_index,fitness\n")};
+  for (const Side side : EvolvingSides(arm.config)) {
     views.push_back(
-        AppendView(LineagePath(trial, side),
+        AppendView(LineagePath(arm, side),
                    "generation,child_id,parent_ids,fitness,brain_type,inherited_from\n"));
   }
   return views;
 }
 
-v1::ViewStep LineageRows(const Trial& trial, Side side, const v1::Evolution& before,
+v1::ViewStep LineageRows(const Arm& arm, Side side, const v1::Evolution& before,
                          std::span<const Scored> generation) {
-  const Config& config = trial.config().coevolution();
+  const Config& config = arm.config;
   std::vector<std::string> previous(before.last_generation_size());
   for (int i = 0; i < std::ssize(previous); ++i) {
     previous[i] = IdOf(side, before.generations() - 1, i);
@@ -48,13 +52,13 @@ v1::ViewStep LineageRows(const Trial& trial, Side side, const v1::Evolution& bef
     const v1::Candidate* donor = ParentOf(config, side, before, child.index());
     absl::StrAppendFormat(&rows, "%d,%s,%s,%.6f,%s,%s\n", child.generation(),
                           IdOf(side, child.generation(), child.index()), parent_ids,
-                          child.fitness(), SettingsOf(config, side).shape->kind(),
+                          child.fitness(), SettingsOf(config, side).brain,
                           donor != nullptr ? IdOf(side, donor->generation(), donor->index()) : "");
   }
-  return AppendView(LineagePath(trial, side), rows);
+  return AppendView(LineagePath(arm, side), rows);
 }
 
-v1::ViewStep TimingRows(const Trial& trial, Side side, std::span<const Scored> generation,
+v1::ViewStep TimingRows(const Arm& arm, Side side, std::span<const Scored> generation,
                         Results results) {
   std::string rows;
   const auto add = [&](std::string_view scope, std::string_view index, size_t first, size_t end) {
@@ -75,16 +79,16 @@ v1::ViewStep TimingRows(const Trial& trial, Side side, std::span<const Scored> g
   };
   for (size_t i = 0; i < results.size(); ++i) add("candidate", absl::StrCat(i), i, i + 1);
   add("generation", "", 0, results.size());
-  return AppendView(TimingPath(trial), rows);
+  return AppendView(TimingPath(arm), rows);
 }
 
-v1::ViewStep ProbeRows(const Trial& trial, Side side, const v1::ProbeScores& probe) {
+v1::ViewStep ProbeRows(const Arm& arm, Side side, const v1::ProbeScores& probe) {
   std::string rows;
   for (int i = 0; i < probe.scores_size(); ++i) {
     absl::StrAppendFormat(&rows, "%d,%s,%d,%.6f\n", probe.generation(), NameOf(side), i,
                           probe.scores(i));
   }
-  return AppendView(ProbesPath(trial), rows);
+  return AppendView(ProbesPath(arm), rows);
 }
 
 Json ToJson(Side side, const v1::Candidate& candidate) {

@@ -14,6 +14,7 @@ inline constexpr const char* kArchive = "coevolution.archive";
 // For workers.
 inline constexpr const char* kCandidate = "coevolution.candidate";
 inline constexpr const char* kSeries = "coevolution.series";
+inline constexpr const char* kExact = "coevolution.exact";
 inline constexpr const char* kDynamics = "coevolution.dynamics";
 
 }  // namespace agon::coevolution

@@ -2,13 +2,14 @@
 
 #include <memory>
 
-#include "methods/coevolution/settings.h"
+#include "methods/coevolution/sided_game.h"
 #include "play/contestant.h"
 
 namespace agon::coevolution {
 
-// It plays either side, with one prey, in the config's world. Refuses a file that lacks a side for
+// It plays either side. Refuses a checkpoint that was made for another game, or lacks a side for
 // which the config has a brain.
-absl::StatusOr<std::unique_ptr<TrainedModel>> AsTrainedModel(const Config& config, BrainFile file);
+absl::StatusOr<std::unique_ptr<TrainedModel>> ReadTrainedModel(
+    const Config& config, std::shared_ptr<const SidedGame> game, std::string_view checkpoint);
 
 }  // namespace agon::coevolution

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "methods/coevolution/settings.h"
+#include "games/gambit/game_file.h"
+#include "methods/coevolution/sided_game.h"
 
 namespace agon::coevolution {
 namespace {
@@ -33,20 +34,42 @@ void Idle(const Message& section, std::string_view prefix, const KeyNames& names
 }
 
 template <typename Section>
-void CheckSide(const Section& section, Side side, const KeyNames& learning_keys, Faults& faults) {
+void CheckSide(const Section& section, Side side, bool learns, const KeyNames& learning_keys,
+               Faults& faults) {
   const std::string prefix = absl::StrCat(NameOf(side), ".");
   const std::string key = "coevolution." + prefix;
   if (int64_t{section.population()} * section.episodes() > kMostScoredEpisodes) {
     faults.push_back({key + "episodes",
                       absl::StrCat("times the population must be at most ", kMostScoredEpisodes)});
   }
-  if (section.learn_episodes() == 0) {
+  if (!learns) {
     Idle(section, prefix, learning_keys, key + "learn_episodes is 0", faults);
   } else if (!section.inheritance()) {
     Idle(section, prefix, {"elite_count"}, key + "inheritance is false", faults);
   } else if (section.elite_count() > section.population()) {
     faults.push_back({key + "elite_count", "cannot be more than the population"});
   }
+}
+
+// Outside the predator/prey world, a new run gives them episodes to learn from unless it is told
+// not to.
+bool PredatorsLearn(const Config& config) {
+  const v1::PredatorConfig& predator = config.predator();
+  return predator.has_learn_episodes() ? predator.learn_episodes() > 0 : !InArena(config);
+}
+
+// In another game, a new run derives whichever is left out.
+void CheckSchedules(const v1::PredatorConfig& predator, Faults& faults) {
+  const auto together = [&](std::string_view first, bool has_first, std::string_view second,
+                            bool has_second) {
+    if (has_first == has_second) return;
+    faults.push_back({absl::StrCat("coevolution.predator.", has_first ? first : second),
+                      absl::StrCat("needs ", has_first ? second : first, " beside it")});
+  };
+  together("least_learning_rate", predator.has_least_learning_rate(), "decay_episodes",
+           predator.has_decay_episodes());
+  together("final_entropy_weight", predator.has_final_entropy_weight(), "entropy_episodes",
+           predator.has_entropy_episodes());
 }
 
 void CheckPredator(const Config& config, Faults& faults) {
@@ -59,9 +82,12 @@ void CheckPredator(const Config& config, Faults& faults) {
     }
     return;
   }
-  CheckSide(predator, kPredator,
-            {"inheritance", "elite_count", "minibatches", "learning_rate", "entropy_weight"},
+  CheckSide(predator, kPredator, PredatorsLearn(config),
+            {"inheritance", "elite_count", "minibatches", "learning_rate", "least_learning_rate",
+             "decay_episodes", "entropy_weight", "final_entropy_weight", "entropy_episodes"},
             faults);
+  if (!InArena(config)) return;
+  CheckSchedules(predator, faults);
   Idle(predator, "predator.",
        predator.start() == "cold_start" ? KeyNames{"pretrain_agreement", "pretrain_max_batches"}
                                         : KeyNames{"cold_sigma"},
@@ -77,7 +103,7 @@ void CheckUnusedSections(const Config& config, Faults& faults) {
   const v1::ProbeConfig& probe = config.probe();
   if (probe.every() == 0) {
     Idle(probe, "probe.", {"episodes", "held_out"}, "coevolution.probe.every is 0", faults);
-  } else if (!ProbesPredators(config)) {
+  } else if (InArena(config) && !ProbesPredators(config)) {
     Idle(probe, "probe.", {"held_out"}, "predators are not probed", faults);
   }
   if (alone) {
@@ -85,12 +111,17 @@ void CheckUnusedSections(const Config& config, Faults& faults) {
     Idle(config.hall_of_fame(), "hall_of_fame.", AllKeysBut(config.hall_of_fame()),
          "prey evolve alone", faults);
   } else if (config.frozen_side() != "none") {
-    Idle(config.hall_of_fame(), "hall_of_fame.", {"share"}, "the frozen side has no hall", faults);
+    Idle(config.hall_of_fame(), "hall_of_fame.", {"share", "draw"}, "the frozen side has no hall",
+         faults);
+  }
+
+  if (config.controls() && EvolvingSides(config).size() < kSides.size()) {
+    faults.push_back({"coevolution.controls", "needs both sides to evolve"});
   }
 
   const KeyNames predator_rewards = {"predator_kill", "predator_near", "predator_step"};
   const bool prey_learn = config.prey().learn_episodes() > 0;
-  const bool predators_learn = config.predator().learn_episodes() > 0;
+  const bool predators_learn = PredatorsLearn(config);
   if (!prey_learn) {
     Idle(config.rewards(), "rewards.", AllKeysBut(config.rewards(), predator_rewards),
          "prey do not learn", faults);
@@ -100,6 +131,47 @@ void CheckUnusedSections(const Config& config, Faults& faults) {
   }
   if (!prey_learn && !predators_learn) {
     Idle(config.ppo(), "ppo.", AllKeysBut(config.ppo()), "neither side learns", faults);
+  }
+}
+
+void CheckArena(const v1::Config& whole, Faults& faults) {
+  const Config& config = whole.coevolution();
+  const v1::ArenaConfig& world = config.world();
+  const int things =
+      world.foods() + world.predators() + SettingsOf(config, Players(config).back()).prey;
+  if (world.size() * world.size() <= things) {
+    faults.push_back({"coevolution.world.size", absl::StrCat("gives too few cells for ", things,
+                                                             " prey, foods and predators")});
+  }
+  if (world.has_widest_damage_radius() && world.widest_damage_radius() <= world.damage_radius()) {
+    faults.push_back({"coevolution.world.widest_damage_radius", "must be above damage_radius"});
+  }
+  if (whole.nashconv().mode() == "exact") {
+    faults.push_back({"nashconv.mode", "cannot be exact in the predator/prey world"});
+  }
+}
+
+void CheckOtherGame(const v1::Config& whole, Faults& faults) {
+  const Config& config = whole.coevolution();
+  // A game file is checked when it is packed.
+  if (!IsGameFile(config.game())) {
+    if (const absl::Status loaded = LoadSidedGame(config, "").status(); !loaded.ok()) {
+      faults.push_back({"coevolution.game", absl::StrCat("cannot be used: ", loaded.message())});
+    }
+  }
+  const std::string_view since = "the game is not predator_prey";
+  Idle(config, "", {"bundle"}, since, faults);
+  Idle(config.world(), "world.", AllKeysBut(config.world()), since, faults);
+  Idle(config.rewards(), "rewards.", AllKeysBut(config.rewards()), since, faults);
+  Idle(config.probe(), "probe.", {"predator", "held_out"}, since, faults);
+  Idle(config.prey(), "prey.", {"fitness"}, since, faults);
+  Idle(config.predator(), "predator.",
+       {"start", "pretrain_agreement", "pretrain_max_batches", "cold_sigma", "prey_per_episode"},
+       since, faults);
+  const std::string& predator = config.predator().brain();
+  if (predator != kMlp && predator != kRecurrent) {
+    faults.push_back(
+        {"coevolution.predator.brain", absl::StrCat("must be mlp or recurrent, since ", since)});
   }
 }
 
@@ -119,23 +191,13 @@ bool CanBeLaidOut(const predator_prey::Rules& rules, int prey) {
 Faults FindFaults(const v1::Config& whole) {
   const Config& config = whole.coevolution();
   Faults faults;
-  CheckSide(config.prey(), kPrey,
+  CheckSide(config.prey(), kPrey, config.prey().learn_episodes() > 0,
             AllKeysBut(config.prey(),
                        {"brain", "population", "sigma", "learn_episodes", "episodes", "fitness"}),
             faults);
   CheckPredator(config, faults);
   CheckUnusedSections(config, faults);
-
-  const v1::ArenaConfig& world = config.world();
-  const int things =
-      world.foods() + world.predators() + SettingsOf(config, Players(config).back()).prey;
-  if (world.size() * world.size() <= things) {
-    faults.push_back({"coevolution.world.size", absl::StrCat("gives too few cells for ", things,
-                                                             " prey, foods and predators")});
-  }
-  if (whole.nashconv().mode() == "exact") {
-    faults.push_back({"nashconv.mode", "cannot be exact in coevolution"});
-  }
+  (InArena(config) ? CheckArena : CheckOtherGame)(whole, faults);
   if (whole.nashconv().episodes() > kMostNashConvEpisodes) {
     faults.push_back({"nashconv.episodes",
                       absl::StrCat("must be at most ", kMostNashConvEpisodes, " in coevolution")});
@@ -144,6 +206,7 @@ Faults FindFaults(const v1::Config& whole) {
 }
 
 Faults FindLayoutFaults(const Config& config) {
+  if (!InArena(config)) return {};
   for (const Side side : Players(config)) {
     const int prey = SettingsOf(config, side).prey;
     predator_prey::Rules rules = RulesOf(config.world());

@@ -122,11 +122,7 @@ class Equilibrium final : public Method {
   }
 
   absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {
-    if (IsGameFile(config.equilibrium().game())) {
-      return [](const v1::GameRecord& /*record*/, bool /*with_boards*/) -> absl::StatusOr<Json> {
-        return absl::DataLossError("a run of a game file has no records");
-      };
-    }
+    if (IsGameFile(config.equilibrium().game())) return NoRecordsOfGameFile;
     AGON_ASSIGN_OR_RETURN(const std::shared_ptr<const Game> game,
                           LoadGame(config.equilibrium().game()));
     return [game](const v1::GameRecord& record, bool with_boards) {

@@ -18,15 +18,14 @@ absl::StatusOr<v1::ExactResult> MeasureExactly(
     const absl::StatusOr<std::unique_ptr<TabularGame>>& game, const TrainedModel* model,
     const std::stop_token& stop) {
   if (!game.ok()) return AsObstacle(game.status());
-  absl::StatusOr<PolicyTable> policy =
-      model == nullptr ? UniformTable(**game) : model->ToTable(**game, stop);
-  if (!policy.ok()) return AsObstacle(policy.status());
-  return MeasureTable(**game, *std::move(policy), stop);
+  const absl::StatusOr<ExactValues> exact = model == nullptr
+                                                ? (*game)->Evaluate(UniformTable(**game), stop)
+                                                : model->Evaluate(**game, stop);
+  if (!exact.ok()) return AsObstacle(exact.status());
+  return ResultOf(**game, *exact);
 }
 
-absl::StatusOr<v1::ExactResult> MeasureTable(const TabularGame& game, PolicyTable policy,
-                                             const std::stop_token& stop) {
-  AGON_ASSIGN_OR_RETURN(const ExactValues exact, game.Evaluate(std::move(policy), stop));
+v1::ExactResult ResultOf(const TabularGame& game, const ExactValues& exact) {
   v1::ExactResult result;
   result.mutable_values()->Add(exact.values.begin(), exact.values.end());
   result.mutable_best_response_values()->Add(exact.best_response_values.begin(),

@@ -11,7 +11,6 @@ absl::StatusOr<v1::ExactResult> MeasureExactly(
     const absl::StatusOr<std::unique_ptr<TabularGame>>& game, const TrainedModel* model,
     const std::stop_token& stop);
 
-absl::StatusOr<v1::ExactResult> MeasureTable(const TabularGame& game, PolicyTable policy,
-                                             const std::stop_token& stop);
+v1::ExactResult ResultOf(const TabularGame& game, const ExactValues& exact);
 
 }  // namespace agon::nashconv

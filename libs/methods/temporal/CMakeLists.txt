@@ -1,7 +1,7 @@
 agon_library(agon_temporal_plan PCH agon_proto_pch
-  SOURCES defaults.cc episode_records.cc measurement_stages.cc method.cc plan.cc profile.cc satisfaction.cc
-    schedules.cc setup.cc trained_model.cc training_stages.cc world_episode.cc
-  PUBLIC agon_nashconv)
+  SOURCES defaults.cc measurement_stages.cc method.cc plan.cc profile.cc satisfaction.cc
+    schedules.cc setup.cc strategies.cc trained_model.cc training_stages.cc
+  PUBLIC agon_game_records agon_nashconv)
 agon_add_report_script(agon_temporal_plan)
 
 agon_library(agon_temporal_training PCH agon_proto_pch

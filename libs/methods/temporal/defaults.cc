@@ -59,7 +59,6 @@ v1::TemporalConfig AdviceForWorld(const v1::TemporalConfig& plain, int64_t state
   return advice;
 }
 
-// Without atoms, no objective can tell one episode from another.
 void PayRewardsAlone(int agents, v1::TemporalConfig& written) {
   // Enough to leave some records.
   constexpr int kEpisodes = 100;
@@ -74,8 +73,7 @@ void PayRewardsAlone(int agents, v1::TemporalConfig& written) {
 
 void DeriveDefaults(const v1::TemporalConfig& plain, v1::TemporalConfig& written) {
   const Setup setup = MakeSetup(plain).value();
-  if (const WorldInfo& world = setup.game.world().info();
-      world.atoms.empty() && world.objectives[0] == kNoObjective) {
+  if (const WorldInfo& world = setup.game.world().info(); HasOnlyRewards(world)) {
     PayRewardsAlone(world.agents(), written);
     return;
   }

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "methods/nashconv/estimates.h"
-#include "methods/temporal/episode_records.h"
+#include "methods/temporal/strategies.h"
 #include "methods/temporal/task_kinds.h"
 
 namespace agon::temporal {

@@ -8,11 +8,11 @@
 #include "methods/nashconv/measurement.h"
 #include "methods/nashconv/retry_plan.h"
 #include "methods/temporal/defaults.h"
-#include "methods/temporal/episode_records.h"
 #include "methods/temporal/plan.h"
 #include "methods/temporal/report_script.h"
 #include "methods/temporal/schedules.h"
 #include "methods/temporal/trained_model.h"
+#include "methods/world_records.h"
 #include "solvers/worlds/world_table.h"
 
 namespace agon::temporal {
@@ -188,7 +188,7 @@ class Temporal final : public Method {
   absl::StatusOr<GameReader> MakeGameReader(const v1::Config& config) const override {
     AGON_ASSIGN_OR_RETURN(const Setup setup, MakeSetup(config.temporal()));
     return [setup](const v1::GameRecord& record, bool with_boards) {
-      return DescribeRecord(setup, record, with_boards);
+      return DescribeRecord(setup.game, setup.scored, record, with_boards);
     };
   }
 

@@ -6,7 +6,7 @@
 
 #include "agon/v1/temporal.pb.h"
 #include "base/status.h"
-#include "methods/temporal/world_episode.h"
+#include "methods/temporal/strategies.h"
 
 namespace agon::temporal {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "math/interval.h"
-#include "methods/temporal/episode_records.h"
+#include "methods/world_records.h"
 
 namespace agon::temporal {
 namespace {

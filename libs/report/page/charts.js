@@ -104,12 +104,13 @@ function intervalChart({title, note, include = []}, rows) {
       svg("text", {x: x.at(tick), y: 10, "text-anchor": "middle"}, tickLabel(tick)))));
 }
 
-// `cells` are rows of shares, each {mean, low, high}, and `names` head both the rows and the columns.
-// Every matrix has the same scale, so that colours compare between them.
-function matrixChart({title, note}, names, cells) {
-  const shade = (share) => `background: rgba(47, 116, 208, ${0.05 + 0.7 * share})`;
-  const legend = html("div", {class: "legend"}, [0, 0.25, 0.5, 0.75, 1].map((share) =>
-    html("span", {}, html("i", {style: shade(share)}), share.toFixed(2))));
+// `cells` are rows of {mean, low, high}, and `names` head both the rows and the columns. The scale is
+// all that a value could be, so that colours compare between matrices.
+function matrixChart({title, note}, names, cells, [least, most] = [0, 1]) {
+  const shade = (value) => `background: rgba(47, 116, 208, ${0.05 + 0.7 * (value - least) / (most - least || 1)})`;
+  const legend = html("div", {class: "legend"},
+    [0, 0.25, 0.5, 0.75, 1].map((share) => least + share * (most - least)).map((value) =>
+      html("span", {}, html("i", {style: shade(value)}), value.toFixed(2))));
   return card(title, note, html("table", {class: "matrix"},
     html("tr", {}, html("th"), names.map((name) => html("th", {}, name))),
     cells.map((row, index) => html("tr", {}, html("th", {}, names[index]), row.map((cell) =>

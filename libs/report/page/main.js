@@ -41,7 +41,7 @@ function methodSection(method, runs) {
   })));
   return [html("h2", {}, METHODS[method].title),
           runs.length > 1 ? settingsTable(runs) : null,
-          html("div", {class: "cards"}, METHODS[method].charts(trials))];
+          html("div", {class: "cards"}, METHODS[method].charts(trials, runs))];
 }
 
 const {version, half_widths, runs} = JSON.parse(document.getElementById("data").textContent);

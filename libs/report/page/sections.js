@@ -1,5 +1,5 @@
 // What the methods' own scripts build on. Each adds its entry to METHODS: a `title`, the `pieces`
-// that take a player's colour on its boards, and a function from trials to `charts`. A trial has a
+// that take a player's colour on its boards, and a function from trials and runs to `charts`. A trial has a
 // `label`, which is empty if it is the only one, a `setting` if runs are compared, and its `rows`
 // from metrics.jsonl in order.
 

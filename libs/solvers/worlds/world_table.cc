@@ -31,8 +31,10 @@ std::string ObservationKey(Features features, std::span<const Action> legal, int
 
 class WorldTable::Listed final : public WithDecisionLists<WorldTable> {
  public:
-  Listed(const TemporalGame& game, MarkovModel model) : WithDecisionLists(game.agents()) {
+  Listed(const TemporalGame& game, Payment payment, MarkovModel model)
+      : WithDecisionLists(game.agents()) {
     model_ = std::move(model);
+    terms_ = game.Terms(payment);
     horizon_ = game.horizon();
     size_t stride = 1;
     for (int agent = 0; agent < game.agents(); ++agent) {
@@ -84,7 +86,7 @@ absl::StatusOr<std::unique_ptr<WorldTable>> WorldTable::Of(const TemporalGame& g
                                                            Payment payment, int64_t max_states,
                                                            const std::stop_token& stop) {
   AGON_ASSIGN_OR_RETURN(MarkovModel model, BuildMarkovModel(game, payment, max_states, stop));
-  return std::make_unique<Listed>(game, std::move(model));
+  return std::make_unique<Listed>(game, payment, std::move(model));
 }
 
 absl::StatusOr<ExactValues> WorldTable::Evaluate(PolicyTable policy,

@@ -46,6 +46,7 @@ class WorldTable : public TabularGame {
                                                         const std::stop_token& stop = {});
 
   std::shared_ptr<const Game> game() const final { return nullptr; }
+  std::string terms() const final { return terms_; }
   int64_t states() const final { return std::ssize(model_.states); }
 
   // Where an agent's histories are too many, its best response sees the whole state instead, and
@@ -60,6 +61,7 @@ class WorldTable : public TabularGame {
   class Listed;
 
   MarkovModel model_;
+  std::string terms_;
   int horizon_ = 0;
   std::vector<Choices> choices_;
 };

@@ -135,10 +135,13 @@ TEST(SmallTrainer, TheKernelsAgreeWithLibTorchOnEveryBrain) {
   Rng rng(2);
   for (const coevolution::Side side : coevolution::kSides) {
     for (const bool recurrent : {false, true}) {
-      ExpectTrainersToAgree(coevolution::BrainShape::Of(side, recurrent).layout, /*sparse=*/false,
-                            "cpu", rng);
+      ExpectTrainersToAgree(
+          coevolution::BrainShape::InArena(side, recurrent ? "recurrent" : "mlp").layout,
+          /*sparse=*/false, "cpu", rng);
     }
   }
+  ExpectTrainersToAgree(coevolution::BrainShape::InArena(coevolution::kPredator, "tracking").layout,
+                        /*sparse=*/false, "cpu", rng);
 }
 
 }  // namespace

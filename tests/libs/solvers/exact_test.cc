@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "games/worlds/matrix_presets.h"
-#include "methods/temporal/world_episode.h"
+#include "methods/temporal/strategies.h"
 #include "solvers/worlds/world_table.h"
 #include "tests/support/matchers.h"
 #include "tests/support/temporal_games.h"

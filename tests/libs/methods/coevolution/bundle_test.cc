@@ -16,7 +16,8 @@ v1::Bundle::Entry Elite(int seed, bool recurrent = false) {
   v1::Bundle::Entry entry;
   entry.set_id(absl::StrCat("elite-", seed));
   entry.set_source_seed(seed);
-  const Brain brain = Brain::Untrained(BrainShape::Of(kPrey, recurrent), seed);
+  const Brain brain =
+      Brain::Untrained(BrainShape::InArena(kPrey, recurrent ? kRecurrent : kMlp), seed);
   entry.set_checkpoint(
       SerializeBrain({brain, {brain.weights, Floats(brain.weights.size()), 5}, 5}));
   return entry;
@@ -154,7 +155,7 @@ TEST_F(BundleTest, ImitationThatFallsShortFailsAndAColdPredatorHasAStandIn) {
 TEST_F(BundleTest, PredatorWeightsAreRefusedForTheHeuristic) {
   const v1::Config config = ConfigFor({"coevolution.predator.brain=heuristic"});
   EXPECT_THAT(AllMethods().For(config).value()->CheckModel(
-                  config, SerializeBrain({Brain::Zeros(BrainShape::Of(kPredator, false))})),
+                  config, SerializeBrain({Brain::Zeros(BrainShape::InArena(kPredator, kMlp))})),
               IsRefused("coevolution.predator.brain is heuristic"));
 }
 

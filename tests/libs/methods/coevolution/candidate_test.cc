@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "methods/coevolution/arena_game.h"
 #include "methods/coevolution/episode_records.h"
 #include "methods/coevolution/generation.h"
 #include "tests/support/configs.h"
@@ -21,10 +22,10 @@ class CandidateTest : public testing::Test {
   }
 
   std::vector<v1::CandidateTask> Generation(Side side, const v1::Evolution& line) {
-    const std::string opponent =
-        Store({Brain::Untrained(*SettingsOf(config_, Other(side)).shape, 1)});
+    const std::string opponent = Store({Brain::Untrained(
+        BrainShape::InArena(Other(side), SettingsOf(config_, Other(side)).brain), 1)});
     std::vector<v1::CandidateTask> tasks;
-    for (const v1::TaskSpec& spec : CandidateTasks(config_, side, line, {{Named(opponent)}}, 1)) {
+    for (const v1::TaskSpec& spec : CandidateTasks({config_}, side, line, {{Named(opponent)}}, 1)) {
       tasks.push_back(*Unpack<v1::CandidateTask>(spec.payload()));
     }
     return tasks;
@@ -39,7 +40,7 @@ class CandidateTest : public testing::Test {
   // Its parent has learned to add 1 to its first weight.
   v1::Evolution Line() {
     v1::Evolution line;
-    LearnedState parent{Brain::Untrained(BrainShape::Of(kPrey, true), 2)};
+    LearnedState parent{Brain::Untrained(BrainShape::InArena(kPrey, kRecurrent), 2)};
     line.mutable_search()->set_mean(Store(parent));
     line.mutable_search()->set_sigma(0.02);
     line.add_last_generation()->set_search_vector(Store(parent));
@@ -113,17 +114,18 @@ TEST_F(CandidateTest, DivergenceIsAnErrorThatNamesTheRemedy) {
 
 TEST_F(CandidateTest, RecordsReplayAndAnyChangeToOneShows) {
   config_.mutable_world()->set_predator_speed(1.5);
+  config_.mutable_world()->set_widest_damage_radius(2);
   v1::PolicyName uniform;
   uniform.set_uniform(true);
   std::vector<v1::GameRecord> records;
   const v1::Tally tally =
-      PlaySeries(fetch_, Against(config_, kPredator, uniform, 3, 1), kPredator,
+      PlaySeries(fetch_, *ArenaGame(config_), Against(config_, kPredator, uniform, 3, 1), kPredator,
                  LoadPolicy(fetch_, {}, kPredator, {}).value(), {.records = &records})
           .value();
   const predator_prey::Rules rules = RulesOf(config_.world());
   const Json replayed = DescribeRecord(rules, records[2]).value();
   EXPECT_EQ(std::ranges::count(replayed["fates"], Json("killed")),
-            std::lround(10 * tally.killed(2)));
+            std::lround(10 * tally.predator_wins(2)));
   EXPECT_EQ(records[2].outcome(), "predators_win");
 
   using Edit = std::function<void(v1::GameRecord&)>;

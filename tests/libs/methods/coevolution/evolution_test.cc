@@ -36,7 +36,7 @@ TEST(SepCma, RecombinesWithLogarithmicWeightsAndSurvivesStorage) {
 class StagedTurn final : public Turn {
  public:
   StagedTurn(Side side, std::span<const float> observation, Rng& rng)
-      : legal_(BrainShape::Of(side, false).layout->actions()),
+      : legal_(BrainShape::InArena(side, kMlp).layout->actions()),
         observation_(observation),
         rng_(rng) {
     std::iota(legal_.begin(), legal_.end(), 0);
@@ -82,7 +82,7 @@ class LifetimePpoTest : public testing::Test {
 
   LifetimeSettings settings_ =
       LearningSettings(ShippedConfig("smoke/coevolution").coevolution(), kPrey);
-  LearnedState state_{Brain::Untrained(BrainShape::Of(kPrey, true), 1)};
+  LearnedState state_{Brain::Untrained(BrainShape::InArena(kPrey, kRecurrent), 1)};
   Rng rng_{1};
 };
 
@@ -114,7 +114,7 @@ TEST_F(LifetimePpoTest, EveryStepOfEverySlotIsLearnedOnceAndNoneIsStranded) {
 // In one shared trajectory, each slot's return would hold the other's rewards.
 TEST_F(LifetimePpoTest, SlotsKeepTheirOwnTrajectories) {
   settings_.least_learning_rate = settings_.learning_rate = 2e-3;
-  LearnedState state{Brain::Untrained(BrainShape::Of(kPredator, false), 1)};
+  LearnedState state{Brain::Untrained(BrainShape::InArena(kPredator, kMlp), 1)};
   LifetimePpo ppo(state, settings_, 1);
   const auto sign = [](int slot) {
     std::vector<float> observation(predator_prey::kPredatorInputs);
@@ -153,7 +153,7 @@ TEST_F(LifetimePpoTest, LearnsWhatPays) {
 TEST(Imitation, GoesOnUntilEitherBrainAgreesWithTheHeuristic) {
   const predator_prey::Rules rules = RulesOf(DefaultWorld());
   for (const bool recurrent : {false, true}) {
-    const BrainShape& shape = BrainShape::Of(kPredator, recurrent);
+    const BrainShape shape = BrainShape::InArena(kPredator, recurrent ? kRecurrent : kMlp);
     EXPECT_LT(ImitateHeuristic(shape, rules, 0.9, 50, 1).agreement, 0.9);
     const Imitation imitation = ImitateHeuristic(shape, rules, 0.9, 50'000, 1);
     EXPECT_GE(imitation.agreement, 0.9);

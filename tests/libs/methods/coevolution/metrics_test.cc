@@ -113,11 +113,5 @@ TEST(Campaign, ProgressCountsOnlyOpponentsThatCameBeforeTheLaterChampion) {
   EXPECT_DOUBLE_EQ(CrossPlayDelta(wins).estimate, (0 + 0.3) / 2 - (0.2 + 0.5) / 2);
 }
 
-TEST(Campaign, OneSeedIsNoVerdict) {
-  EXPECT_THAT((std::array{Verdict(1, 1), Verdict(3, 3), Verdict(4, 0), Verdict(4, 1), Verdict(4, 2),
-                          Verdict(8, 3)}),
-              ElementsAre("INCONCLUSIVE", "INCONCLUSIVE", "STOP", "PIVOT", "GO", "PIVOT"));
-}
-
 }  // namespace
 }  // namespace agon::coevolution

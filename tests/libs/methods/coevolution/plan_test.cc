@@ -25,9 +25,10 @@ class CoevolutionPlanTest : public testing::Test {
     v1::Tally tally;
     for (int i = 0; i < series.episodes(); ++i) {
       for (auto* scores :
-           {tally.mutable_succeeded(), tally.mutable_killed(), tally.mutable_progress()}) {
+           {tally.mutable_prey_wins(), tally.mutable_predator_wins(), tally.mutable_progress()}) {
         scores->Add(score_(policy, series));
       }
+      if (prey_lead_) tally.set_prey_wins(i, tally.predator_wins(i) + prey_lead_(policy, series));
     }
     return tally;
   }
@@ -58,8 +59,8 @@ class CoevolutionPlanTest : public testing::Test {
       return result.SerializeAsString();
     }
     if (spec.kind() == kArchive) {
-      champions_.push_back(
-          Unpack<v1::ArchiveTask>(spec.payload())->champion().candidate().learned());
+      archive_ = *Unpack<v1::ArchiveTask>(spec.payload());
+      champions_.push_back(archive_.champion().candidate().learned());
       v1::ArchiveResult result;
       result.set_history(absl::StrCat("history-", champions_.size()));
       result.set_champions(absl::StrCat("both-", champions_.size()));
@@ -115,6 +116,8 @@ class CoevolutionPlanTest : public testing::Test {
   // By default, each candidate is fitter than all before it.
   std::function<double(const std::string&, const v1::Series&)> score_ =
       [](const std::string& policy, const v1::Series&) { return (Number(policy) + 1) / 50; };
+  // If set, how much more the prey win than the predators.
+  std::function<double(const std::string&, const v1::Series&)> prey_lead_;
   bool cold_ = false;
 
   v1::RunRecord run_;
@@ -123,6 +126,8 @@ class CoevolutionPlanTest : public testing::Test {
   std::vector<v1::SeriesTask> series_;
   std::vector<v1::SearchStepTask> steps_;
   Words champions_;
+  // The last.
+  v1::ArchiveTask archive_;
   std::map<std::string, std::string> views_;
   // The last of each section.
   Json metrics_ = Json::object();
@@ -333,6 +338,74 @@ TEST_F(CoevolutionPlanTest, AfterARetryBestIsTheLessExploitablePair) {
   }
 }
 
+// The champions are learned-7, 23, 39 and so on for the prey, and learned-15, 31, 47 for the
+// predators.
+TEST_F(CoevolutionPlanTest, ANashDrawFollowsTheEquilibriumOfTheHallsThroughEvictions) {
+  // Each side's n-th champion plays rock, paper or scissors in turn, and a win with rock counts
+  // double.
+  prey_lead_ = [](const std::string& policy, const v1::Series& series) {
+    auto prey = static_cast<int>(Number(policy));
+    auto predator = static_cast<int>(Number(series.opponents(0).artifact()));
+    if (prey % 16 != 7) std::swap(prey, predator);
+    constexpr std::array<std::array<double, 3>, 3> kPayoffs = {
+        {{0, -1, 2}, {1, 0, -1}, {-2, 1, 0}}};
+    return kPayoffs[prey / 16 % 3][predator / 16 % 3];
+  };
+  score_ = [](const std::string& policy, const v1::Series&) { return Number(policy) / 1000; };
+  Configure(
+      "generation_pairs: 5, hall_of_fame: {size: 3, share: 1, draw: nash}, prey: {episodes: 200}");
+  Train();
+  // The oldest have left, so each hall is scissors, rock and paper.
+  EXPECT_THAT(archive_.mixtures(kPrey).policies()[0], "learned-71");
+  EXPECT_THAT(archive_.mixtures(kPredator).policies(),
+              testing::UnorderedElementsAre("learned-47", "learned-63", "learned-79"));
+  for (const v1::WeightedPolicies& mixture : archive_.mixtures()) {
+    EXPECT_THAT(mixture.weights(),
+                testing::Pointwise(testing::DoubleNear(1e-9), {0.5, 0.25, 0.25}));
+  }
+  const Words met = Slots(candidates_[64].scoring());
+  EXPECT_THAT(std::set(met.begin(), met.end()),
+              ElementsAre("learned-31", "learned-47", "learned-63"));
+  EXPECT_NEAR(std::ranges::count(met, "learned-31"), 200, 30);
+}
+
+TEST_F(CoevolutionPlanTest, ControlsFollowTheMainArmOnItsEpisodesWithOneThingChanged) {
+  Configure("generation_pairs: 2");
+  Train();
+  const size_t of_main = candidates_.size();
+  const std::string best = views_["checkpoints/best.safetensors"];
+  Configure("generation_pairs: 2, controls: true");
+  Train();
+  EXPECT_EQ(candidates_.size(), of_main + of_main / 2 + of_main / 2 + of_main + of_main);
+  EXPECT_EQ(standing_.done, standing_.total);
+  EXPECT_EQ(standing_.done, 4 * 8);
+  EXPECT_EQ(views_["checkpoints/best.safetensors"], best);
+  // The first stage has the predators of frozen_prey, and then three arms' prey.
+  EXPECT_EQ(candidates_[of_main].scoring().seed(), candidates_[8].scoring().seed());
+  EXPECT_EQ(candidates_[of_main + 4].scoring().seed(), candidates_[0].scoring().seed());
+  EXPECT_FALSE(views_.contains("controls/frozen_prey/prey/lineage.csv"));
+  EXPECT_THAT(Lines("controls/no_inheritance/prey/lineage.csv").back(),
+              testing::EndsWith("recurrent,"));
+  EXPECT_THAT(Lines("controls/no_hall_of_fame/prey/lineage.csv").back(), testing::EndsWith("-c3"));
+  EXPECT_THAT(standing_.keep,
+              Contains(views_["checkpoints/controls/frozen_predator/prey/best.safetensors"]));
+}
+
+TEST_F(CoevolutionPlanTest, MeasuringAfterEveryBlockKeepsTheLeastExploitableChampionsAsBest) {
+  score_ = [&](const std::string& policy, const v1::Series& series) {
+    // Only a best response gains anything, and least after the third block.
+    const bool deviates = series.episodes() == 7 && policy.starts_with("learned-") &&
+                          std::ranges::count(champions_, policy) == 0;
+    return deviates ? 0.1 + 0.1 * std::abs(static_cast<double>(champions_.size()) - 3) : 0;
+  };
+  Configure("generation_pairs: 3", {"nashconv={every: 1, episodes: 7}"});
+  Train();
+  EXPECT_EQ(views_["checkpoints/latest.safetensors"], "both-6");
+  EXPECT_EQ(views_["checkpoints/best.safetensors"], "both-3");
+  EXPECT_EQ(views_["checkpoints/prey/best.safetensors"], champions_[2]);
+  EXPECT_EQ(views_["checkpoints/predator/best.safetensors"], champions_[1]);
+}
+
 TEST_F(CoevolutionPlanTest, TheStateDoesNotGrow) {
   score_ = [](const std::string& policy, const v1::Series&) { return Number(policy) / 1e4; };
   Configure("generation_pairs: 25");
@@ -360,6 +433,14 @@ TEST(CoevolutionConfig, KeysThatCouldDoNothingAreRefused) {
            {"probe: {predator: true}", "needs held-out prey"},
            {"probe: {every: 0, episodes: 1}", "probe.every is 0"},
            {"world: {size: 4}", "too few cells"},
+           {"world: {widest_damage_radius: 1, damage_radius: 1}", "must be above damage_radius"},
+           {"predator: {learn_episodes: 1, decay_episodes: 9}", "needs least_learning_rate"},
+           {"frozen_side: prey, controls: true", "needs both sides to evolve"},
+           {"frozen_side: prey, hall_of_fame: {draw: nash}", "has no hall"},
+           {"game: kuhn_poker, world: {size: 9}", "the game is not predator_prey"},
+           {"game: kuhn_poker, predator: {brain: tracking}", "must be mlp or recurrent"},
+           {"game: classic_3", "needs two sides, but the game has 3 players"},
+           {"game: kuhn_poker(players=3)", "needs two sides"},
            {"optimizer: ga", "unknown key \"optimizer\""},
            {"k_per_block: 1, k_per_block: 2", "is repeated"}}) {
     EXPECT_THAT(
@@ -372,8 +453,8 @@ TEST(CoevolutionFitness, IsGradedAndOneKillBeatsAnyCloseness) {
   Config config = ShippedConfig("smoke/coevolution").coevolution();
   const auto tally = [](double killed, double progress, double steps, double proximity) {
     v1::Tally result;
-    result.mutable_killed()->Resize(25, 0);
-    result.set_killed(0, killed);
+    result.mutable_predator_wins()->Resize(25, 0);
+    result.set_predator_wins(0, killed);
     result.add_progress(progress);
     result.set_completion_steps(steps);
     result.set_proximity(proximity);

@@ -39,6 +39,10 @@ std::vector<Variant> Variants() {
   const std::string longer = "generation_pairs: 2";
   const std::string full_hall = longer + ", hall_of_fame: {size: 1}";
   std::vector<Variant> variants = {
+      {"game", "pig(target=10)",
+       "game: kuhn_poker, world: null, probe: {predator: null}, predator: {prey_per_episode: null, "
+       "pretrain_agreement: null}"},
+      {"controls", "true"},
       {"k_per_block", "1"},
       {"generation_pairs", "2"},
       {"bundle", "null", bundle},
@@ -57,6 +61,9 @@ std::vector<Variant> Variants() {
       {"predator.prey_per_episode", "2"},
       {"hall_of_fame.size", "2", full_hall},
       {"hall_of_fame.share", "0.9"},
+      {"hall_of_fame.draw", "nash"},
+      {"ppo.whole_episodes", "true"},
+      {"world.widest_damage_radius", "2"},
       {"hall_of_fame.panel_episodes", "7", full_hall},
       {"probe.every", "3", longer},
       {"probe.episodes", "9", bundle},
@@ -73,6 +80,13 @@ std::vector<Variant> Variants() {
   }
   add("prey", {"least_learning_rate", "final_entropy_weight"}, "0.001");
   add("prey", {"warmup_episodes", "decay_episodes", "entropy_episodes"}, "5");
+  const std::string scheduled =
+      "predator: {least_learning_rate: 0, decay_episodes: 9, final_entropy_weight: 0, "
+      "entropy_episodes: 9}";
+  for (const std::string key :
+       {"least_learning_rate", "decay_episodes", "final_entropy_weight", "entropy_episodes"}) {
+    variants.push_back({"predator." + key, "1", scheduled});
+  }
   add("ppo", {"gamma", "gae_lambda", "clip", "value_weight", "max_gradient_norm"}, "0.001");
   add("ppo", {"epochs", "chunk_steps", "rollout_steps"}, "3");
   add("world", {"max_steps", "foods", "satiety", "detection_radius", "damage"}, "5");
@@ -116,9 +130,10 @@ TEST_F(CoevolutionTest, EveryKeyChangesTheRun) {
 }
 
 TEST_F(CoevolutionTest, PreyAloneLearnToForage) {
-  Train("alone", ShippedConfig("coevolution_anchors",
-                               {"num_runs=1", "coevolution={k_per_block: 4, generation_pairs: 1}",
-                                "coevolution={prey: {population: 2}, probe: {every: 4}}"}));
+  Train("alone",
+        ShippedConfig("coevolution_anchors",
+                      {"seed=42", "num_runs=1", "coevolution={k_per_block: 4, generation_pairs: 1}",
+                       "coevolution={prey: {population: 2}, probe: {every: 4}}"}));
   const Json held_out = Result("alone")["held_out"]["prey_damage_radius_0"];
   EXPECT_LT(held_out["start"]["mean"], 0.05);
   EXPECT_GT(held_out["final"]["mean"], 0.3);
@@ -158,6 +173,66 @@ TEST_F(CoevolutionTest, ArmsWithOneSeedArePaired) {
     return seeds;
   };
   EXPECT_THAT(episodes("a"), AllOf(SizeIs(8), episodes("b")));
+}
+
+v1::Config WithDerivedDefaults(const std::string& text) {
+  ConfigBuilder builder;
+  builder.ReadText(text, "mine.yaml");
+  return AllMethods().ResolveNew(std::move(builder)).value();
+}
+
+TEST_F(CoevolutionTest, InGamesThatCanBeSolvedTheChampionsBecomeLessExploitable) {
+  // Uniform play has 1.02 and 0.92.
+  for (const auto& [game, most] : {std::pair("classic_2", 0.45), std::pair("kuhn_poker", 0.45)}) {
+    Train(game,
+          WithDerivedDefaults(absl::StrCat(
+              "{nashconv: {every: 1}, coevolution: {generation_pairs: 6, game: ", game, "}}")));
+    const Json measured = Result(game)["best_nash_runs"][0];
+    EXPECT_EQ(measured["mode"], "exact") << game;
+    EXPECT_LT(measured["nashconv"], most) << game;
+    EXPECT_EQ(std::ranges::count_if(cluster_.Metrics(game),
+                                    [](const Json& row) { return row.contains("nashconv"); }),
+              12);
+  }
+}
+
+TEST_F(CoevolutionTest, IllegalMovesAreNeverLearnedAndARecurrentBrainIsSampled) {
+  for (const std::string updates :
+       {"whole_episodes: true", "whole_episodes: false, rollout_steps: 3"}) {
+    const std::string id = updates.size() < 25 ? "whole" : "within";
+    Train(id,
+          WithDerivedDefaults(absl::StrCat(
+              "{calculate_conv: true, nashconv: {episodes: 50}, coevolution: {game: tic_tac_toe, "
+              "generation_pairs: 1, best_response_generations: 1, ppo: {",
+              updates,
+              "}, "
+              "prey: {learn_episodes: 100, brain: recurrent}, predator: {learn_episodes: 100}}}")));
+    const Json measured = Result(id)["nash_runs"][0];
+    EXPECT_EQ(measured["mode"], "sampled");
+    // Returns are in the game's own units, from -1 to 1.
+    EXPECT_NEAR(measured["half_width"], 4 * std::sqrt(std::log(4 / 0.05) / 100), 1e-9);
+  }
+}
+
+TEST_F(CoevolutionTest, ControlsAreJudgedOnTheSameStrangersAndCanBeAddedLater) {
+  const std::string config =
+      "{num_runs: 4, coevolution: {game: kuhn_poker, generation_pairs: 2, k_per_block: 1, "
+      "matrix_episodes: 20, prey: {learn_episodes: 50}, predator: {learn_episodes: 50}, controls: ";
+  Train("at_once", WithDerivedDefaults(config + "true}}"));
+  Train("later", WithDerivedDefaults(config + "false}}"));
+  EXPECT_THAT(Result("later")["controls"], IsEmpty());
+  ASSERT_OK(cluster_.Resume("later", Words{"coevolution.controls=true"}));
+  cluster_.WaitForEnd("later");
+  const Json controls = Result("at_once")["controls"];
+  EXPECT_EQ(Result("later")["controls"], controls);
+
+  ASSERT_THAT(controls, SizeIs(4));
+  EXPECT_EQ(controls[0]["name"], "frozen_prey");
+  EXPECT_THAT(controls[0]["cross_seed"]["prey"]["by_seed"], AllOf(SizeIs(4), Each(0)));
+  EXPECT_EQ(controls[0]["difference"]["prey"]["mean"],
+            Result("at_once")["cross_seed"]["prey"]["mean"]);
+  EXPECT_EQ(controls[0]["lead"], controls[0]["difference"]["predator"]);
+  EXPECT_NE(controls[0]["verdict"], "GO");
 }
 
 TEST_F(CoevolutionTest, ARetryAddsAPairAndReplacesTheChampions) {

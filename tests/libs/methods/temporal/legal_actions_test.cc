@@ -2,7 +2,8 @@
 
 #include "games/registry.h"
 #include "games/worlds/conformance.h"
-#include "methods/temporal/episode_records.h"
+#include "methods/temporal/strategies.h"
+#include "methods/world_records.h"
 #include "tests/support/training_fixture.h"
 
 namespace agon {
@@ -106,9 +107,9 @@ TEST_F(LegalActionsTest, ARecordWithAnIllegalActionAndAWorldWithoutALegalOneAreR
   const temporal::Setup setup = temporal::MakeSetup(NoRepeatsConfig({}).temporal()).value();
   v1::GameRecord record;
   PlayAndRecord(setup, {}, 1, record);
-  EXPECT_OK(DescribeRecord(setup, record));
+  EXPECT_OK(DescribeRecord(setup.game, setup.scored, record));
   record.set_actions(0, 2);
-  EXPECT_THAT(DescribeRecord(setup, record), Fails(Code::kDataLoss, "illegal"));
+  EXPECT_THAT(DescribeRecord(setup.game, setup.scored, record), Fails(Code::kDataLoss, "illegal"));
   EXPECT_OK(CheckQuickly(NoRepeats()));
   EXPECT_THAT(CheckQuickly(NoRepeats(/*stuck=*/true)).message(), HasSubstr("no legal action"));
 }

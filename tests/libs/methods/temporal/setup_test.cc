@@ -3,8 +3,9 @@
 #include "methods/temporal/setup.h"
 
 #include "config/render.h"
-#include "methods/temporal/episode_records.h"
 #include "methods/temporal/satisfaction.h"
+#include "methods/temporal/strategies.h"
+#include "methods/world_records.h"
 #include "tests/support/configs.h"
 #include "tests/support/matchers.h"
 #include "tests/support/temporal_games.h"
@@ -80,7 +81,7 @@ TEST(TemporalRecords, ReplayInEveryWorldAndAnyChangeIsNoticed) {
 
     v1::GameRecord record;
     PlayAndRecord(setup, {}, 7, record);
-    EXPECT_THAT(DescribeRecord(setup, record).value()["moves"],
+    EXPECT_THAT(DescribeRecord(setup.game, setup.scored, record).value()["moves"],
                 SizeIs(record.actions_size() / setup.game.agents()));
     for (const auto& change : std::vector<std::function<void(v1::GameRecord&)>>{
              [](auto& game) { game.mutable_actions()->RemoveLast(); },
@@ -90,7 +91,9 @@ TEST(TemporalRecords, ReplayInEveryWorldAndAnyChangeIsNoticed) {
              [](auto& game) { game.set_outcome("draw"); }}) {
       v1::GameRecord changed = record;
       change(changed);
-      EXPECT_THAT(DescribeRecord(setup, changed), Fails(Code::kDataLoss, "game 0")) << name;
+      EXPECT_THAT(DescribeRecord(setup.game, setup.scored, changed),
+                  Fails(Code::kDataLoss, "game 0"))
+          << name;
     }
   }
 }

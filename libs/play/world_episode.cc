@@ -1,8 +1,36 @@
-#include "methods/temporal/world_episode.h"
+#include "play/world_episode.h"
 
+#include "absl/strings/str_cat.h"
 #include "base/random.h"
 
-namespace agon::temporal {
+namespace agon {
+namespace {
+
+class WorldEnvironment final : public Environment {
+ public:
+  WorldEnvironment(std::string_view name, TemporalGame game, Payment payment)
+      : Environment(
+            {.name = absl::StrCat(name, " ", game.Terms(payment)),
+             .seats = game.agents(),
+             .payoffs = {game.ReturnRange(payment).first, game.ReturnRange(payment).second}}),
+        game_(std::move(game)),
+        payment_(payment) {}
+
+  std::vector<std::unique_ptr<Episode>> StartAlike(int count, int /*opening_moves*/,
+                                                   uint64_t seed) const override {
+    std::vector<std::unique_ptr<Episode>> episodes(count);
+    for (std::unique_ptr<Episode>& episode : episodes) {
+      episode = std::make_unique<WorldEpisode>(game_, payment_, game_.Start(seed));
+    }
+    return episodes;
+  }
+
+ private:
+  TemporalGame game_;
+  Payment payment_;
+};
+
+}  // namespace
 
 WorldEpisode::WorldEpisode(const TemporalGame& game, Payment payment, EpisodeState state,
                            const PerAgent<double>& shaped_returns)
@@ -43,29 +71,9 @@ void WorldEpisode::BeginStep() {
   rng_ = Rng(Mix(~state_.seed) + Mix(state_.steps));
 }
 
-Strategies StrategiesOf(const Profile* profile) {
-  Strategies strategies;
-  for (size_t i = 0; profile != nullptr && i < profile->agents.size(); ++i) {
-    strategies[i] = {.network = &profile->agents[i].network,
-                     .greedy = profile->shape.trainer == Trainer::kIql};
-  }
-  return strategies;
+std::unique_ptr<Environment> EnvironmentOf(std::string_view name, TemporalGame game,
+                                           Payment payment) {
+  return std::make_unique<WorldEnvironment>(name, std::move(game), payment);
 }
 
-Ending PlayEpisode(const TemporalGame& game, const Strategies& strategies, uint64_t seed,
-                   const std::function<void(const WorldEpisode&)>& after_step) {
-  Table table{std::make_unique<WorldEpisode>(game, Payment::kShaped, game.Start(seed))};
-  const auto& episode = static_cast<const WorldEpisode&>(*table.episode);
-  for (int agent = 0; agent < game.agents(); ++agent) {
-    table.policies.push_back(std::make_shared<NetworkPolicy>(strategies[agent]));
-  }
-  if (after_step) {
-    table.watcher = [&](Policy& /*chooser*/, Action /*action*/) {
-      if (episode.player() == 0) after_step(episode);
-    };
-  }
-  table.PlayOut();
-  return episode.ending();
-}
-
-}  // namespace agon::temporal
+}  // namespace agon

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <vector>
 
 #include "games/worlds/temporal_game.h"
-#include "methods/temporal/profile.h"
-#include "play/network_policy.h"
+#include "play/episode.h"
 
-namespace agon::temporal {
+// Episodes of games with simultaneous moves.
+
+namespace agon {
 
 // How an episode stands after its last step.
 struct Ending {
@@ -61,14 +62,8 @@ class WorldEpisode final : public Episode {
   Features features_;
 };
 
-using Strategies = PerAgent<Strategy>;
+// `name` is the world's, with its options.
+std::unique_ptr<Environment> EnvironmentOf(std::string_view name, TemporalGame game,
+                                           Payment payment);
 
-// As the agents play when they are evaluated. They point into `profile`, and are uniform if that is
-// null.
-Strategies StrategiesOf(const Profile* profile);
-
-// Plays one whole episode. `after_step` sees it between steps.
-Ending PlayEpisode(const TemporalGame& game, const Strategies& strategies, uint64_t seed,
-                   const std::function<void(const WorldEpisode&)>& after_step = nullptr);
-
-}  // namespace agon::temporal
+}  // namespace agon

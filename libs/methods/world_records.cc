@@ -1,4 +1,4 @@
-#include "methods/temporal/episode_records.h"
+#include "methods/world_records.h"
 
 #include <algorithm>
 #include <cfloat>
@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_join.h"
 
-namespace agon::temporal {
+namespace agon {
 namespace {
 
 void RecordStep(const WorldEpisode& episode, v1::GameRecord& record) {
@@ -16,13 +16,14 @@ void RecordStep(const WorldEpisode& episode, v1::GameRecord& record) {
   }
 }
 
-void RecordEnd(const Setup& setup, const Ending& ending, v1::GameRecord& record) {
+void RecordEnd(const WorldEpisode& episode, Payment scored, v1::GameRecord& record) {
+  const Ending& ending = episode.ending();
   int pattern = 0;
-  for (int i = 0; i < setup.game.agents(); ++i) {
+  for (int i = 0; i < episode.players(); ++i) {
     pattern |= static_cast<int>(ending.last_step.satisfied[i]) << i;
-    record.add_returns(static_cast<float>(ending.Return(i, setup.scored)));
+    record.add_returns(static_cast<float>(ending.Return(i, scored)));
   }
-  record.set_outcome(PatternName(pattern, setup.game.agents()));
+  record.set_outcome(PatternName(pattern, episode.players()));
   record.set_end_reason(ending.last_step.ended_early ? "rules" : "horizon");
 }
 
@@ -34,22 +35,21 @@ std::string PatternName(int pattern, int agents) {
   return name;
 }
 
-Ending PlayAndRecord(const Setup& setup, const Strategies& strategies, uint64_t seed,
-                     v1::GameRecord& record) {
-  record.set_chance_seed(seed);
-  const Ending ending = PlayEpisode(setup.game, strategies, seed, [&](const WorldEpisode& episode) {
-    RecordStep(episode, record);
-  });
-  RecordEnd(setup, ending, record);
-  return ending;
+void PlayOutWorld(Table& table, Payment scored, v1::GameRecord& record) {
+  const auto& episode = static_cast<const WorldEpisode&>(*table.episode);
+  record.set_chance_seed(episode.state().seed);
+  table.watcher = [&](Policy& /*chooser*/, Action /*action*/) {
+    if (episode.player() == 0) RecordStep(episode, record);
+  };
+  table.PlayOut();
+  RecordEnd(episode, scored, record);
 }
 
-absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& record,
-                                    bool with_boards) {
+absl::StatusOr<Json> DescribeRecord(const TemporalGame& game, Payment scored,
+                                    const v1::GameRecord& record, bool with_boards) {
   const auto fault = [&](std::string_view what) {
     return absl::DataLossError(absl::StrCat("game ", record.id(), ": ", what));
   };
-  const TemporalGame& game = setup.game;
   const size_t agents = game.agents();
   v1::GameRecord replayed = record;
   replayed.clear_actions();
@@ -80,7 +80,7 @@ absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& re
     json["scores"].push_back(
         std::vector(ending.shaped_returns.begin(), ending.shaped_returns.begin() + agents));
   }
-  RecordEnd(setup, ending, replayed);
+  RecordEnd(episode, scored, replayed);
   // A stored sum may be of rewards that were each rounded to a float.
   const auto close = [&](float a, float b) {
     return std::abs(a - b) <= 2 * FLT_EPSILON * magnitude;
@@ -94,4 +94,4 @@ absl::StatusOr<Json> DescribeRecord(const Setup& setup, const v1::GameRecord& re
   return fault("its length, scores or result differ from the rules'");
 }
 
-}  // namespace agon::temporal
+}  // namespace agon
