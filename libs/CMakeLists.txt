@@ -13,6 +13,7 @@ add_library(Agon::plugin ALIAS agon_sdk)
 agon_library(agon_base
   SOURCES base/child_process.cc base/command_line.cc base/files.cc base/host.cc
     base/installation.cc base/memory_limit.cc base/random.cc base/reserved_port.cc base/retry.cc
+    base/runtime.cc
     base/sha256.cc base/stop.cc base/text.cc base/watchdog.cc
   PUBLIC absl::absl_check absl::cleanup absl::crc32c absl::status absl::statusor absl::str_format
     absl::strings absl::time agon_sdk nlohmann_json::nlohmann_json spdlog::spdlog
@@ -61,6 +62,7 @@ agon_compile_in_batches(agon_plugins)
 
 agon_library(agon_search
   SOURCES search/analysis.cc search/chance_survey.cc search/evaluation_cache.cc search/evaluation_queue.cc
+    search/evaluation_pool.cc
     search/gumbel.cc
     search/rollout_evaluator.cc search/search.cc search/search_memory.cc search/tree.cc
     search/values.cc
@@ -147,7 +149,7 @@ agon_library(agon_learn
   SOURCES learn/adamw.cc learn/device_trial.cc learn/fused_chains.cc learn/fused_dense.cc
     learn/muon.cc learn/network_trainer.cc learn/torch_trainer.cc
     nn/torch/device.cc nn/torch/device_stream.cc nn/torch/torch_graph.cc nn/torch/torch_network.cc
-    nn/torch/torch_tensors.cc
+    nn/torch/torch_tensors.cc nn/torch/device_pools.cc
   PUBLIC agon_small_learn
   PRIVATE ${CMAKE_DL_LIBS} gomp torch)
 agon_compile_in_batches(agon_learn)
@@ -172,7 +174,7 @@ agon_library(agon_rpc PCH agon_grpc_pch
   PUBLIC agon_grpc
   PRIVATE gRPC::grpc++_reflection OpenSSL::Crypto)
 
-agon_library(agon_store PCH agon_proto_pch SOURCES store/store.cc PUBLIC agon_proto)
+agon_library(agon_store PCH agon_proto_pch SOURCES store/artifact_cache.cc store/store.cc PUBLIC agon_proto)
 
 agon_library(agon_local_store PCH agon_proto_pch
   SOURCES store/artifact_folder.cc store/database.cc store/game_table.cc store/local_store.cc
@@ -187,7 +189,7 @@ agon_library(agon_remote_store PCH agon_grpc_pch
   PUBLIC agon_rpc agon_store)
 
 agon_library(agon_schedule PCH agon_proto_pch
-  SOURCES schedule/agent_health.cc schedule/artifact_cache.cc schedule/lease_table.cc
+  SOURCES schedule/agent_health.cc schedule/lease_table.cc
     schedule/method.cc
     schedule/run_admin.cc schedule/run_status.cc schedule/task_handler.cc schedule/task_matching.cc
   PUBLIC agon_config agon_devices agon_store)
@@ -195,7 +197,7 @@ agon_library(agon_schedule PCH agon_proto_pch
 add_subdirectory(report)
 
 agon_library(agon_agent PCH agon_grpc_pch
-  SOURCES schedule/agent.cc
+  SOURCES schedule/agent.cc schedule/agent_links.cc
   PUBLIC agon_remote_store agon_schedule)
 
 # Each method's folder adds itself to these three.

@@ -15,12 +15,14 @@ agon_program(agon-benchmarks PCH agon_grpc_pch
   PRIVATE agon_agent agon_learner_tasks agon_methods agon_report agon_test_programs agon_worker_tasks)
 add_dependencies(agon-benchmarks agon_programs)
 
+add_subdirectory(simulation)
+
 # Tests spend their time in the libraries, and compile much faster without optimisation.
 add_compile_options(-O0)
 agon_pch(agon_test_pch HEADERS ${AGON_COMMON_HEADERS} <gmock/gmock.h> <grpcpp/grpcpp.h>
   PRIVATE agon_proto gRPC::grpc++ GTest::gmock_main)
 
-add_custom_target(agon_tests DEPENDS agon-benchmarks)
+add_custom_target(agon_tests DEPENDS agon-benchmarks agon-simulate)
 
 function(agon_discover name)
   add_dependencies(agon_tests ${name})
@@ -49,12 +51,12 @@ agon_test(agon-unit-tests
     libs/methods/coevolution/candidate_test.cc libs/methods/coevolution/metrics_test.cc
     libs/methods/coevolution/plan_test.cc libs/methods/nashconv/retry_plan_test.cc
     libs/methods/temporal/setup_test.cc libs/report/row_sample_test.cc libs/rpc/peer_test.cc
-    libs/schedule/artifact_cache_test.cc libs/schedule/lease_table_test.cc
+    libs/store/artifact_cache_test.cc libs/schedule/lease_table_test.cc
     libs/search/gumbel_test.cc libs/math/match_statistics_test.cc libs/search/search_test.cc
     libs/search/chance_and_players_test.cc libs/games/gambit_test.cc
     libs/games/sgf_and_places_test.cc libs/math/ratings_test.cc libs/play/engine_test.cc
     libs/methods/derived_defaults_test.cc libs/methods/coevolution/verdict_test.cc
-    libs/solvers/mixture_test.cc
+    libs/solvers/mixture_test.cc libs/search/evaluation_pool_test.cc libs/store/early_results_test.cc
     libs/solvers/brute_force_test.cc libs/solvers/hidden_world_test.cc
     libs/solvers/policy_file_test.cc libs/solvers/reference_values_test.cc
     libs/store/recovery_test.cc libs/store/snapshot_test.cc libs/store/store_test.cc
@@ -76,6 +78,8 @@ agon_test(agon-training-tests
     libs/methods/temporal/legal_actions_test.cc extending/architecture_test.cc support/test_cluster.cc
   PRIVATE agon_agent agon_coordinator agon_learner_tasks agon_local_store agon_methods
     agon_report agon_worker_tasks)
+
+agon_test(agon-simulation-tests SOURCES simulation/simulation_test.cc PRIVATE agon_simulation agon_local_store)
 
 # The GPU check takes these two to another machine.
 agon_prepare_for_installing(agon-benchmarks agon-training-tests)

@@ -9,6 +9,8 @@
 #include <memory>
 #include <set>
 
+#include "base/runtime.h"
+
 namespace agon {
 namespace {
 
@@ -44,6 +46,7 @@ File::~File() {
 }
 
 absl::Status File::Write(std::string_view bytes) const {
+  if (const int error = Runtime::Current().BeforeWrite()) return FileError(error, path_);
   while (!bytes.empty()) {
     const ssize_t written = write(fd_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return FileError(errno, path_);
@@ -53,7 +56,8 @@ absl::Status File::Write(std::string_view bytes) const {
 }
 
 absl::Status File::Sync() const {
-  return fsync(fd_) == 0 ? absl::OkStatus() : FileError(errno, path_);
+  const int error = Runtime::Current().SyncFile(fd_, /*whole=*/true);
+  return error == 0 ? absl::OkStatus() : FileError(error, path_);
 }
 
 absl::StatusOr<bool> File::TryLock() const {

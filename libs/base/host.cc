@@ -14,6 +14,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "base/runtime.h"
 #include "base/sha256.h"
 
 namespace agon {
@@ -73,12 +74,6 @@ std::string CpuField(std::string_view info, std::string_view key) {
   return "unknown";
 }
 
-double Seconds(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
-}
-
 }  // namespace
 
 int UsableCores(const Path& root) {
@@ -103,8 +98,8 @@ int64_t UsableMemory(const Path& root) {
   return static_cast<int64_t>(bytes);
 }
 
-double ThreadCpuSeconds() { return Seconds(CLOCK_THREAD_CPUTIME_ID); }
-double ProcessCpuSeconds() { return Seconds(CLOCK_PROCESS_CPUTIME_ID); }
+double ThreadCpuSeconds() { return Runtime::Current().CpuSeconds(CLOCK_THREAD_CPUTIME_ID); }
+double ProcessCpuSeconds() { return Runtime::Current().CpuSeconds(CLOCK_PROCESS_CPUTIME_ID); }
 
 int64_t ResidentBytes() {
   int64_t size = 0;
@@ -145,7 +140,9 @@ std::vector<std::string> VectorInstructions() {
 std::string_view Version() { return AGON_VERSION; }
 
 std::string BuildId() {
-  return absl::StrCat(Version(), "+", Sha256::Of(ReadOrEmpty("/proc/self/exe")).substr(0, 8));
+  static const std::string kId =
+      absl::StrCat(Version(), "+", Sha256::Of(ReadOrEmpty("/proc/self/exe")).substr(0, 8));
+  return kId;
 }
 
 }  // namespace agon

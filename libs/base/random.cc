@@ -1,8 +1,7 @@
 #include "base/random.h"
 
-#include <random>
-
 #include "absl/strings/str_format.h"
+#include "base/runtime.h"
 
 namespace agon {
 
@@ -12,9 +11,6 @@ uint64_t DeriveSeed(uint64_t seed, std::string_view purpose, uint64_t counter) {
   return Rng(hash ^ Mix(counter)).Next();
 }
 
-std::string UniqueId() {
-  std::random_device entropy;
-  return absl::StrFormat("%08x%08x", entropy(), entropy());
-}
+std::string UniqueId() { return absl::StrFormat("%016x", Runtime::Current().Entropy()); }
 
 }  // namespace agon

@@ -1,12 +1,10 @@
 #include "base/stop.h"
 
 #include <atomic>
-#include <chrono>
-#include <condition_variable>
 #include <csignal>
-#include <mutex>
 
 #include "absl/time/clock.h"
+#include "base/runtime.h"
 
 namespace agon {
 namespace {
@@ -14,16 +12,11 @@ std::atomic<bool> stop_signal_received{false};
 }
 
 bool SleepFor(absl::Duration duration, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, absl::ToChronoNanoseconds(duration),
-                                         [] { return false; });
+  Runtime::Current().NewSignal()->Wait(duration, stop);
   return !stop.stop_requested();
 }
 
-absl::Time SteadyNow() {
-  return absl::UnixEpoch() + absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
-}
+absl::Time SteadyNow() { return Runtime::Current().SteadyNow(); }
 
 void CatchStopSignals() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {

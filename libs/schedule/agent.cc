@@ -11,13 +11,9 @@
 #include "schedule/run_status.h"
 #include "schedule/task_matching.h"
 #include "spdlog/spdlog.h"
-#include "store/remote_store.h"
 
 namespace agon {
 namespace {
-
-using CoordinatorClient = Client<v1::CoordinatorService>;
-using Stub = CoordinatorClient::Stub;
 
 constexpr absl::Duration kShortTimeout = absl::Seconds(5);
 
@@ -28,12 +24,11 @@ const char* OutcomeName(const absl::Status& status, bool abandoned) {
 
 }  // namespace
 
-Agent::Agent(v1::Agent self, TaskHandlers handlers, Peer coordinator, Peer store)
+Agent::Agent(v1::Agent self, TaskHandlers handlers, std::unique_ptr<AgentLinks> links)
     : self_(std::move(self)),
       cpu_type_(CpuType()),
       handlers_(std::move(handlers)),
-      coordinator_(std::move(coordinator)),
-      store_(std::move(store)) {
+      links_(std::move(links)) {
   self_.set_id(UniqueId());
   self_.set_host(HostName());
   self_.set_build(BuildId());
@@ -46,7 +41,7 @@ Agent::Agent(v1::Agent self, TaskHandlers handlers, Peer coordinator, Peer store
 }
 
 Agent::~Agent() {
-  for (std::jthread& thread : threads_) thread.request_stop();
+  for (Thread& thread : threads_) thread.RequestStop();
   threads_.clear();
   Leave();
 }
@@ -56,7 +51,7 @@ void Agent::Leave() const {
   *request.mutable_agent() = self_;
   request.set_leaving(true);
   // If this fails, the leases expire.
-  CoordinatorClient(coordinator_).Call(&Stub::Heartbeat, request, absl::Seconds(2)).IgnoreError();
+  links_->Heartbeat(request, absl::Seconds(2), {}).IgnoreError();
 }
 
 std::map<std::string, Agent::Totals> Agent::TotalsByKind() const {
@@ -70,11 +65,10 @@ int Agent::BusySlots() const {
 }
 
 void Agent::RunSlot(int slot, const std::stop_token& stop) {
-  const CoordinatorClient coordinator(coordinator_, stop);
   v1::AcquireTaskRequest acquire;
   *acquire.mutable_agent() = self_;
   while (!stop.stop_requested()) {
-    const auto lease = coordinator.Call(&Stub::AcquireTask, acquire);
+    const auto lease = links_->AcquireTask(acquire, stop);
     if (!lease.ok()) SleepFor(absl::Milliseconds(100), stop);  // The heartbeat reports why.
     if (!lease.ok() || !lease->has_task()) continue;
 
@@ -109,7 +103,7 @@ void Agent::RunSlot(int slot, const std::stop_token& stop) {
       finish.set_error(status.message().empty() ? status.ToString() : ToUtf8(status.message()));
     }
     // If this fails, the coordinator finds the result in the store, or the lease expires.
-    coordinator.Call(&Stub::FinishTask, finish, kShortTimeout).IgnoreError();
+    links_->FinishTask(finish, kShortTimeout, stop).IgnoreError();
   }
 }
 
@@ -123,11 +117,11 @@ absl::Status Agent::Execute(const v1::Task& task, const std::stop_token& stop) {
   const double cpu_start = cpu_clock();
   const absl::Time start = SteadyNow();
 
-  RemoteStore store(store_, stop);
+  const std::unique_ptr<Store> store = links_->OpenStore(stop);
   // A learner seldom reads an artifact twice.
   ArtifactCache* cache = self_.role() == v1::ROLE_WORKER ? &cache_ : nullptr;
   AGON_ASSIGN_OR_RETURN(TaskOutput output,
-                        handlers_.at(spec.kind())(TaskContext(task, store, device, stop, cache)));
+                        handlers_.at(spec.kind())(TaskContext(task, *store, device, stop, cache)));
 
   const double seconds = absl::ToDoubleSeconds(SteadyNow() - start);
   v1::TaskResult result;
@@ -136,7 +130,7 @@ absl::Status Agent::Execute(const v1::Task& task, const std::stop_token& stop) {
                                    device == "cpu" ? cpu_type_ : std::string(kGpuPlatform)));
   result.set_wall_seconds(seconds);
   result.set_cpu_seconds(cpu_clock() - cpu_start);
-  AGON_RETURN_IF_ERROR(CommitOutput(store, task.id(), std::move(output), std::move(result), stop));
+  AGON_RETURN_IF_ERROR(CommitOutput(*store, task.id(), std::move(output), std::move(result), stop));
   spdlog::info("{} ({}) took {:.2f} s", DescribeTask(task.id()), spec.kind(), seconds);
   return absl::OkStatus();
 }
@@ -148,12 +142,11 @@ void Agent::ReportHang(const v1::TaskId& task, const absl::Status& cause) const 
   *finish.mutable_task() = task;
   finish.set_error(ToUtf8(cause.message()));
   finish.set_hung(true);
-  CoordinatorClient(coordinator_).Call(&Stub::FinishTask, finish, kShortTimeout).IgnoreError();
+  links_->FinishTask(finish, kShortTimeout, {}).IgnoreError();
   Leave();
 }
 
 void Agent::SendHeartbeats(const std::stop_token& stop) {
-  const CoordinatorClient coordinator(coordinator_, stop);
   bool failing = false;
   for (absl::Duration pause; SleepFor(pause, stop);) {
     v1::HeartbeatRequest request;
@@ -166,7 +159,7 @@ void Agent::SendHeartbeats(const std::stop_token& stop) {
         abandons.push_back(held.abandon);
       }
     }
-    const auto response = coordinator.Call(&Stub::Heartbeat, request, kShortTimeout);
+    const auto response = links_->Heartbeat(request, kShortTimeout, stop);
     if (stop.stop_requested()) return;
     if (!failing && !response.ok())
       spdlog::warn("will keep trying: {}", response.status().message());

@@ -1,15 +1,14 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <stop_token>
-#include <thread>
-#include <vector>
 
-#include "agon/v1/coordinator.grpc.pb.h"
 #include "base/mutex.h"
-#include "rpc/client.h"
-#include "schedule/artifact_cache.h"
+#include "base/runtime.h"
+#include "schedule/agent_links.h"
 #include "schedule/task_handler.h"
+#include "store/artifact_cache.h"
 
 namespace agon {
 
@@ -18,7 +17,7 @@ namespace agon {
 class Agent {
  public:
   // `self` gives the name, role, slots, devices and rules.
-  Agent(v1::Agent self, TaskHandlers handlers, Peer coordinator, Peer store);
+  Agent(v1::Agent self, TaskHandlers handlers, std::unique_ptr<AgentLinks> links);
 
   // Abandons the tasks in progress, and hands back their leases.
   ~Agent();
@@ -46,15 +45,14 @@ class Agent {
   v1::Agent self_;
   const std::string cpu_type_;
   const TaskHandlers handlers_;
-  const Peer coordinator_;
-  const Peer store_;
+  const std::unique_ptr<AgentLinks> links_;
   ArtifactCache cache_{64 << 20};
 
   mutable Mutex mutex_;
   std::map<std::string, Totals> totals_ ABSL_GUARDED_BY(mutex_);
   std::map<int, Held> held_ ABSL_GUARDED_BY(mutex_);  // By slot.
 
-  std::vector<std::jthread> threads_;
+  std::list<Thread> threads_;
 };
 
 }  // namespace agon

@@ -153,11 +153,12 @@ bool LeaseTable::Finish(const std::string& agent_id, const v1::TaskId& task,
   }
   EndLeases(*entry, /*lost=*/false, now,
             [&](const std::string& id, const Lease&) { return id == agent_id || error.empty(); });
+  // A learner's result may let the next stage begin early.
+  if (!error.empty() || entry->task.spec().role() == v1::ROLE_LEARNER) return true;
   // Tasks tend to end in order, so one that is unfinished is soon found from the back.
-  const std::ranges::subrange of_trial(run.entries.lower_bound({.trial = task.trial()}),
-                                       run.entries.lower_bound({.trial = task.trial() + 1}));
-  return !error.empty() ||
-         std::ranges::all_of(std::views::reverse(of_trial),
+  const std::ranges::subrange of_stage(run.entries.lower_bound({task.trial(), task.stage()}),
+                                       run.entries.lower_bound({task.trial(), task.stage() + 1}));
+  return std::ranges::all_of(std::views::reverse(of_stage),
                              [](const auto& other) { return other.second.finished.has_value(); });
 }
 

@@ -69,6 +69,14 @@ class Plan {
   virtual absl::StatusOr<std::vector<v1::TaskSpec>> Tasks(const Trial& trial,
                                                           const std::string& state) const = 0;
 
+  // Those of the next stage's tasks that are settled already, so that agents need not wait for this
+  // one's last. They are in the places that they will have, and the others have no kind. `first` is
+  // null unless this stage's first task is a learner's, and done. A wrong guess only wastes work.
+  virtual absl::StatusOr<std::vector<v1::TaskSpec>> EarlyTasks(
+      const Trial& /*trial*/, const std::string& /*state*/, const v1::TaskResult* /*first*/) const {
+    return std::vector<v1::TaskSpec>();
+  }
+
   // `results` answer Tasks(trial, state), in order.
   virtual absl::StatusOr<Transition> Advance(const Trial& trial, const std::string& state,
                                              std::span<const v1::TaskResult> results) const = 0;

@@ -2,7 +2,7 @@
 
 #include "base/retry.h"
 #include "base/stop.h"
-#include "schedule/artifact_cache.h"
+#include "store/artifact_cache.h"
 #include "store/store.h"
 
 namespace agon {
@@ -22,7 +22,9 @@ absl::StatusOr<std::string> TaskContext::Download(const std::string& artifact) c
     }));
     return content;
   };
-  return cache_ == nullptr ? download() : cache_->Get(artifact, download);
+  if (cache_ == nullptr) return download();
+  AGON_ASSIGN_OR_RETURN(const auto content, cache_->Get(artifact, download));
+  return *content;
 }
 
 absl::Status TaskContext::ReadGames(

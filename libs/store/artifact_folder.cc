@@ -1,6 +1,7 @@
 #include "store/artifact_folder.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <map>
 #include <optional>
@@ -20,8 +21,8 @@ absl::Status CheckHash(const std::string& hash) {
   return absl::InvalidArgumentError(absl::StrCat(Quote(hash), " is not an artifact's hash"));
 }
 
-// The CRC-32C of content that has matched its hash. Every worker reads each model, and a CRC finds
-// later damage at a small part of SHA-256's cost.
+// The CRC-32C of content that has matched its hash. A model may be too large to keep in memory, and
+// a CRC finds later damage at a small part of SHA-256's cost.
 class KnownChecksums {
  public:
   static KnownChecksums& Shared() {
@@ -115,6 +116,14 @@ absl::Status ArtifactFolder::Check(const std::string& hash) const {
   AGON_RETURN_IF_ERROR(CheckHash(hash));
   return ReadChecked(PathOf(hash), std::nullopt,
                      [](std::string_view /*chunk*/) { return absl::OkStatus(); });
+}
+
+std::optional<ArtifactFolder::Stamp> ArtifactFolder::StampOf(const std::string& hash) const {
+  struct stat info{};
+  if (!Sha256::IsDigest(hash) || stat(PathOf(hash).c_str(), &info) != 0) return std::nullopt;
+  return Stamp{absl::StrCat(hash, " ", info.st_ino, " ", info.st_size, " ", info.st_mtim.tv_sec,
+                            ".", info.st_mtim.tv_nsec),
+               static_cast<uint64_t>(info.st_size)};
 }
 
 absl::Status ArtifactFolder::Require(const std::string& hash) const {

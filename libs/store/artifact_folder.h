@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,14 @@ class ArtifactFolder {
   // DataLoss, at the end, if the content does not match its name.
   absl::Status Read(const std::string& hash, const ChunkSink& sink) const;
   absl::Status Check(const std::string& hash) const;
+
+  struct Stamp {
+    // Changes if the file is written to or replaced.
+    std::string identity;
+    uint64_t bytes = 0;
+  };
+  // Empty unless the artifact is here.
+  std::optional<Stamp> StampOf(const std::string& hash) const;
 
   // FailedPrecondition unless the artifact is here.
   absl::Status Require(const std::string& hash) const;

@@ -145,11 +145,12 @@ absl::Status VisitFrom(rocksdb::Iterator& it, const Database::Visitor& visit, co
 
 }  // namespace
 
-// Write buffers are charged to the cache, so its capacity bounds both. The rest is left for
+// Write buffers are charged to the cache, so its capacity bounds both. The rest is left for models,
 // compactions and requests in flight.
-MemoryBudget::MemoryBudget(size_t bytes)
-    : cache_(rocksdb::NewLRUCache(bytes / 2, /*num_shard_bits=*/2)),
-      write_buffers_(std::make_shared<rocksdb::WriteBufferManager>(bytes / 4, cache_)) {}
+DatabaseResources::DatabaseResources(size_t memory_bytes, rocksdb::Env* env)
+    : cache_(rocksdb::NewLRUCache(memory_bytes / 2, /*num_shard_bits=*/2)),
+      write_buffers_(std::make_shared<rocksdb::WriteBufferManager>(memory_bytes / 4, cache_)),
+      env_(env != nullptr ? env : rocksdb::Env::Default()) {}
 
 std::string KeyNumber(int64_t number) {
   std::string key(kNumberBytes, '\0');
@@ -186,9 +187,10 @@ struct Database::Hooks final : rocksdb::EventListener {
 };
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const Path& path, OpenMode mode,
-                                                         const MemoryBudget& budget) {
+                                                         const DatabaseResources& resources) {
   const auto hooks = std::make_shared<Hooks>(path);
-  rocksdb::Options options = OptionsWith(budget.cache_, budget.write_buffers_);
+  rocksdb::Options options = OptionsWith(resources.cache_, resources.write_buffers_);
+  options.env = resources.env_;
   options.wal_filter = &hooks->log_limit;
   std::unique_ptr<rocksdb::DB> db;
   if (mode == OpenMode::kCreate) {

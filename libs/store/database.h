@@ -16,21 +16,24 @@
 namespace rocksdb {
 class Cache;
 class DB;
+class Env;
 class WriteBufferManager;
 }  // namespace rocksdb
 
 namespace agon {
 
-// One limit on the memory of several databases.
-class MemoryBudget {
+// What several databases share: one limit on their memory, and the way to their files and threads.
+class DatabaseResources {
  public:
-  explicit MemoryBudget(size_t bytes);
+  // `env` is null for the real one.
+  explicit DatabaseResources(size_t memory_bytes, rocksdb::Env* env = nullptr);
 
  private:
   friend class Database;
 
   std::shared_ptr<rocksdb::Cache> cache_;
   std::shared_ptr<rocksdb::WriteBufferManager> write_buffers_;
+  rocksdb::Env* env_;
 };
 
 enum class OpenMode : uint8_t { kCreate, kWrite, kRead };
@@ -51,7 +54,7 @@ class Database {
   // Never repairs: a damaged database is refused and left as it is. If the damage is deep in its
   // tables, and so was found only in use, it opens for reading until they are sound again.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const Path& path, OpenMode mode,
-                                                        const MemoryBudget& budget);
+                                                        const DatabaseResources& resources);
 
   struct Hooks;
   // `witness` is for a database that is open for writing.

@@ -19,6 +19,9 @@ constexpr absl::Duration kWaitForReaders = absl::Seconds(3);
 // Two of RocksDB's write buffers.
 constexpr uint64_t kLargestReserve = 32 << 20;
 
+// Of the memory, one part in this many holds artifacts.
+constexpr size_t kCacheShare = 8;
+
 // For a call that only reports success.
 template <typename Response>
 absl::StatusOr<Response> Acknowledge(const absl::Status& status) {
@@ -49,20 +52,21 @@ auto LocalStore::With(const std::string& run_id, const Use& use, bool recheck) {
 LocalStore::LocalStore(Options options)
     : options_(std::move(options)),
       scratch_(options_.data_dir / kScratchFolder),
-      runs_(std::make_unique<OpenRuns>(
-          OpenRuns::Options{.data_dir = options_.data_dir,
-                            .mode = options_.read_only ? OpenMode::kRead : OpenMode::kWrite,
-                            .memory_bytes = options_.memory_bytes,
-                            .adopts_replacements = options_.only_run.empty(),
-                            .has_room = [this] {
-                              return options_.free_bytes(options_.data_dir) >= ReserveBytes() / 2;
-                            }})) {}
+      runs_(std::make_unique<OpenRuns>(OpenRuns::Options{
+          .data_dir = options_.data_dir,
+          .mode = options_.read_only ? OpenMode::kRead : OpenMode::kWrite,
+          .memory_bytes = options_.memory_bytes,
+          .env = options_.env,
+          .adopts_replacements = options_.only_run.empty(),
+          .has_room =
+              [this] { return options_.free_bytes(options_.data_dir) >= ReserveBytes() / 2; }})),
+      cache_(options_.memory_bytes / kCacheShare) {}
 
 LocalStore::~LocalStore() = default;
 
 absl::StatusOr<v1::CreateRunResponse> LocalStore::CreateRun(const v1::CreateRunRequest& request) {
   return Acknowledge<v1::CreateRunResponse>(AddRun(request.run_id(), [&](const Path& draft) {
-    return RunStore::Create(draft, request, ArtifactFolder(scratch_), runs_->budget());
+    return RunStore::Create(draft, request, ArtifactFolder(scratch_), runs_->resources());
   }));
 }
 
@@ -167,7 +171,35 @@ absl::Status LocalStore::WriteArtifact(const std::string& run_id, const std::str
 
 absl::Status LocalStore::Read(const v1::ReadRequest& request, const ChunkSink& sink) {
   if (request.run_id().empty()) return ArtifactFolder(scratch_).Read(request.artifact(), sink);
-  return With(request.run_id(), [&](RunStore& run) { return run.Read(request, sink); });
+  return With(request.run_id(), [&](RunStore& run) {
+    return request.has_view() ? run.Read(request, sink) : ReadArtifact(run, request, sink);
+  });
+}
+
+// Every worker reads each model. So one that is read again is kept, and those who ask for it
+// meanwhile wait for that one read. A file that has changed or gone is not served from memory.
+absl::Status LocalStore::ReadArtifact(const RunStore& run, const v1::ReadRequest& request,
+                                      const ChunkSink& sink) {
+  constexpr size_t kPieceBytes = 1 << 20;
+  const std::optional<ArtifactFolder::Stamp> stamp = run.artifacts().StampOf(request.artifact());
+  if (!stamp || stamp->bytes > options_.memory_bytes / kCacheShare ||
+      !cache_.Note(stamp->identity)) {
+    return run.Read(request, sink);
+  }
+  const auto read_whole = [&]() -> absl::StatusOr<std::string> {
+    std::string content;
+    content.reserve(stamp->bytes);
+    AGON_RETURN_IF_ERROR(run.Read(request, [&](std::string_view piece) {
+      content.append(piece);
+      return absl::OkStatus();
+    }));
+    return content;
+  };
+  AGON_ASSIGN_OR_RETURN(const auto content, cache_.Get(stamp->identity, read_whole));
+  for (size_t sent = 0; sent < content->size(); sent += kPieceBytes) {
+    AGON_RETURN_IF_ERROR(sink(std::string_view(*content).substr(sent, kPieceBytes)));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status LocalStore::ExportRun(const std::string& run_id, const SnapshotSink& sink) {
@@ -186,7 +218,7 @@ absl::Status LocalStore::ImportRun(const std::string& run_id, const SnapshotSour
     });
   };
   return AddRun(run_id, [&](const Path& draft) {
-    return RunStore::Import(draft, while_there_is_room, runs_->budget());
+    return RunStore::Import(draft, while_there_is_room, runs_->resources());
   });
 }
 

@@ -5,13 +5,19 @@
 #include <string>
 
 #include "absl/time/time.h"
+#include "store/artifact_cache.h"
 #include "store/run_directory.h"
 #include "store/scratch_folder.h"
 #include "store/store.h"
 
+namespace rocksdb {
+class Env;
+}
+
 namespace agon {
 
 class OpenRuns;
+class RunStore;
 
 // The bytes that can still be written on the file system of `directory`.
 uint64_t FreeBytes(const Path& directory);
@@ -25,12 +31,15 @@ class LocalStore final : public Store {
     std::string only_run;
     // Changes no file, and works beside a process that has the run open.
     bool read_only = false;
-    // For RocksDB's caches and write buffers, over all runs.
+    // For RocksDB's caches and write buffers, and for the artifacts that are read most, over all
+    // runs.
     size_t memory_bytes = size_t{256} << 20;
     // With less room than this, results and stages are refused, so that a run can still be paused,
     // pruned or removed.
     uint64_t min_free_bytes = uint64_t{64} << 20;
     std::function<uint64_t(const Path&)> free_bytes = FreeBytes;
+    // Null for the real one.
+    rocksdb::Env* env = nullptr;
   };
 
   explicit LocalStore(Options options);
@@ -67,6 +76,8 @@ class LocalStore final : public Store {
                       const std::function<absl::Status(const Path&)>& fill) const;
   absl::Status CheckWritable() const;
   absl::Status CheckRoom() const;
+  absl::Status ReadArtifact(const RunStore& run, const v1::ReadRequest& request,
+                            const ChunkSink& sink);
   // Calls `use` on the run, which it opens if need be.
   template <typename Use>
   auto With(const std::string& run_id, const Use& use, bool recheck = false);
@@ -81,6 +92,7 @@ class LocalStore final : public Store {
   const Options options_;
   const Path scratch_;
   const std::unique_ptr<OpenRuns> runs_;
+  ArtifactCache cache_;
 };
 
 }  // namespace agon

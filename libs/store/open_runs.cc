@@ -73,9 +73,9 @@ absl::StatusOr<std::shared_ptr<RunStore>> OpenRuns::Open(const std::string& run_
   if (std::shared_ptr<RunStore> run = Find(run_id, /*recheck=*/false)) return run;
   displaced_.erase(run_id);
   CloseSurplus();
-  auto run = RunStore::Open(directory, options_.mode, budget_);
+  auto run = RunStore::Open(directory, options_.mode, resources_);
   if (absl::IsUnavailable(run.status()) && !options_.has_room()) {
-    run = RunStore::Open(directory, OpenMode::kRead, budget_);
+    run = RunStore::Open(directory, OpenMode::kRead, resources_);
   }
   if (run.ok()) runs_[run_id] = {.run = *run, .last_used = SteadyNow()};
   return run;
@@ -94,7 +94,7 @@ absl::StatusOr<v1::RunState> OpenRuns::StateOf(const std::string& run_id) {
     if (const KnownState& known = states_[run_id]; !stamp.empty() && known.stamp == stamp)
       return known.state;
   }
-  AGON_ASSIGN_OR_RETURN(const auto run, RunStore::Open(directory, OpenMode::kRead, budget_));
+  AGON_ASSIGN_OR_RETURN(const auto run, RunStore::Open(directory, OpenMode::kRead, resources_));
   const MutexLock lock(mutex_);
   states_[run_id] = {.stamp = stamp, .state = run->state()};
   return run->state();

@@ -21,15 +21,16 @@ class OpenRuns {
     Path data_dir;
     OpenMode mode = OpenMode::kWrite;
     size_t memory_bytes = 0;
+    rocksdb::Env* env = nullptr;
     // Whether a directory that takes the place of an open run's is opened in its turn.
     bool adopts_replacements = true;
     std::function<bool()> has_room;
   };
 
   explicit OpenRuns(Options options)
-      : options_(std::move(options)), budget_(options_.memory_bytes) {}
+      : options_(std::move(options)), resources_(options_.memory_bytes, options_.env) {}
 
-  const MemoryBudget& budget() const { return budget_; }
+  const DatabaseResources& resources() const { return resources_; }
 
   // `recheck` looks again at a damaged run, whose files may have been restored.
   absl::StatusOr<std::shared_ptr<RunStore>> Open(const std::string& run_id, bool recheck = false);
@@ -63,7 +64,7 @@ class OpenRuns {
   void CloseSurplus() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Options options_;
-  const MemoryBudget budget_;
+  const DatabaseResources resources_;
   Mutex mutex_;
   std::map<std::string, Entry> runs_ ABSL_GUARDED_BY(mutex_);
   std::map<std::string, KnownState> states_ ABSL_GUARDED_BY(mutex_);

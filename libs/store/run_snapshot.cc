@@ -137,15 +137,15 @@ absl::Status RunStore::SendSnapshot(const EntrySource& entries,
 }
 
 absl::Status RunStore::Import(const Path& directory, const SnapshotSource& source,
-                              const MemoryBudget& budget) {
+                              const DatabaseResources& resources) {
   {
-    AGON_ASSIGN_OR_RETURN(const auto db, Prepare(directory, budget));
+    AGON_ASSIGN_OR_RETURN(const auto db, Prepare(directory, resources));
     Importer importer(directory, *db);
     AGON_RETURN_IF_ERROR(
         source([&](const v1::SnapshotPiece& piece) { return importer.Take(piece); }));
     if (!importer.ended()) return Malformed("is cut short");
   }
-  const auto run = Open(directory, OpenMode::kWrite, budget);
+  const auto run = Open(directory, OpenMode::kWrite, resources);
   if (!run.ok()) return Annotate(run.status(), "the snapshot does not open");
   const v1::CheckRunResponse check = (*run)->Check();
   if (check.problems().empty()) return absl::OkStatus();

@@ -17,6 +17,7 @@ using Verdict = v1::CommitResultResponse;
 constexpr const char* kTrialPrefix = "trial/";
 
 std::string ResultPrefix(int trial) { return "result/" + KeyNumber(trial); }
+std::string EarlyPrefix(int trial) { return "early/" + KeyNumber(trial); }
 
 absl::Status CheckFormat(const Path& directory) {
   const Path file = directory / kStoreFormatFile;
@@ -46,13 +47,18 @@ bool HasWorkLeft(v1::RunState state) {
   return state != v1::RUN_STATE_FINISHED && state != v1::RUN_STATE_CANCELLED;
 }
 
+absl::Status Contradiction(const PinnedFolder& folder, int64_t trial) {
+  return absl::DataLossError(absl::StrCat((folder.path() / "store").string(), " is damaged: trial ",
+                                          trial, " contradicts itself"));
+}
+
 absl::Status Conflict() { return absl::AbortedError("the run has changed since it was read"); }
 
 }  // namespace
 
 absl::Status RunStore::Create(const Path& directory, const v1::CreateRunRequest& request,
-                              const ArtifactFolder& uploads, const MemoryBudget& budget) {
-  AGON_ASSIGN_OR_RETURN(const auto db, Prepare(directory, budget));
+                              const ArtifactFolder& uploads, const DatabaseResources& resources) {
+  AGON_ASSIGN_OR_RETURN(const auto db, Prepare(directory, resources));
   const ArtifactFolder artifacts(directory / "artifacts");
   for (const std::string& hash : InputsOf(request.run())) {
     AGON_RETURN_IF_ERROR(
@@ -65,9 +71,9 @@ absl::Status RunStore::Create(const Path& directory, const v1::CreateRunRequest&
 }
 
 absl::StatusOr<std::unique_ptr<Database>> RunStore::Prepare(const Path& directory,
-                                                            const MemoryBudget& budget) {
+                                                            const DatabaseResources& resources) {
   AGON_RETURN_IF_ERROR(CreateDirectories(directory / "artifacts"));
-  AGON_ASSIGN_OR_RETURN(auto db, Database::Open(directory / "store", OpenMode::kCreate, budget));
+  AGON_ASSIGN_OR_RETURN(auto db, Database::Open(directory / "store", OpenMode::kCreate, resources));
   AGON_ASSIGN_OR_RETURN(const File format,
                         File::Open(directory / kStoreFormatFile, O_WRONLY | O_CREAT));
   AGON_RETURN_IF_ERROR(format.Write(absl::StrCat(kStoreFormatVersion, "\n")));
@@ -78,11 +84,11 @@ absl::StatusOr<std::unique_ptr<Database>> RunStore::Prepare(const Path& director
 }
 
 absl::StatusOr<std::shared_ptr<RunStore>> RunStore::Open(const Path& directory, OpenMode mode,
-                                                         const MemoryBudget& budget) {
+                                                         const DatabaseResources& resources) {
   AGON_RETURN_IF_ERROR(CheckFormat(directory));
   AGON_ASSIGN_OR_RETURN(PinnedFolder folder, PinnedFolder::Pin(directory));
   AGON_ASSIGN_OR_RETURN(auto db,
-                        folder.Reveal(Database::Open(folder.path() / "store", mode, budget)));
+                        folder.Reveal(Database::Open(folder.path() / "store", mode, resources)));
   auto store = std::make_shared<RunStore>(std::move(folder), std::move(db));
   const PinnedFolder& pinned = store->folder_;
   const MutexLock lock(store->mutex_);
@@ -129,6 +135,7 @@ v1::GetRunResponse RunStore::Get() const {
     *stored.mutable_record() = trial.record;
     stored.set_first_game(trial.first_game);
     for (const auto& [task, result] : trial.results) stored.add_done(task);
+    for (const auto& [task, result] : trial.early_results) stored.add_done_early(task);
   }
   if (damaged() && HasWorkLeft(run_.state())) {
     response.mutable_run()->set_state(v1::RUN_STATE_FAILED);
@@ -177,25 +184,44 @@ absl::Status RunStore::CommitStage(const v1::CommitStageRequest& request) {
   }
 
   WriteBatch batch;
-  for (auto it = trial.results.begin(); it != trial.results.end();) {
-    const auto& [index, stored] = *it;
-    if (!closing) {
-      if (index < next.open_tasks_size() &&
-          next.open_tasks(index) == trial.record.open_tasks(index)) {
-        ++it;
-        continue;
-      }
-      AGON_RETURN_IF_ERROR(games_.Remove(next.index(), stored.first_game(),
-                                         stored.first_game() + stored.games(), batch));
+  const int index = next.index();
+  if (closing) {
+    for (const auto& [task, stored] : trial.results)
+      batch.Delete(ResultPrefix(index) + KeyNumber(task));
+    AGON_RETURN_IF_ERROR(DropChanged(index, EarlyPrefix(index), trial.record.early_tasks(),
+                                     next.open_tasks(), trial.early_results, batch));
+    trial.results = std::exchange(trial.early_results, {});
+    for (const auto& [task, stored] : trial.results) {
+      batch.Delete(EarlyPrefix(index) + KeyNumber(task));
+      batch.Put(ResultPrefix(index) + KeyNumber(task), stored.SerializeAsString());
     }
-    batch.Delete(ResultPrefix(next.index()) + KeyNumber(index));
-    it = trial.results.erase(it);
+  } else {
+    AGON_RETURN_IF_ERROR(DropChanged(index, ResultPrefix(index), trial.record.open_tasks(),
+                                     next.open_tasks(), trial.results, batch));
+    AGON_RETURN_IF_ERROR(DropChanged(index, EarlyPrefix(index), trial.record.early_tasks(),
+                                     next.early_tasks(), trial.early_results, batch));
   }
   batch.Put(TrialKey(next.index()), next.SerializeAsString());
   AGON_RETURN_IF_ERROR(views_.Commit(request.views(), batch));
   trial.record = next;
   trials_[next.index()] = std::move(trial);
   changed_ = true;
+  return absl::OkStatus();
+}
+
+absl::Status RunStore::DropChanged(int trial, const std::string& prefix, const Digests& before,
+                                   const Digests& now, Results& results, WriteBatch& batch) const {
+  for (auto it = results.begin(); it != results.end();) {
+    const auto& [task, stored] = *it;
+    if (task < now.size() && now[task] == before[task]) {
+      ++it;
+      continue;
+    }
+    AGON_RETURN_IF_ERROR(
+        games_.Remove(trial, stored.first_game(), stored.first_game() + stored.games(), batch));
+    batch.Delete(prefix + KeyNumber(task));
+    it = results.erase(it);
+  }
   return absl::OkStatus();
 }
 
@@ -216,12 +242,15 @@ absl::StatusOr<Verdict::Verdict> RunStore::AddResult(const v1::CommitResultReque
   const auto found = trials_.find(task.trial());
   if (task.run_uid() != run_.uid() || found == trials_.end()) return Verdict::VERDICT_STALE;
   Trial& trial = found->second;
-  if (task.stage() != trial.record.stage() || task.index() < 0 ||
-      task.index() >= trial.record.open_tasks_size() ||
-      task.digest() != trial.record.open_tasks(task.index())) {
+  const bool early = task.stage() == trial.record.stage() + 1;
+  const Digests& tasks = early ? trial.record.early_tasks() : trial.record.open_tasks();
+  if ((!early && task.stage() != trial.record.stage()) || task.index() < 0 ||
+      task.index() >= tasks.size() || task.digest().empty() ||
+      task.digest() != tasks[task.index()]) {
     return Verdict::VERDICT_STALE;
   }
-  if (trial.results.contains(task.index())) return Verdict::VERDICT_DUPLICATE;
+  Results& results = early ? trial.early_results : trial.results;
+  if (results.contains(task.index())) return Verdict::VERDICT_DUPLICATE;
   for (const std::string& hash : request.result().artifacts()) {
     AGON_RETURN_IF_ERROR(artifacts_.Require(hash));
   }
@@ -232,9 +261,10 @@ absl::StatusOr<Verdict::Verdict> RunStore::AddResult(const v1::CommitResultReque
   if (!request.games().empty()) stored.set_first_game(request.games(0).id());
   WriteBatch batch;
   AGON_RETURN_IF_ERROR(games_.Add(task.trial(), request.games(), batch));
-  batch.Put(ResultPrefix(task.trial()) + KeyNumber(task.index()), stored.SerializeAsString());
+  batch.Put((early ? EarlyPrefix : ResultPrefix)(task.trial()) + KeyNumber(task.index()),
+            stored.SerializeAsString());
   AGON_RETURN_IF_ERROR(db_->Write(batch, /*sync=*/false));
-  trial.results[task.index()] = std::move(stored);
+  results[task.index()] = std::move(stored);
   for (const std::string& hash : request.result().artifacts()) uploads_.erase(hash);
   return Verdict::VERDICT_ACCEPTED;
 }
@@ -243,14 +273,16 @@ absl::StatusOr<v1::GetResultsResponse> RunStore::GetResults(
     const v1::GetResultsRequest& request) const {
   const MutexLock lock(mutex_);
   const auto found = trials_.find(request.trial());
-  if (found == trials_.end() || found->second.record.revision() != request.revision() ||
-      std::ssize(found->second.results) != found->second.record.open_tasks_size()) {
+  if (found == trials_.end() || found->second.record.revision() != request.revision()) {
     return Conflict();
   }
+  const Trial& trial = found->second;
   v1::GetResultsResponse response;
-  for (const auto& [index, stored] : found->second.results) {
-    *response.add_results() = stored.result();
-    response.set_games(response.games() + stored.games());
+  for (int task = 0; task < (request.only_first() ? 1 : trial.record.open_tasks_size()); ++task) {
+    const auto stored = trial.results.find(task);
+    if (stored == trial.results.end()) return Conflict();
+    *response.add_results() = stored->second.result();
+    response.set_games(response.games() + stored->second.games());
   }
   return response;
 }
@@ -318,18 +350,11 @@ absl::Status RunStore::Load() {
         return GoOn(db_->Parse(value, trials[static_cast<int>(TrailingNumber(key))].record));
       }));
   for (auto& [index, trial] : trials) {
+    if (index < 0 || index != trial.record.index()) return Contradiction(folder_, index);
     AGON_RETURN_IF_ERROR(
-        db_->Scan(ResultPrefix(index), "", [&](std::string_view key, std::string_view value) {
-          return GoOn(db_->Parse(value, trial.results[static_cast<int>(TrailingNumber(key))]));
-        }));
-    const auto is_open = [&](const auto& result) {
-      return result.first >= 0 && result.first < trial.record.open_tasks_size();
-    };
-    if (index < 0 || index != trial.record.index() ||
-        !std::ranges::all_of(trial.results, is_open)) {
-      return absl::DataLossError(absl::StrCat((folder_.path() / "store").string(),
-                                              " is damaged: trial ", index, " contradicts itself"));
-    }
+        LoadResults(ResultPrefix(index), trial.record.open_tasks(), trial.results));
+    AGON_RETURN_IF_ERROR(
+        LoadResults(EarlyPrefix(index), trial.record.early_tasks(), trial.early_results));
     const absl::StatusOr<std::string> first_game = db_->Get(FirstGameKey(index));
     if (absl::IsNotFound(first_game.status())) continue;
     AGON_RETURN_IF_ERROR(first_game.status());
@@ -337,6 +362,16 @@ absl::Status RunStore::Load() {
   }
   trials_ = std::move(trials);
   return views_.Load();
+}
+
+absl::Status RunStore::LoadResults(const std::string& prefix, const Digests& tasks,
+                                   Results& results) const {
+  return db_->Scan(prefix, "", [&](std::string_view key, std::string_view value) {
+    const int64_t task = TrailingNumber(key);
+    if (task < 0 || task >= tasks.size())
+      return GoOn(Contradiction(folder_, TrailingNumber(prefix)));
+    return GoOn(db_->Parse(value, results[static_cast<int>(task)]));
+  });
 }
 
 absl::Status RunStore::RequireWritable() const {

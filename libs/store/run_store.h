@@ -22,16 +22,17 @@ class RunStore {
  public:
   // Fills `directory`, which must be empty. The initial model is taken from `uploads`.
   static absl::Status Create(const Path& directory, const v1::CreateRunRequest& request,
-                             const ArtifactFolder& uploads, const MemoryBudget& budget);
+                             const ArtifactFolder& uploads, const DatabaseResources& resources);
 
   // When opened for writing, it first rewrites the views that a crash or an edit has changed.
   static absl::StatusOr<std::shared_ptr<RunStore>> Open(const Path& directory, OpenMode mode,
-                                                        const MemoryBudget& budget);
+                                                        const DatabaseResources& resources);
 
   RunStore(PinnedFolder folder, std::unique_ptr<Database> db);
   ~RunStore();
 
   const PinnedFolder& folder() const { return folder_; }
+  const ArtifactFolder& artifacts() const { return artifacts_; }
   // False if it was opened for reading, or a write has failed.
   bool writable() const { return db_->writable(); }
   bool damaged() const { return !db_->damage().empty(); }
@@ -68,14 +69,21 @@ class RunStore {
   // Fills `directory`, which must be empty, and checks the result. The run gets a new uid, so that
   // no result meant for the original is taken for the copy.
   static absl::Status Import(const Path& directory, const SnapshotSource& source,
-                             const MemoryBudget& budget);
+                             const DatabaseResources& resources);
 
  private:
+  // By the index of their task.
+  using Results = std::map<int, v1::StoredResult>;
+
   struct Trial {
     v1::TrialRecord record;
-    std::map<int, v1::StoredResult> results;  // Of the open stage, by index.
+    // Of the open stage, and of the next one's early tasks.
+    Results results;
+    Results early_results;
     int64_t first_game = 0;
   };
+
+  using Digests = google::protobuf::RepeatedPtrField<std::string>;
 
   class Importer;
   class Salvager;
@@ -89,8 +97,12 @@ class RunStore {
   static std::string TrialKey(int trial);
   // Makes a run's folders and its empty database.
   static absl::StatusOr<std::unique_ptr<Database>> Prepare(const Path& directory,
-                                                           const MemoryBudget& budget);
+                                                           const DatabaseResources& resources);
 
+  // Drops the results, and their games, whose task is not the same in `now` as it was `before`.
+  absl::Status DropChanged(int trial, const std::string& prefix, const Digests& before,
+                           const Digests& now, Results& results, WriteBatch& batch) const;
+  absl::Status LoadResults(const std::string& prefix, const Digests& tasks, Results& results) const;
   // CommitResult, short of making it durable.
   absl::StatusOr<v1::CommitResultResponse::Verdict> AddResult(
       const v1::CommitResultRequest& request);

@@ -101,8 +101,10 @@ std::set<std::string> RunStore::ReferencedArtifacts() const {
   }
   for (const auto& [index, trial] : trials_) {
     hashes.insert(trial.record.keep().begin(), trial.record.keep().end());
-    for (const auto& [task, stored] : trial.results) {
-      hashes.insert(stored.result().artifacts().begin(), stored.result().artifacts().end());
+    for (const Results* results : {&trial.results, &trial.early_results}) {
+      for (const auto& [task, stored] : *results) {
+        hashes.insert(stored.result().artifacts().begin(), stored.result().artifacts().end());
+      }
     }
   }
   return hashes;

@@ -9,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "base/random.h"
+#include "base/runtime.h"
 #include "base/status.h"
 
 namespace agon {
@@ -74,7 +75,8 @@ absl::Status Witness::Note(const Mark& mark) {
     }
     text_ = std::move(text);
   }
-  return fdatasync(file_.fd()) == 0 ? absl::OkStatus() : FileError(errno, path_);
+  const int error = Runtime::Current().SyncFile(file_.fd(), /*whole=*/false);
+  return error == 0 ? absl::OkStatus() : FileError(error, path_);
 }
 
 bool Witness::IsIntact() const {

@@ -11,6 +11,7 @@
 #include "devices/gpu_survey.h"
 #include "learn/device_trial.h"
 #include "nn/torch/device.h"
+#include "nn/torch/device_pools.h"
 #include "report/report_task.h"
 #include "schedule/agent.h"
 #include "schedule/task_matching.h"
@@ -31,6 +32,16 @@ std::vector<Sample> SampleAgent(const Agent& agent, int slots) {
                          count});
     }
     samples.push_back({"agon_task_seconds_total", "Their time.", {{"kind", kind}}, totals.seconds});
+  }
+  for (const auto& [device, counts] : PooledCounts()) {
+    samples.push_back({"agon_pooled_batches_total",
+                       "Batches of the device's pooled queue.",
+                       {{"device", device}},
+                       static_cast<double>(counts.batches)});
+    samples.push_back({"agon_pooled_positions_total",
+                       "The positions in them.",
+                       {{"device", device}},
+                       static_cast<double>(counts.positions)});
   }
   return samples;
 }
@@ -108,8 +119,8 @@ absl::Status AgentDaemon::Work(v1::Agent self, const Methods& methods,
   for (const std::string& rules : methods.KnownRules()) self.add_rules(rules);
   return Serve({}, [&] {
     const Agent agent(self, WithReportTask(ExitOnLostDevice(handlers), methods),
-                      Peer("the coordinator", coordinator_, credentials()),
-                      Peer("the replay store", store_, credentials()));
+                      LinksOverGrpc(Peer("the coordinator", coordinator_, credentials()),
+                                    Peer("the replay store", store_, credentials())));
     return WaitForStop([&] { return SampleAgent(agent, self.slots()); });
   });
 }

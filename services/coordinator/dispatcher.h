@@ -5,10 +5,10 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "base/mutex.h"
+#include "base/runtime.h"
 #include "schedule/lease_table.h"
 
 namespace agon {
@@ -84,7 +84,7 @@ class Dispatcher {
   int64_t tickets_ ABSL_GUARDED_BY(mutex_) = 0;
 
   // Serves the waiters as leases expire and deadlines pass.
-  std::jthread ticker_;
+  Thread ticker_;
 };
 
 }  // namespace agon

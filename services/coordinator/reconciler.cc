@@ -12,23 +12,22 @@ constexpr absl::Duration kSweepInterval = absl::Milliseconds(500);
 }  // namespace
 
 void Reconciler::Start() {
-  thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
+  thread_.emplace([this](const std::stop_token& stop) { Run(stop); });
 }
 
 void Reconciler::Wake(const std::string& run_id) {
   const MutexLock lock(mutex_);
   changed_.insert(run_id);
-  woken_.notify_one();
+  woken_->Raise();
 }
 
 void Reconciler::Run(const std::stop_token& stop) {
   absl::Time next_sweep = SteadyNow();
   while (!stop.stop_requested()) {
+    woken_->Wait(next_sweep - SteadyNow(), stop);
     std::set<std::string> changed;
     {
       const MutexLock lock(mutex_);
-      woken_.wait_for(mutex_, stop, absl::ToChronoNanoseconds(next_sweep - SteadyNow()),
-                      [this]() ABSL_NO_THREAD_SAFETY_ANALYSIS { return !changed_.empty(); });
       changed.swap(changed_);
     }
     for (const std::string& run_id : changed) {

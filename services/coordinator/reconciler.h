@@ -1,10 +1,9 @@
 #pragma once
 
-#include <condition_variable>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
-#include <thread>
 
 #include "services/coordinator/run_driver.h"
 
@@ -37,10 +36,10 @@ class Reconciler {
   std::map<std::string, std::string> last_errors_;
 
   Mutex mutex_;
-  std::condition_variable_any woken_;
+  const std::unique_ptr<Signal> woken_ = Runtime::Current().NewSignal();
   std::set<std::string> changed_ ABSL_GUARDED_BY(mutex_);
 
-  std::jthread thread_;
+  std::optional<Thread> thread_;
 };
 
 }  // namespace agon

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/time/clock.h"
 #include "base/retry.h"
 #include "base/stop.h"
 #include "base/text.h"
@@ -139,19 +138,20 @@ std::vector<const v1::TrialRecord*> RunDriver::ByPriority(
 absl::Status RunDriver::StepTrial(const v1::TrialRecord& trial, Pass& pass) {
   AGON_ASSIGN_OR_RETURN(std::vector<v1::TaskSpec> specs,
                         pass.plan.Tasks({pass.snapshot.run(), trial.index()}, trial.state()));
-  if (Reports(trial, specs.size(), pass)) specs.push_back(LiveReportTask(specs.front().role()));
+  if (Reports(trial, specs.size())) specs.push_back(LiveReportTask(specs.front().role()));
   std::vector<v1::Task> tasks = pass.commits.Identify(trial, std::move(specs));
   AGON_ASSIGN_OR_RETURN(const bool complete, OfferMissingTasks(trial, tasks, pass));
   if (tasks.empty()) return absl::OkStatus();
   const absl::Time now = SteadyNow();
   const absl::Time start = stage_starts_.emplace(trial.index(), now).first->second;
-  if (!complete) return absl::OkStatus();
+  if (!complete) return pass.wrote ? absl::OkStatus() : OfferEarlyTasks(trial, tasks, pass);
 
   AGON_ASSIGN_OR_RETURN(v1::GetResultsResponse results, ResultsOf(trial));
   const std::string page = TakeReport(tasks, results);
   AGON_ASSIGN_OR_RETURN(
       v1::CommitStageRequest request,
-      pass.commits.Close(trial, tasks, results, absl::ToDoubleSeconds(now - start), absl::Now()));
+      pass.commits.Close(trial, tasks, results, absl::ToDoubleSeconds(now - start),
+                         Runtime::Current().WallNow()));
   if (!page.empty()) *request.add_views() = ReplaceView(kReportView, page);
   AGON_RETURN_IF_ERROR(Commit(request, pass));
   stage_starts_.erase(trial.index());
@@ -222,20 +222,43 @@ absl::StatusOr<bool> RunDriver::OfferMissingTasks(const v1::TrialRecord& trial,
   return done.size() == std::ssize(tasks);
 }
 
-absl::StatusOr<v1::GetResultsResponse> RunDriver::ResultsOf(const v1::TrialRecord& trial) {
+absl::Status RunDriver::OfferEarlyTasks(const v1::TrialRecord& trial,
+                                        const std::vector<v1::Task>& tasks, Pass& pass) {
+  const v1::StoredTrial& stored = TrialAt(pass.snapshot, trial.index());
+  v1::GetResultsResponse first;
+  if (tasks[0].spec().role() == v1::ROLE_LEARNER && !stored.done().empty() && stored.done(0) == 0) {
+    AGON_ASSIGN_OR_RETURN(first, ResultsOf(trial, /*only_first=*/true));
+  }
+  AGON_ASSIGN_OR_RETURN(
+      std::vector<v1::TaskSpec> specs,
+      pass.plan.EarlyTasks({pass.snapshot.run(), trial.index()}, trial.state(),
+                           first.results().empty() ? nullptr : &first.results(0)));
+  std::vector<v1::Task> early = pass.commits.IdentifyEarly(trial, std::move(specs));
+  if (const auto request = pass.commits.OpenEarly(trial, early)) return Commit(*request, pass);
+  for (v1::Task& task : early) {
+    if (std::ranges::binary_search(stored.done_early(), task.id().index())) continue;
+    pass.open_bytes += MemoryOf(task);
+    pass.open.push_back(std::move(task));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<v1::GetResultsResponse> RunDriver::ResultsOf(const v1::TrialRecord& trial,
+                                                            bool only_first) {
   v1::GetResultsRequest request;
   request.set_run_id(run_id_);
   request.set_trial(trial.index());
   request.set_revision(trial.revision());
+  request.set_only_first(only_first);
   return store_.GetResults(request);
 }
 
-bool RunDriver::Reports(const v1::TrialRecord& trial, size_t plans_tasks, const Pass& pass) {
+bool RunDriver::Reports(const v1::TrialRecord& trial, size_t plans_tasks) {
   if (reports_fail_ || plans_tasks == 0) return false;
   if (std::cmp_equal(trial.open_tasks_size(), plans_tasks + 1)) return true;
   // It is added only to a stage that has just begun, which it then hardly holds up.
-  if (trial.stage() == 0 || SteadyNow() < next_report_ ||
-      !TrialAt(pass.snapshot, trial.index()).done().empty()) {
+  if (trial.stage() == 0 || SteadyNow() < next_report_ || stage_starts_.contains(trial.index()) ||
+      !trial.early_tasks().empty()) {
     return false;
   }
   next_report_ = SteadyNow() + kReportInterval;

@@ -46,9 +46,13 @@ class RunDriver {
   // Whether the stage has all its results. If not, it adds the missing tasks to the pass.
   absl::StatusOr<bool> OfferMissingTasks(const v1::TrialRecord& trial,
                                          const std::vector<v1::Task>& tasks, Pass& pass);
-  absl::StatusOr<v1::GetResultsResponse> ResultsOf(const v1::TrialRecord& trial);
+  // The same for the next stage's tasks that may begin, behind those of the open one.
+  absl::Status OfferEarlyTasks(const v1::TrialRecord& trial, const std::vector<v1::Task>& tasks,
+                               Pass& pass);
+  absl::StatusOr<v1::GetResultsResponse> ResultsOf(const v1::TrialRecord& trial,
+                                                   bool only_first = false);
   // Whether the trial's open stage has a report behind the plan's tasks, or is due to get one.
-  bool Reports(const v1::TrialRecord& trial, size_t plans_tasks, const Pass& pass);
+  bool Reports(const v1::TrialRecord& trial, size_t plans_tasks);
   // Takes a report's task and result from the end of a stage's. Empty if there is no report.
   std::string TakeReport(std::vector<v1::Task>& tasks, v1::GetResultsResponse& results);
   absl::Status Commit(const v1::CommitStageRequest& request, Pass& pass);

@@ -78,9 +78,27 @@ std::vector<v1::Task> StageCommits::Identify(const v1::TrialRecord& trial,
   return tasks;
 }
 
+std::vector<v1::Task> StageCommits::IdentifyEarly(v1::TrialRecord trial,
+                                                  std::vector<v1::TaskSpec> specs) const {
+  trial.set_stage(trial.stage() + 1);
+  std::vector<v1::Task> tasks = Identify(trial, std::move(specs));
+  std::erase_if(tasks, [](const v1::Task& task) { return task.spec().kind().empty(); });
+  return tasks;
+}
+
+std::optional<v1::CommitStageRequest> StageCommits::OpenEarly(
+    v1::TrialRecord trial, std::span<const v1::Task> tasks) const {
+  std::vector<std::string> digests(tasks.empty() ? 0 : tasks.back().id().index() + 1);
+  for (const v1::Task& task : tasks) digests[task.id().index()] = task.id().digest();
+  if (std::ranges::equal(digests, trial.early_tasks())) return std::nullopt;
+  trial.mutable_early_tasks()->Assign(digests.begin(), digests.end());
+  return Commit(std::move(trial));
+}
+
 v1::CommitStageRequest StageCommits::Reopen(v1::TrialRecord trial,
                                             std::span<const v1::Task> tasks) const {
   trial.clear_open_tasks();
+  trial.clear_early_tasks();
   for (const v1::Task& task : tasks) trial.add_open_tasks(task.id().digest());
   return Commit(std::move(trial));
 }
@@ -121,7 +139,7 @@ absl::StatusOr<v1::CommitStageRequest> StageCommits::Close(v1::TrialRecord trial
   trial.set_state(std::move(next.state));
   trial.mutable_keep()->Assign(standing.keep.begin(), standing.keep.end());
   trial.set_first_needed_game(standing.first_needed_game);
-  if (specs.size() > kLargeStage) specs.clear();
+  if (specs.size() > kLargeStage && trial.early_tasks().empty()) specs.clear();
   const std::vector<v1::Task> next_tasks = Identify(trial, std::move(specs));
   v1::CommitStageRequest request = Reopen(std::move(trial), next_tasks);
   *request.add_views() = AppendView(kMetricsView, Dump(row) + "\n");
@@ -133,6 +151,7 @@ absl::StatusOr<v1::CommitStageRequest> StageCommits::Close(v1::TrialRecord trial
 
 v1::CommitStageRequest StageCommits::Fail(v1::TrialRecord trial, std::string_view reason) const {
   if (trial.open_tasks_size() > kLargeStage) trial.clear_open_tasks();
+  trial.clear_early_tasks();
   trial.set_failure(ToUtf8(reason));
   trial.set_failure_resumes(run_.resumes());
   return Commit(std::move(trial));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,11 +25,18 @@ class StageCommits {
   std::vector<v1::Task> Identify(const v1::TrialRecord& trial,
                                  std::vector<v1::TaskSpec> specs) const;
 
-  // Makes `tasks` those of the trial's open stage.
+  // The same for the next stage's early tasks, less those that have no kind.
+  std::vector<v1::Task> IdentifyEarly(v1::TrialRecord trial, std::vector<v1::TaskSpec> specs) const;
+
+  // Makes `tasks` the trial's early ones. Nothing if they are already.
+  std::optional<v1::CommitStageRequest> OpenEarly(v1::TrialRecord trial,
+                                                  std::span<const v1::Task> tasks) const;
+
+  // Makes `tasks` those of the trial's open stage, and drops its early ones.
   v1::CommitStageRequest Reopen(v1::TrialRecord trial, std::span<const v1::Task> tasks) const;
 
   // Closes the stage of `tasks`, which took `seconds` until `now`, and opens the next. A large one
-  // is left for Reopen.
+  // is left for Reopen, unless it has begun early.
   absl::StatusOr<v1::CommitStageRequest> Close(v1::TrialRecord trial,
                                                std::span<const v1::Task> tasks,
                                                const v1::GetResultsResponse& results,

@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "methods/methods.h"
 #include "methods/tasks.h"
+#include "nn/torch/device_pools.h"
 #include "plugins/engine_flags.h"
 #include "services/common/agent_daemon.h"
 
@@ -15,10 +16,17 @@ int main(int argc, char** argv) {
                            "cpu");
   int slots = agon::UsableCores();
   daemon.flags().Number("--slots", slots, 1, 4096, "Tasks at a time, each on one thread");
+  int pooled_batch = 0;
+  daemon.flags().Number(
+      "--pooled-batch", pooled_batch, 1, 65'536,
+      absl::StrCat("Positions that a device takes from all slots at once. By default, ",
+                   agon::kUsualPooledBatch, " on a GPU, and a CPU pools none"),
+      "AGON_POOLED_BATCH");
   agon::EngineFlags engines;
   engines.AddTo(daemon.flags());
   return daemon.Main(argc, argv, [&] {
     AGON_RETURN_IF_ERROR(engines.Export());
+    if (pooled_batch > 0) agon::SetPooledBatch(pooled_batch);
     agon::v1::Agent self;
     self.set_role(agon::v1::ROLE_WORKER);
     self.set_slots(slots);

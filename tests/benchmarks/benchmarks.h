@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "nn/torch/device_pools.h"
 
 namespace agon {
 
@@ -19,6 +20,7 @@ struct DeviceLoad {
   std::string part;  // agreement, evaluations, training or self_play.
   std::string device = "cpu";
   int threads = 1;
+  int pooled_batch = kUsualPooledBatch;
   std::string preset = "connect_four_gpu";
   std::vector<std::string> overrides;
   std::string model_file;  // If empty, the preset's network is untrained.
@@ -34,8 +36,8 @@ struct ClusterLoad {
   int workers = 1000;
   int seconds = 240;
   int games = 10;  // In a task.
-  // Each has a task for every worker in each stage. With one, all workers start and end together.
-  int trials = 4;
+  // Each has a task for every worker in each stage.
+  int trials = 1;
 };
 
 // A real coordinator and store, and simulated agents whose tasks take ten seconds.

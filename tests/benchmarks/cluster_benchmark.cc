@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "absl/strings/str_format.h"
+#include "agon/v1/coordinator.grpc.pb.h"
 #include "base/host.h"
 #include "base/random.h"
 #include "base/stop.h"
@@ -50,8 +51,17 @@ class Stopwatch {
     return result;
   }
 
-  void Report(int seconds) {
+  // From `start` until now, a worker has been playing.
+  void NoteWork(absl::Time start) {
+    const absl::Duration counted = SteadyNow() - std::max(start, begin_);
     const MutexLock lock(mutex_);
+    work_ += std::max(counted, absl::ZeroDuration());
+  }
+
+  void Report(int workers, double seconds) {
+    const MutexLock lock(mutex_);
+    std::cout << absl::StrFormat("workers were busy %.1f%% of the time\n",
+                                 100 * absl::ToDoubleSeconds(work_) / seconds / workers);
     std::cout << "call        a second   median      99%  slowest (ms)\n";
     for (auto& [name, times] : milliseconds_) {
       std::ranges::sort(times);
@@ -66,6 +76,7 @@ class Stopwatch {
   const absl::Time begin_;
   Mutex mutex_;
   std::map<std::string, std::vector<double>> milliseconds_ ABSL_GUARDED_BY(mutex_);
+  absl::Duration work_ ABSL_GUARDED_BY(mutex_);
   int failures_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
@@ -100,12 +111,13 @@ class SimulatedWorker {
 
  private:
   v1::CommitResultRequest Play(const v1::Task& task) {
-    const absl::Time end = SteadyNow() + kTaskTime;
     const auto play = Unpack<v1::SelfPlayTask>(task.spec().payload()).value();
     if (std::exchange(model_, play.model()) != play.model()) {
       stopwatch_.Time("download", [&] { return store_.Download(task.id().run_id(), model_); })
           .IgnoreError();
     }
+    const absl::Time start = SteadyNow();
+    const absl::Time end = start + kTaskTime;
     v1::HeartbeatRequest heartbeat;
     *heartbeat.mutable_agent() = self_;
     *heartbeat.add_held() = task.id();
@@ -116,8 +128,9 @@ class SimulatedWorker {
           .IgnoreError();
     }
 
-    v1::CommitResultRequest commit;
+    stopwatch_.NoteWork(start);
 
+    v1::CommitResultRequest commit;
     v1::SelfPlayResult result;
     for (int64_t id = play.first_game(); id < play.first_game() + play.games(); ++id) {
       v1::GameRecord& game = *commit.add_games() = games_[id % games_.size()];
@@ -171,7 +184,7 @@ std::unique_ptr<Agent> SimulatedLearner(const Peer& coordinator, const Peer& sto
       self,
       WithReportTask({{alphazero::kInitialize, publish}, {alphazero::kTrain, publish}},
                      AllMethods()),
-      coordinator, store);
+      LinksOverGrpc(coordinator, store));
 }
 
 double CpuSeconds(Program& program) {
@@ -236,7 +249,8 @@ absl::Status BenchmarkCluster(const ClusterLoad& load) {
   AGON_RETURN_IF_ERROR(Coordinator(dial_coordinator()).Call(&Stub::SubmitRun, submit).status());
   const std::unique_ptr<Agent> learner = SimulatedLearner(dial_coordinator(), dial_store());
 
-  Stopwatch stopwatch(SteadyNow() + kWarmUp);
+  const absl::Time begin = SteadyNow() + kWarmUp;
+  Stopwatch stopwatch(begin);
   std::vector<std::jthread> workers;
   workers.reserve(load.workers);
   for (int i = 0; i < load.workers; ++i) {
@@ -247,8 +261,10 @@ absl::Status BenchmarkCluster(const ClusterLoad& load) {
   }
   SleepFor(kWarmUp, {});
   ReportUse({{"coordinator", &coordinator}, {"store", &store}}, load.seconds);
-  stopwatch.Report(load.seconds);
   for (std::jthread& worker : workers) worker.request_stop();
+  const double seconds = absl::ToDoubleSeconds(SteadyNow() - begin);
+  workers.clear();
+  stopwatch.Report(load.workers, seconds);
   return absl::OkStatus();
 }
 

@@ -18,6 +18,7 @@
 #include "nn/cpu/cpu_network.h"
 #include "nn/parameters.h"
 #include "nn/torch/device.h"
+#include "nn/torch/torch_network.h"
 #include "play/batched_play.h"
 #include "schedule/plan.h"
 #include "tests/benchmarks/benchmarks.h"
@@ -127,7 +128,10 @@ double SamplesPerSecond(const BoardModel& model, const std::string& device, int 
 
 // One whole task on each thread, from loading the network to the finished records.
 absl::StatusOr<Json> MeasureSelfPlay(const v1::AlphaZeroConfig& preset, const BoardModel& model,
-                                     const std::string& device, int threads) {
+                                     const DeviceLoad& load) {
+  const std::string& device = load.device;
+  const int threads = load.threads;
+  SetPooledBatch(load.pooled_batch);
   std::vector<absl::StatusOr<TaskOutput>> outputs(threads);
   const absl::Time start = SteadyNow();
   InParallel(threads, [&](int thread) {
@@ -148,18 +152,22 @@ absl::StatusOr<Json> MeasureSelfPlay(const v1::AlphaZeroConfig& preset, const Bo
     evaluations += static_cast<double>(result.evaluations());
     batches += static_cast<double>(result.batches());
   }
+  const EvaluationPool::Counts pooled = PooledCounts()[device];
   return Json{{"tasks", threads},
               {"seconds", seconds},
               {"moves_a_second", moves / seconds},
               {"lookups_a_second", lookups / seconds},
               {"evaluations_a_second", evaluations / seconds},
               {"mean_batch", evaluations / batches},
+              {"pooled_batch", load.pooled_batch},
+              {"mean_pooled_batch",
+               static_cast<double>(pooled.positions) / static_cast<double>(pooled.batches)},
               {"parallel_games", preset.self_play().parallel_games()}};
 }
 
 absl::StatusOr<Json> Measure(const DeviceLoad& load, const v1::AlphaZeroConfig& preset,
                              const BoardModel& model) {
-  if (load.part == "self_play") return MeasureSelfPlay(preset, model, load.device, load.threads);
+  if (load.part == "self_play") return MeasureSelfPlay(preset, model, load);
   if (load.part == "agreement") {
     return MeasureAgreement(model, load.device, preset.self_play().parallel_games());
   }

@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
                 "What to measure");
   device.Text("--device", work.device, "cpu or cuda:N");
   device.Number("--threads", work.threads, 1, 1024, "A worker's slots, or a learner's threads");
+  device.Number("--pooled-batch", work.pooled_batch, 1, 65'536, "The queue's target, in self-play");
   device.Text("--preset", work.preset, "A preset of a board game");
   device.Repeated("--set", work.overrides, "KEY=VALUE, to change the preset");
   device.Text("--model", work.model_file, "A checkpoint to use instead of an untrained network");
@@ -47,7 +48,7 @@ int main(int argc, char** argv) {
   cluster.Number("--workers", load.workers, 1, 10'000, "Each has one slot and its own connections");
   cluster.Number("--seconds", load.seconds, 40, 86'400, "How long to measure");
   cluster.Number("--games", load.games, 1, 1000, "Games in each task");
-  cluster.Number("--trials", load.trials, 1, 64, "Seeds; with one, all workers keep in step");
+  cluster.Number("--trials", load.trials, 1, 64, "Seeds that share the workers");
   cluster.OnChosen([&] { status = agon::BenchmarkCluster(load); });
 
   std::string game = "classic_2";

@@ -222,7 +222,6 @@ TEST_F(EquilibriumTest, WhatWouldFailLaterIsRefusedAtTheStart) {
   EXPECT_THAT(check("equilibrium: {game: kuhn_poker, ppo: {epochs: 3}}"),
               Exits(2, "has no effect"));
   EXPECT_THAT(check("alphazero: {game: kuhn_poker}"), Exits(2, "in the section equilibrium"));
-  EXPECT_THAT(check("nashconv: {every: 2}\ncoevolution: {}"), Exits(2, "nashconv.every"));
 }
 
 TEST_F(EquilibriumTest, TheTemplateConformsAndHasItsKnownValue) {

@@ -38,8 +38,8 @@ std::unique_ptr<Agent> TestCluster::AddAgent(v1::Role role, TaskHandlers handler
   for (const std::string& rules : methods_.KnownRules()) self.add_rules(rules);
   const Coordinator& dialled = coordinator != nullptr ? *coordinator : *coordinator_;
   return std::make_unique<Agent>(self, WithReportTask(std::move(handlers), methods_),
-                                 Peer("the coordinator", dialled.server->address()),
-                                 Peer("the store", store_server_->address()));
+                                 LinksOverGrpc(Peer("the coordinator", dialled.server->address()),
+                                               Peer("the store", store_server_->address())));
 }
 
 void TestCluster::RestartCoordinator() {

@@ -160,6 +160,7 @@ def speed(host: Host) -> None:
     figures["evaluations_a_second"] = benchmark(host, "evaluations", threads)
     figures["training_samples_a_second"] = training = benchmark(host, "training")
     figures["self_play"] = self_play = benchmark(host, "self_play", threads)
+    self_play["pooled_share"] = self_play["mean_pooled_batch"] / self_play["pooled_batch"]
 
     (host.work / "config.json").write_text(json.dumps(config))
     peer = Path(__file__).with_name("pytorch_peer.py")

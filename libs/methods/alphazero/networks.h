@@ -3,15 +3,12 @@
 #include <string>
 
 #include "methods/alphazero/games.h"
-#include "nn/torch/torch_network.h"
+#include "nn/torch/device_pools.h"
 
 namespace agon::alphazero {
 
-// oneDNN on the CPU, and LibTorch on a GPU.
 inline NetworkFactory NetworksOn(const std::string& device) {
-  if (device == "cpu") return OnCpu;
-  return
-      [device](const BoardModel& model) { return std::make_unique<TorchNetwork>(model, device); };
+  return std::bind_front(EvaluatorOn, device);
 }
 
 }  // namespace agon::alphazero

@@ -45,6 +45,14 @@ absl::StatusOr<std::vector<v1::TaskSpec>> GenerationPlan::Tasks(const Trial& tri
   return StageTasks(trial, now);
 }
 
+absl::StatusOr<std::vector<v1::TaskSpec>> GenerationPlan::EarlyTasks(
+    const Trial& trial, const std::string& state, const v1::TaskResult* first) const {
+  AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));
+  if (first == nullptr) return NextSelfPlay(trial, now, nullptr);
+  AGON_ASSIGN_OR_RETURN(const auto trained, Unpack<v1::PublishedModel>(first->payload()));
+  return NextSelfPlay(trial, now, &trained);
+}
+
 absl::StatusOr<Transition> GenerationPlan::Advance(const Trial& trial, const std::string& state,
                                                    std::span<const v1::TaskResult> results) const {
   AGON_ASSIGN_OR_RETURN(const auto now, Unpack<v1::AlphaZeroState>(state));

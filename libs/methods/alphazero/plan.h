@@ -9,6 +9,8 @@ class GenerationPlan final : public nashconv::TrainingPlan {
  public:
   absl::StatusOr<std::vector<v1::TaskSpec>> Tasks(const Trial& trial,
                                                   const std::string& state) const override;
+  absl::StatusOr<std::vector<v1::TaskSpec>> EarlyTasks(const Trial& trial, const std::string& state,
+                                                       const v1::TaskResult* first) const override;
   absl::StatusOr<Transition> Advance(const Trial& trial, const std::string& state,
                                      std::span<const v1::TaskResult> results) const override;
   absl::StatusOr<Standing> Describe(const Trial& trial, const std::string& state) const override;

@@ -131,7 +131,7 @@ class StageFolder {
 
   absl::Status AddTraining(const std::string& payload, const v1::PublishedModel& model) {
     AGON_ASSIGN_OR_RETURN(const auto task, Unpack<v1::TrainTask>(payload));
-    const int64_t end_step = model.has_early_end_step() ? model.early_end_step() : task.end_step();
+    const int64_t end_step = EndStep(task, model);
     if (end_step < task.steps()) {
       v1::AlphaZeroState::Carry& carry = *state_.mutable_carry();
       carry = TrainingCarry(before_);

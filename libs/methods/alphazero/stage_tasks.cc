@@ -76,7 +76,7 @@ void AddInitialization(const Trial& trial, Tasks& tasks) {
   tasks.push_back(MakeTask(kInitialize, v1::ROLE_LEARNER, task));
 }
 
-void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
+v1::TrainTask TrainingOf(const Trial& trial, const State& state) {
   const v1::AlphaZeroConfig& config = trial.config().alphazero();
   const v1::TrainingConfig& training = config.training();
   const State::Carry carry = TrainingCarry(state);
@@ -109,7 +109,11 @@ void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
     task.set_total_steps(carry.games());
     task.set_extra_steps(carry.games() - state.retry().original_steps());
   }
-  tasks.push_back(MakeTask(kTrain, v1::ROLE_LEARNER, task));
+  return task;
+}
+
+void AddTraining(const Trial& trial, const State& state, Tasks& tasks) {
+  tasks.push_back(MakeTask(kTrain, v1::ROLE_LEARNER, TrainingOf(trial, state)));
 }
 
 void AddSelfPlay(const Trial& trial, const State& state, Tasks& tasks) {
@@ -205,6 +209,24 @@ std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const State& state) {
   if (state.has_carry()) return tasks;
   if (state.played() < total) AddSelfPlay(trial, state, tasks);
   if (IsEvaluationDue(trial, state)) AddEvaluation(trial, state, tasks);
+  return tasks;
+}
+
+std::vector<v1::TaskSpec> NextSelfPlay(const Trial& trial, const State& state,
+                                       const v1::PublishedModel* trained) {
+  if (!state.has_latest() || state.has_carry()) return {};
+  State next = state;
+  next.set_played(state.played() + 1);
+  next.set_games(state.games() + Games(trial.config().alphazero(), next.played()));
+  if (next.played() >= TotalGenerations(trial, state)) return {};
+  if (state.latest().generation() < state.played()) {
+    const v1::TrainTask training = TrainingOf(trial, state);
+    if (trained == nullptr || EndStep(training, *trained) < training.steps()) return {};
+    next.mutable_latest()->set_artifact(trained->artifact());
+  }
+  // The first place is for training, which waits for all of this stage's games.
+  Tasks tasks(1);
+  AddSelfPlay(trial, next, tasks);
   return tasks;
 }
 

@@ -13,6 +13,16 @@ namespace agon::alphazero {
 // Training that outlasts its task goes on in stages of its own.
 std::vector<v1::TaskSpec> StageTasks(const Trial& trial, const v1::AlphaZeroState& state);
 
+// The next stage's self-play, as Plan::EarlyTasks, once its model is known. `trained` is the result
+// of this stage's training, if it has one yet.
+std::vector<v1::TaskSpec> NextSelfPlay(const Trial& trial, const v1::AlphaZeroState& state,
+                                       const v1::PublishedModel* trained);
+
+// The step that a training task has reached.
+inline int64_t EndStep(const v1::TrainTask& task, const v1::PublishedModel& result) {
+  return result.has_early_end_step() ? result.early_end_step() : task.end_step();
+}
+
 // With a retry's, once that has begun.
 int64_t TotalGenerations(const Trial& trial, const v1::AlphaZeroState& state);
 

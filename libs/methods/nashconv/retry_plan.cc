@@ -207,6 +207,16 @@ absl::StatusOr<std::vector<v1::TaskSpec>> RetryPlan::Tasks(const Trial& trial,
   return TasksAt(inner_, trial, at);
 }
 
+absl::StatusOr<std::vector<v1::TaskSpec>> RetryPlan::EarlyTasks(const Trial& trial,
+                                                                const std::string& state,
+                                                                const v1::TaskResult* first) const {
+  AGON_ASSIGN_OR_RETURN(const Position at, Locate(inner_, trial, state));
+  // A measurement may come between two stages of training.
+  const bool may_pause = trial.config().nashconv().has_every() && IsMeasured(trial);
+  if (at.phase != Phase::kTraining || may_pause) return std::vector<v1::TaskSpec>();
+  return inner_.EarlyTasks(trial, at.state.inner(), first);
+}
+
 absl::StatusOr<Transition> RetryPlan::Advance(const Trial& trial, const std::string& state,
                                               std::span<const v1::TaskResult> results) const {
   AGON_ASSIGN_OR_RETURN(Position at, Locate(inner_, trial, state));

@@ -186,10 +186,6 @@ struct TorchNetwork::Impl {
   std::unique_ptr<DeviceStream> stream;
   std::unique_ptr<HalfPrecisionLayers> layers;
   std::map<int64_t, Pass> passes;  // By rows.
-
-  // Of the batch in flight.
-  std::span<const float> host_outputs;
-  std::span<float> callers_outputs;
 };
 
 TorchNetwork::TorchNetwork(const BoardModel& checkpoint, const std::string& device)
@@ -198,34 +194,30 @@ TorchNetwork::TorchNetwork(const BoardModel& checkpoint, const std::string& devi
 TorchNetwork::~TorchNetwork() = default;
 
 void TorchNetwork::Evaluate(std::span<const State* const> positions, std::span<float> outputs) {
-  if (positions.empty()) return;
-  Begin(positions, outputs);
-  Finish();
+  const size_t width = impl_->game->info().encoding_size();
+  std::vector<uint8_t> encodings(positions.size() * width);
+  for (size_t i = 0; i < positions.size(); ++i) {
+    positions[i]->Encode(std::span(encodings).subspan(i * width, width));
+  }
+  Forward(encodings, outputs);
 }
 
-void TorchNetwork::Begin(std::span<const State* const> positions, std::span<float> outputs) {
+void TorchNetwork::Forward(std::span<const uint8_t> encodings, std::span<float> outputs) {
+  if (encodings.empty()) return;
   const c10::NoGradGuard no_grad;
   const c10::OptionalStreamGuard current(impl_->stream->torch_stream());
-  const Pass& pass = impl_->PassFor(positions.size());
-  const size_t width = impl_->game->info().encoding_size();
-  auto* const encodings = pass.host_encodings.mutable_data_ptr<uint8_t>();
-  for (size_t i = 0; i < positions.size(); ++i)
-    positions[i]->Encode({encodings + i * width, width});
+  const Pass& pass = impl_->PassFor(encodings.size() / impl_->game->info().encoding_size());
+  std::ranges::copy(encodings, pass.host_encodings.mutable_data_ptr<uint8_t>());
 
   pass.encodings.copy_(pass.host_encodings, /*non_blocking=*/true);
   pass.run();
   pass.host_outputs.copy_(pass.outputs, /*non_blocking=*/true);
   impl_->stream->Mark();
-  impl_->host_outputs = {pass.host_outputs.const_data_ptr<float>(), outputs.size()};
-  impl_->callers_outputs = outputs;
-}
-
-void TorchNetwork::Finish() {
   impl_->stream->WaitForMark();
-  if (!std::ranges::all_of(impl_->host_outputs, [](float x) { return std::isfinite(x); })) {
+  std::copy_n(pass.host_outputs.const_data_ptr<float>(), outputs.size(), outputs.begin());
+  if (!std::ranges::all_of(outputs, [](float x) { return std::isfinite(x); })) {
     throw std::overflow_error("the network overflows half precision; use workers on the CPU");
   }
-  std::ranges::copy(impl_->host_outputs, impl_->callers_outputs.begin());
 }
 
 }  // namespace agon

@@ -20,8 +20,9 @@ class TorchNetwork final : public Evaluator {
   ~TorchNetwork() override;
 
   void Evaluate(std::span<const State* const> positions, std::span<float> outputs) override;
-  void Begin(std::span<const State* const> positions, std::span<float> outputs) override;
-  void Finish() override;
+
+  // The same for positions that are already encoded, one after another.
+  void Forward(std::span<const uint8_t> encodings, std::span<float> outputs);
 
  private:
   struct Impl;

@@ -6,6 +6,7 @@
 
 #include "nn/cpu/cpu_network.h"
 #include "nn/torch/device.h"
+#include "nn/torch/device_pools.h"
 #include "nn/torch/torch_network.h"
 #include "play/batched_play.h"
 #include "tests/support/gpu.h"
@@ -45,9 +46,7 @@ void ExpectLearning(const std::string& device, Arithmetic arithmetic) {
 
 // Every size of batch comes three times, with new positions: on a GPU the first is computed as
 // usual, the second is recorded as a graph, and the third replays it.
-void ExpectHalfPrecisionToAgree(const BoardModel& model, const std::string& device,
-                                std::initializer_list<size_t> batch_sizes, uint64_t seed = 1) {
-  TorchNetwork half(model, device);
+void ExpectToAgree(Evaluator& evaluator, const BoardModel& model, std::initializer_list<size_t> batch_sizes, uint64_t seed) {
   CpuNetwork exact(model, Precision::kFp32);
   Rng rng(seed);
   for (int round = 0; round < 3; ++round) {
@@ -61,13 +60,19 @@ void ExpectHalfPrecisionToAgree(const BoardModel& model, const std::string& devi
       }
       std::vector<float> found(batch_size * EvaluationSize(model.game->info()), NAN);
       std::vector<float> wanted(found.size());
-      half.Begin(positions, found);
+      evaluator.Begin(positions, found);
       exact.Evaluate(positions, wanted);
-      half.Finish();
+      evaluator.Finish();
       ASSERT_THAT(found, testing::Pointwise(testing::FloatNear(0.02), wanted))
           << model.game->info().spec << ", round " << round;
     }
   }
+}
+
+void ExpectHalfPrecisionToAgree(const BoardModel& model, const std::string& device,
+                                std::initializer_list<size_t> batch_sizes, uint64_t seed = 1) {
+  TorchNetwork half(model, device);
+  ExpectToAgree(half, model, batch_sizes, seed);
 }
 
 // The length of the difference between two models' changes from `start`, over that of the first's.
@@ -146,6 +151,23 @@ TEST_F(OnAGpu, HalfPrecisionAgreesWithOneDnnInEveryGame) {
 }
 
 // More threads than LibTorch has streams, which make, record and free networks at once.
+// Two models at once, in batches that split some slots' positions and join others'.
+void ExpectPooledSlotsToAgree(const std::string& device) {
+  SetPooledBatch(100);
+  const std::array models = {BusyModel("connect_four"), BusyModel("tic_tac_toe")};
+  {
+    std::array<std::jthread, 8> slots;
+    for (size_t i = 0; i < slots.size(); ++i) {
+      slots[i] = std::jthread([&, i] { ExpectToAgree(*EvaluatorOn(device, models[i % 2]), models[i % 2], {1, 40, 129}, i); });
+    }
+  }
+  EXPECT_EQ(PooledCounts()[device].positions, 8 * 3 * (1 + 40 + 129));
+}
+
+TEST(PooledQueue, GivesEachSlotItsOwnOutputsOnTheCpu) { ExpectPooledSlotsToAgree("cpu"); }
+
+TEST_F(OnAGpu, ThePooledQueueGivesEachSlotItsOwnOutputs) { ExpectPooledSlotsToAgree(device_); }
+
 TEST_F(OnAGpu, ManySlotsShareIt) {
   const BoardModel model = BusyModel("tic_tac_toe");
   std::vector<std::future<void>> slots(40);

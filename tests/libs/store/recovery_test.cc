@@ -155,18 +155,18 @@ TEST_F(RecoveryTest, AnEmptiedWitnessDoesNotHideAnEmptiedLog) {
 
 TEST_F(RecoveryTest, AReaderKeepsEveryTableThatAWriterThenDeletes) {
   const Path path = data_ / "tables";
-  const MemoryBudget budget(32 << 20);
+  const DatabaseResources resources(32 << 20);
   // Each closing leaves a table. Their keys do not overlap, so RocksDB does not merge them.
   for (int table = 0; table < 40; ++table) {
     WriteBatch batch;
     batch.Put("key/" + KeyNumber(table), "value");
-    ASSERT_OK(Database::Open(path, table == 0 ? OpenMode::kCreate : OpenMode::kWrite, budget)
+    ASSERT_OK(Database::Open(path, table == 0 ? OpenMode::kCreate : OpenMode::kWrite, resources)
                   .value()
                   ->Write(batch));
   }
-  const auto reader = Database::Open(path, OpenMode::kRead, budget).value();
+  const auto reader = Database::Open(path, OpenMode::kRead, resources).value();
   ASSERT_GT(std::ranges::count(Entries(path), ".sst", &Path::extension), 16);
-  ASSERT_OK(Database::Open(path, OpenMode::kWrite, budget).value()->Compact());
+  ASSERT_OK(Database::Open(path, OpenMode::kWrite, resources).value()->Compact());
   int keys = 0;
   EXPECT_OK(reader->Scan("key/", "", [&](auto, auto) { return ++keys > 0; }));
   EXPECT_EQ(keys, 40);
@@ -201,7 +201,8 @@ TEST_F(RecoveryTest, CheckingFindsALostRecordAndALostIndexEntry) {
   for (const auto& [prefix, problem] :
        {std::pair("index/", "indexes disagree"), {"game/", "game 0 is missing"}}) {
     store_.reset();
-    auto db = Database::Open(data_ / "run/store", OpenMode::kWrite, MemoryBudget(1 << 24)).value();
+    auto db =
+        Database::Open(data_ / "run/store", OpenMode::kWrite, DatabaseResources(1 << 24)).value();
     WriteBatch batch;
     ASSERT_OK(
         db->Scan(prefix, "", [&](std::string_view key, auto) { return !batch.Delete(key).ok(); }));
@@ -221,12 +222,12 @@ TEST_F(RecoveryTest, ASecondWriterIsRefusedButAReaderIsNot) {
 
 TEST_F(RecoveryTest, AWriterThatReplacesFilesIsNeverTakenForDamage) {
   const Path path = data_ / "run/store";
-  const MemoryBudget budget(32 << 20);
+  const DatabaseResources resources(32 << 20);
   std::atomic<bool> writing = true;
   const std::jthread writer([&] {
     // Opening and closing both replace the log.
     for (int round = 0; round < 40; ++round) {
-      const auto db = Database::Open(path, OpenMode::kWrite, budget);
+      const auto db = Database::Open(path, OpenMode::kWrite, resources);
       WriteBatch batch;
       batch.Put("round", KeyNumber(round));
       EXPECT_OK(db.ok() ? (*db)->Write(batch) : db.status());
@@ -234,7 +235,7 @@ TEST_F(RecoveryTest, AWriterThatReplacesFilesIsNeverTakenForDamage) {
     writing = false;
   });
   do {
-    const absl::Status status = Database::Open(path, OpenMode::kRead, budget).status();
+    const absl::Status status = Database::Open(path, OpenMode::kRead, resources).status();
     ASSERT_TRUE(status.ok() || absl::IsUnavailable(status)) << status;
   } while (writing);
 }

@@ -1,5 +1,7 @@
 // The store's contract, through gRPC and on RocksDB.
 
+#include <fcntl.h>
+
 #include <cmath>
 #include <thread>
 
@@ -35,6 +37,25 @@ class StoreTest : public testing::Test {
   RemoteStore store_{Peer("the store", server_->address())};
   RunWriter run_{store_, "run"};
 };
+
+TEST_F(StoreTest, AModelThatIsReadAgainComesFromMemoryUntilItsFileChanges) {
+  const std::string model(3 << 20, 'x');
+  const std::string hash = store_.Upload("run", model).value();
+  for (int i = 0; i < 2; ++i) EXPECT_TRUE(store_.Download("run", hash).value() == model);
+
+  // Damage that leaves the file's size and time as they were shows only if the file is read.
+  const Path file = data_ / "run/artifacts" / hash;
+  const auto written = last_write_time(file);
+  permissions(file, std::filesystem::perms::owner_all);
+  ASSERT_OK(File::Open(file, O_WRONLY).value().Write("y"));
+  last_write_time(file, written);
+  EXPECT_TRUE(store_.Download("run", hash).value() == model);
+
+  last_write_time(file, written + std::chrono::seconds(1));
+  for (int i = 0; i < 2; ++i) EXPECT_THAT(store_.Download("run", hash), Fails(Code::kDataLoss, "damaged"));
+  ASSERT_OK(RemoveAll(file));
+  EXPECT_THAT(store_.Download("run", hash), Fails(Code::kNotFound, hash));
+}
 
 TEST_F(StoreTest, TheFirstOfManyRacingCommitsWins) {
   std::atomic<int> accepted = 0;

@@ -67,6 +67,15 @@ class AlphaZeroPlanTest : public testing::Test {
     return model.SerializeAsString();
   }
 
+  void ExpectToComeTrue(const std::vector<v1::TaskSpec>& early) {
+    const std::vector<v1::TaskSpec> open = Tasks();
+    for (size_t i = 0; i < early.size(); ++i) {
+      if (early[i].kind().empty()) continue;
+      EXPECT_TRUE(early[i].SerializeAsString() == open.at(i).SerializeAsString());
+      ++early_tasks_;
+    }
+  }
+
   // Runs to the end, and describes each stage.
   Words Finish() {
     Words stages;
@@ -74,8 +83,14 @@ class AlphaZeroPlanTest : public testing::Test {
       std::set<std::string> work;
       std::vector<v1::TaskResult> results(tasks.size());
       for (size_t i = 0; i < tasks.size(); ++i) results[i].set_payload(Answer(tasks[i], work));
+      const bool trains = tasks[0].role() == v1::ROLE_LEARNER;
+      const auto early = plan_.EarlyTasks({run_, 0}, state_, trains ? results.data() : nullptr).value();
+      if (trains) {
+        EXPECT_THAT(plan_.EarlyTasks({run_, 0}, state_, nullptr).value(), IsEmpty());
+      }
       const Transition next = plan_.Advance({run_, 0}, state_, results).value();
       state_ = next.state;
+      ExpectToComeTrue(early);
       for (const v1::ViewStep& view : next.views) links_[Path(view.path()).stem()] = view.link();
       stages.push_back(absl::StrJoin(work, ", "));
     }
@@ -91,6 +106,7 @@ class AlphaZeroPlanTest : public testing::Test {
   double policy_loss_ = 1;
   std::string precision_ = "int8";
   int64_t games_ = 0;
+  int early_tasks_ = 0;
   std::vector<v1::TrainTask> training_;
   std::map<std::string, std::string> links_;
 };
@@ -98,6 +114,8 @@ class AlphaZeroPlanTest : public testing::Test {
 TEST_F(AlphaZeroPlanTest, PlaysOneGenerationWhileItTrainsOnTheLast) {
   EXPECT_THAT(Finish(), ElementsAre("make 0", "evaluate 0, play 1 with 0", "make 1, play 2 with 0",
                                     "make 2, play 3 with 1", "evaluate 2, make 3", "evaluate 3"));
+  // All the self-play but the first generation's was known a stage ahead.
+  EXPECT_EQ(early_tasks_, 2 * 4);
   EXPECT_EQ(links_, (std::map<std::string, std::string>{{"best", "3"},
                                                         {"latest", "3"},
                                                         {"previous", "2"},

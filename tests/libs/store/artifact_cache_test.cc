@@ -1,4 +1,4 @@
-#include "schedule/artifact_cache.h"
+#include "store/artifact_cache.h"
 
 #include <atomic>
 #include <thread>
@@ -16,7 +16,7 @@ class ArtifactCacheTest : public testing::Test {
       ++downloads_;
       return name;
     };
-    EXPECT_EQ(cache_.Get(name, download).value(), name);
+    EXPECT_EQ(*cache_.Get(name, download).value(), name);
   }
 
   ArtifactCache cache_{4};
