@@ -26,7 +26,9 @@ absl::Status InUse(const Path& path) {
 absl::Status ToStatus(const rocksdb::Status& status, const Path& path) {
   if (status.ok()) return absl::OkStatus();
   const std::string text = status.ToString();
-  if (status.IsNoSpace() || absl::StrContains(text, "Disk quota exceeded")) {
+  // Some of RocksDB's errors keep only the text of their cause.
+  if (status.IsNoSpace() || absl::StrContains(text, "No space left on device") ||
+      absl::StrContains(text, "Disk quota exceeded")) {
     return absl::UnavailableError(absl::StrCat("the disk is full: ", text));
   }
   if (status.IsIOError() &&

@@ -57,7 +57,8 @@ class RunStore {
   // Drops about `share` of the games that no later stage needs, oldest first, and counts them.
   absl::StatusOr<int64_t> Prune(double share);
   v1::CheckRunResponse Check() const;
-  // Collects artifacts and enforces the disk cap, if anything has changed.
+  // Writes the views that are behind, and collects artifacts and enforces the disk cap if anything
+  // has changed.
   absl::Status Maintain(absl::Time now);
 
   // In run_salvage.cc.

@@ -79,6 +79,9 @@ absl::Status RunStore::Maintain(absl::Time now) {
   double cap_mb = 0;
   {
     const MutexLock lock(mutex_);
+    // The next commit would do this, but a finished run has none. The failure has been logged
+    // already.
+    if (views_.behind()) views_.Repair().IgnoreError();
     const auto expired = [&](const auto& upload) { return now - upload.second > kUploadGrace; };
     if (std::erase_if(uploads_, expired) == 0 && !changed_) return absl::OkStatus();
     changed_ = false;

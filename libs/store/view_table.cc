@@ -69,13 +69,13 @@ absl::Status ViewTable::Commit(const ViewSteps& steps, WriteBatch& batch) {
   }
   AGON_RETURN_IF_ERROR(db_.Write(batch));
 
-  const bool behind = !unwritten_.empty();
+  const bool was_behind = behind();
   for (auto& [path, head] : changed) {
     heads_[path] = std::move(head);
     unwritten_.insert(path);
   }
   absl::Status status;
-  if (behind) {
+  if (was_behind) {
     status = Repair();
   } else {
     for (const v1::ViewStep& step : steps) status.Update(UpdateFile(step));
@@ -102,7 +102,9 @@ absl::Status ViewTable::Repair() {
           "To change a run, use resume --set",
           (folder_.name() / path).string());
     }
-    status.Update(Rewrite(path));
+    const absl::Status rewritten = Rewrite(path);
+    if (!rewritten.ok()) unwritten_.insert(path);
+    status.Update(rewritten);
   }
   return status.ok() ? MarkWritten() : status;
 }

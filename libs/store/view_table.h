@@ -31,6 +31,9 @@ class ViewTable {
   // sound file that links it.
   absl::Status Repair();
 
+  // Whether a file could not be written, as on a full disk. Repair tries again.
+  bool behind() const { return !unwritten_.empty(); }
+
   // Names each file that differs, unless a crash interrupted its last update.
   void Check(std::vector<std::string>& problems) const;
 

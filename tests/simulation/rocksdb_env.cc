@@ -57,7 +57,7 @@ class WatchedFolder final : public rocksdb::Directory {
 }  // namespace
 
 void RocksDbEnv::RunHeldJobs() {
-  while (!held_.empty()) {
+  for (size_t left = held_.size(); left > 0; --left) {
     const Job job = held_.front();
     held_.pop_front();
     job.run(job.argument);

@@ -13,7 +13,8 @@ class RocksDbEnv final : public rocksdb::EnvWrapper {
  public:
   explicit RocksDbEnv(Disk& disk) : EnvWrapper(rocksdb::Env::Default()), disk_(disk) {}
 
-  // On the calling thread, with all that they ask for in their turn.
+  // On the calling thread. Those that they add are held in their turn, since on a full disk a
+  // compaction is tried without end.
   void RunHeldJobs();
   // While a database closes, its caller waits for a flush, which must then have a thread of its
   // own.
@@ -28,6 +29,7 @@ class RocksDbEnv final : public rocksdb::EnvWrapper {
   rocksdb::Status GetFreeSpace(const std::string& /*path*/, uint64_t* /*bytes*/) override {
     return rocksdb::Status::NotSupported();
   }
+  void SleepForMicroseconds(int /*microseconds*/) override {}
   void Schedule(void (*run)(void*), void* argument, Priority priority, void* tag,
                 void (*cancel)(void*)) override;
   int UnSchedule(void* tag, Priority priority) override;

@@ -5,7 +5,9 @@
 #include <thread>
 
 #include "absl/time/clock.h"
+#include "base/runtime.h"
 #include "base/sha256.h"
+#include "base/stop.h"
 #include "store/database.h"
 #include "store/local_store.h"
 #include "store/remote_store.h"
@@ -71,6 +73,33 @@ class RecoveryTest : public testing::Test {
   RunWriter run_{*store_, "run"};
   std::string model_;
 };
+
+// While it lives, only RocksDB can write.
+class FullForViews final : public Runtime {
+ public:
+  FullForViews() { Replace(this); }
+  ~FullForViews() override { Replace(nullptr); }
+  int BeforeWrite() override { return ENOSPC; }
+};
+
+TEST_F(RecoveryTest, ViewsThatAFullDiskKeptFromBeingWrittenOrMendedFollowWithoutAnotherCommit) {
+  const auto expect_after_upkeep = [&](const std::string& view, const std::string& content) {
+    EXPECT_NE(ReadFile(data_ / "run" / view).value_or(""), content);
+    store_->Maintain(SteadyNow());
+    EXPECT_EQ(ReadFile(data_ / "run" / view).value_or(""), content);
+  };
+  fs::resize_file(data_ / "run/metrics", 2);
+  {
+    const FullForViews full;
+    ASSERT_OK(Reopen().GetRun("run"));
+  }
+  expect_after_upkeep("metrics", "one\ntwo\n");
+  {
+    const FullForViews full;
+    ASSERT_OK(run_.PlayStage(5, {ReplaceView("result", "last")}));
+  }
+  expect_after_upkeep("result", "last");
+}
 
 TEST_F(RecoveryTest, TornViewsAreReportedAndThenRewritten) {
   for (const std::string& torn : Words{"", "one\ntw", "one\ntwo\nthr", std::string(8, '\0')}) {

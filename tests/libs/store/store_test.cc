@@ -52,7 +52,8 @@ TEST_F(StoreTest, AModelThatIsReadAgainComesFromMemoryUntilItsFileChanges) {
   EXPECT_TRUE(store_.Download("run", hash).value() == model);
 
   last_write_time(file, written + std::chrono::seconds(1));
-  for (int i = 0; i < 2; ++i) EXPECT_THAT(store_.Download("run", hash), Fails(Code::kDataLoss, "damaged"));
+  for (int i = 0; i < 2; ++i)
+    EXPECT_THAT(store_.Download("run", hash), Fails(Code::kDataLoss, "damaged"));
   ASSERT_OK(RemoveAll(file));
   EXPECT_THAT(store_.Download("run", hash), Fails(Code::kNotFound, hash));
 }
