@@ -4,6 +4,7 @@
 #include <future>
 #include <thread>
 
+#include "absl/strings/str_format.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "client/model_source.h"
@@ -120,9 +121,9 @@ absl::StatusOr<int> OpeningMoves(const Environment& environment, int given) {
   return game == nullptr || VariesByItself(game->info()) ? 0 : kUsual;
 }
 
-absl::StatusOr<MatchTally> PlayOnThreads(const Environment& game,
-                                         const std::array<Entrant, 2>& entrants,
-                                         const MatchOptions& options) {
+// After a failure, `tally` has the rounds before it.
+absl::Status PlayOnThreads(const Environment& game, const std::array<Entrant, 2>& entrants,
+                           const MatchOptions& options, MatchTally& tally) {
   using Games = absl::StatusOr<std::vector<Rotation>>;
   const int rotations = RotationsFor(game.info(), options.games);
   // Engines fill no batches, and short rounds keep every thread busy to the end.
@@ -149,7 +150,6 @@ absl::StatusOr<MatchTally> PlayOnThreads(const Environment& game,
   std::vector<std::jthread> threads(std::min(options.threads, count));
   for (std::jthread& thread : threads) thread = std::jthread(work);
 
-  MatchTally tally;
   for (std::future<Games>& round : rounds) {
     AGON_ASSIGN_OR_RETURN(const std::vector<Rotation> played, round.get());
     tally.Add(played);
@@ -157,7 +157,21 @@ absl::StatusOr<MatchTally> PlayOnThreads(const Environment& game,
         options.test.Judge(tally.distinct_scores()) != SequentialTest::Verdict::kUndecided)
       break;
   }
-  return tally;
+  return absl::OkStatus();
+}
+
+// So that a late failure does not cost the games before it.
+absl::Status WithResultsSoFar(const absl::Status& failure, const MatchOptions& options,
+                              const MatchReport& report) {
+  std::string message(failure.message());
+  for (const auto& [first, second, tally] : report.meetings) {
+    if (tally.rotations() == 0) continue;
+    const auto [wins, draws, losses] = tally.results();
+    absl::StrAppendFormat(&message, "\nbefore that, %s against %s: %d wins, %d draws, %d losses",
+                          OnOneLine(options.players[first]), OnOneLine(options.players[second]),
+                          wins, draws, losses);
+  }
+  return {failure.code(), message};
 }
 
 }  // namespace
@@ -182,9 +196,10 @@ absl::StatusOr<MatchReport> PlayNamedMatch(const ClientOptions& client,
   MatchReport report{.game = game->info(), .test = settled.test};
   for (int first = 0; first < std::ssize(entrants); ++first) {
     for (int second = first + 1; second < std::ssize(entrants); ++second) {
-      AGON_ASSIGN_OR_RETURN(MatchTally tally,
-                            PlayOnThreads(*game, {entrants[first], entrants[second]}, settled));
-      report.meetings.push_back({first, second, std::move(tally)});
+      report.meetings.push_back({first, second});
+      const absl::Status played = PlayOnThreads(*game, {entrants[first], entrants[second]}, settled,
+                                                report.meetings.back().tally);
+      if (!played.ok()) return WithResultsSoFar(played, options, report);
     }
   }
   return report;

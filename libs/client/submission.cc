@@ -10,6 +10,16 @@
 #include "schedule/run_admin.h"
 
 namespace agon {
+namespace {
+
+absl::Status CheckFitsThisMachine(v1::Config config) {
+  AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
+  AGON_ASSIGN_OR_RETURN(const LocalAgents agents, PlanLocalAgents(config));
+  config.set_device(agents.device);
+  return method->CheckFitsHere(config);
+}
+
+}  // namespace
 
 absl::StatusOr<ConfigBuilder> ReadConfig(const std::string& name) {
   AGON_ASSIGN_OR_RETURN(const Path file, FindConfig(name));
@@ -32,13 +42,8 @@ absl::StatusOr<v1::Config> LoadConfig(const std::string& name,
 }
 
 absl::Status CheckFeasible(const v1::Config& config, bool local) {
+  if (local) AGON_RETURN_IF_ERROR(CheckFitsThisMachine(config));
   AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
-  if (local) {
-    AGON_ASSIGN_OR_RETURN(const LocalAgents agents, PlanLocalAgents(config));
-    v1::Config settled = config;
-    settled.set_device(agents.device);
-    AGON_RETURN_IF_ERROR(method->CheckFitsHere(settled));
-  }
   return method->CheckMeasurable(config);
 }
 
@@ -82,9 +87,11 @@ absl::Status ApplyResume(Connection& connection, const RunPlace& place,
     AGON_ASSIGN_OR_RETURN(const v1::GetRunResponse before, connection.store().GetRun(place.run_id));
     AGON_ASSIGN_OR_RETURN(const v1::Config config,
                           ResumedConfig(AllMethods(), before.run(), request, GameTrial::kPlay));
-    const bool unchanged = ChangedKeys(before.run().config(), config).empty();
-    AGON_RETURN_IF_ERROR(unchanged ? PlanLocalAgents(config).status()
-                                   : CheckFeasible(config, /*local=*/true));
+    if (!ChangedKeys(before.run().config(), config).empty()) {
+      AGON_RETURN_IF_ERROR(CheckFeasible(config, /*local=*/true));
+    } else if (!daemons_are_up && before.run().state() != v1::RUN_STATE_FINISHED) {
+      AGON_RETURN_IF_ERROR(CheckFitsThisMachine(config));
+    }
     if (daemons_are_up && config.device() != "auto" &&
         config.device() != before.run().config().device()) {
       return absl::InvalidArgumentError(

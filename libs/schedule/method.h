@@ -71,7 +71,7 @@ class Method {
   virtual absl::Status CheckMeasurable(const v1::Config& /*config*/) const {
     return absl::OkStatus();
   }
-  // Refuses tasks for which this machine has too little memory.
+  // Refuses tasks for which this machine has too little memory, or lacks an outside engine.
   virtual absl::Status CheckFitsHere(const v1::Config& /*config*/) const {
     return absl::OkStatus();
   }

@@ -102,6 +102,8 @@ TEST_F(BrowserGameTest, ClicksPlayEachKindOfBoard) {
                                            {"breakthrough", {"b2", "c3"}, "b2c3 "}}) {
     tab.Open(Serve(game));
     ASSERT_TRUE(tab.Shows("remark", "Your move")) << game;
+    EXPECT_EQ(tab.Evaluate("document.querySelectorAll('.side').length"),
+              game == std::string("hex") ? "4" : "0");
     const std::string before = tab.Stones();
     for (const std::string& cell : clicks) tab.Click("[data-name=\"" + cell + "\"]");
     EXPECT_TRUE(tab.Shows("history", move)) << game;

@@ -61,6 +61,16 @@ TEST_F(EnginesTest, ARunMeetsOnlyTheEnginesThatItsWorkersWereGiven) {
   EXPECT_THAT(Agon(Train("broken", {"alphazero.evaluation.opponents=[engine:mine]"}) +
                    Words{"--engine", "mine=exit 3"}),
               Exits(1, "--engine 'mine=exit 3' resume"));
+  EXPECT_THAT(Agon({"resume", "broken"}), Exits(2, "no engine \"mine\" has been defined"));
+  // A finished run needs it no more.
+  EXPECT_EQ(Agon({"resume", "run"}).status, 0);
+}
+
+TEST_F(EnginesTest, AFailureStillGivesTheGamesBeforeIt) {
+  const Ended ended =
+      Agon({"match", "rollouts:4", "random", "gtp:exit 3", "--game=hex(size=4)", "--games=2"});
+  EXPECT_THAT(ended, Exits(1, "before that, rollouts:4 against random: "));
+  EXPECT_THAT(ended.err, Not(HasSubstr("against gtp")));
 }
 
 TEST_F(EnginesTest, AnEngineThatHangsDoesNotOutliveItsMatch) {

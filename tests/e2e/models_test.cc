@@ -56,6 +56,13 @@ TEST_F(ModelsTest, BadModelFilesAreNamed) {
               Exits(1, "none: No such file"));
 }
 
+TEST_F(ModelsTest, AGameWithPointsEndsWithItsScore) {
+  std::string passes;
+  for (int move = 0; move < 50; ++move) passes += "pass\n";
+  EXPECT_THAT(Output({"play", ModelFile("go(size=3,komi=0.5)")}, passes),
+              HasSubstr("You have 0 points, and Agon "));
+}
+
 TEST_F(ModelsTest, PlayWorksFromEitherSeatAndSurvivesBadMoves) {
   std::string moves = "z9\n\n";
   for (const char* cell : {"A1", "a1", "a2", "a3", "b1", "b2", "b3", "c1", "c2", "c3"}) {
@@ -64,7 +71,7 @@ TEST_F(ModelsTest, PlayWorksFromEitherSeatAndSurvivesBadMoves) {
   for (const std::string seat : {"first", "second"}) {
     const std::string text = Output({"play", ModelFile("tic_tac_toe"), "--seat", seat}, moves);
     EXPECT_THAT(text, AllOf(HasSubstr("\"z9\" is not a move"), HasSubstr("is illegal"),
-                            HasSubstr("Agon wins")));
+                            HasSubstr("Agon wins"), Not(HasSubstr("points"))));
     EXPECT_EQ(text.find("Agon plays") < text.find("Your move"), seat == "second");
   }
   EXPECT_THAT(Output({"play", ModelFile()}, "4\n"), HasSubstr("unfinished"));

@@ -63,8 +63,15 @@ std::string Verdict(const Game& game, const State& state, Player seat) {
   if (end.winner == kNobody && game.info().payoffs && state.Returns()[seat] != 0)
     verdict = "The game is over";
   absl::StrAppend(&verdict, " (", end.end_reason, ").");
-  if (game.info().payoffs)
+  if (game.info().payoffs) {
     absl::StrAppend(&verdict, " Your return is ", state.Returns()[seat], ".");
+  } else if (game.info().players == 2) {
+    const float own = state.AllScores()[seat];
+    const float others = state.AllScores()[1 - seat];
+    // A game without points gives 1 to a winner, and nothing else.
+    if (own + others != 0 && own + others != 1)
+      absl::StrAppend(&verdict, " You have ", own, " points, and Agon ", others, ".");
+  }
   return verdict;
 }
 

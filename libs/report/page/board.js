@@ -32,8 +32,19 @@ function cellOutline({x, y}, slanted) {
   }).join(" ");
 }
 
+// Hex's four sides, in the colours of the players who must join them. The cells cover their inner halves.
+function drawSides({cells, width}) {
+  const [topLeft, topRight, bottomLeft, bottomRight] = [0, width - 1, -width, -1].map((index) => cells.at(index));
+  const centre = {x: (topLeft.x + bottomRight.x) / 2, y: (topLeft.y + bottomRight.y) / 2};
+  const stretch = 1 + 1.5 / (width - 1);
+  const outside = ({x, y}) => `${centre.x + stretch * (x - centre.x)},${centre.y + stretch * (y - centre.y)}`;
+  return [[topLeft, topRight, "X"], [bottomLeft, bottomRight, "X"], [topLeft, bottomLeft, "O"], [topRight, bottomRight, "O"]]
+    .map(([from, to, mark]) => svg("polygon", {class: "side", fill: STONES[mark], stroke: "#8a6d3b",
+                                               points: `${centre.x},${centre.y} ${outside(from)} ${outside(to)}`}));
+}
+
 // Marks the stones that `previous` lacks. `onCell`, if given, gets the name of a cell that is clicked.
-function drawGrid(grid, previous, {onCell, selected} = {}) {
+function drawGrid(grid, previous, {game = "", onCell, selected} = {}) {
   const {cells, columns, labels, width, slanted} = grid;
   const label = (text, x, y) => svg("text", {x, y, "text-anchor": "middle", "dominant-baseline": "middle"}, text);
   const drawn = cells.map((cell, index) => {
@@ -46,8 +57,11 @@ function drawGrid(grid, previous, {onCell, selected} = {}) {
     return group;
   });
   const {x, y} = cells.at(-1);
-  return svg("svg", {viewBox: `0 0 ${x + CELL} ${y + CELL}`, class: "grid", width: x + CELL, role: "img", "aria-label": "The board"},
+  const hasSides = slanted && /^hex\b/.test(game);
+  const [right, gap] = hasSides ? [x + CELL * 1.2, 1.05] : [x + CELL, 0.85];
+  return svg("svg", {viewBox: `0 0 ${right} ${y + CELL}`, class: "grid", width: right, role: "img", "aria-label": "The board"},
+    hasSides ? drawSides(grid) : null,
     drawn,
-    columns.map((text, i) => label(text, cells[i].x, CELL * 0.35)),
-    labels.map((text, i) => label(text, cells[i * width].x - CELL * 0.85, cells[i * width].y)));
+    columns.map((text, i) => label(text, cells[i].x, CELL * (1.2 - gap))),
+    labels.map((text, i) => label(text, cells[i * width].x - CELL * gap, cells[i * width].y)));
 }

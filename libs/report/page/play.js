@@ -49,7 +49,7 @@ function draw() {
       html("div", {class: "controls"},
         button("Hint", () => call("hint"), "hint"), button("Undo", () => call("undo"), "undo"),
         button("New game", () => call("new", seat.value), "new"), "in which you move", seat),
-      grid ? drawGrid(grid, readGrid(previousBoard), {onCell: clickCell, selected}) : html("pre", {id: "board"}, shown.board),
+      grid ? drawGrid(grid, readGrid(previousBoard), {game: shown.game, onCell: clickCell, selected}) : html("pre", {id: "board"}, shown.board),
       html("div", {class: "controls", id: "moves"}, moveButtons(shown.legal_moves.filter((move) => !onBoard(move)))),
       html("p", {id: "remark", "aria-live": "polite"}, [shown.remark, shown.verdict].filter(Boolean).join(". ") || "Your move."),
       html("details", {}, html("summary", {}, "All legal moves"), html("div", {class: "controls"}, moveButtons(shown.legal_moves))),
