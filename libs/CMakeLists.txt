@@ -100,7 +100,7 @@ agon_library(agon_nn
 agon_library(agon_play
   SOURCES play/batched_play.cc play/contestant.cc play/engine.cc play/game_episode.cc play/match.cc
     play/network_policy.cc play/policy.cc play/search_policy.cc play/table_model.cc
-    play/table_scheduler.cc play/world_episode.cc
+    play/table_scheduler.cc
   PUBLIC agon_nn agon_solvers)
 
 # For other programs. It shows them <agon/trained_player.h>, and nothing else.
@@ -207,7 +207,7 @@ agon_library(agon_worker_tasks PCH agon_proto_pch
 agon_library(agon_learner_tasks PCH agon_proto_pch
   SOURCES methods/learner_tasks.cc PUBLIC agon_schedule)
 agon_library(agon_game_records PCH agon_proto_pch
-  SOURCES methods/game_records.cc methods/world_records.cc PUBLIC agon_play agon_proto)
+  SOURCES methods/game_records.cc methods/world_episode.cc methods/world_records.cc PUBLIC agon_play agon_proto)
 add_subdirectory(methods/nashconv)
 
 # The one list of methods is the choice of sections in config.proto.

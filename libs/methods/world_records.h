@@ -5,8 +5,8 @@
 #include "agon/v1/records.pb.h"
 #include "base/json.h"
 #include "base/status.h"
+#include "methods/world_episode.h"
 #include "play/policy.h"
-#include "play/world_episode.h"
 
 // The records of games with simultaneous moves. Their returns are what `scored` pays.
 namespace agon {

@@ -104,7 +104,8 @@ coevolution:
   Output({"export", "psro:mixture", file});
   EXPECT_EQ(measure(file)["nashconv"], of_mixture["nashconv"]);
   ASSERT_OK(ReplaceFile(game, rules));
-  EXPECT_THAT(Output({"match", file, "psro", "--game", game, "--games=20"}), HasSubstr("20"));
+  EXPECT_THAT(Output({"match", file, "psro", "--game", game, "--games=20"}),
+              HasSubstr("against psro"));
   Output({"verify", "psro"});
 }
 

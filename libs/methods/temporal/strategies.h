@@ -1,8 +1,8 @@
 #pragma once
 
 #include "methods/temporal/setup.h"
+#include "methods/world_episode.h"
 #include "play/network_policy.h"
-#include "play/world_episode.h"
 
 namespace agon::temporal {
 

@@ -46,7 +46,8 @@ void ExpectLearning(const std::string& device, Arithmetic arithmetic) {
 
 // Every size of batch comes three times, with new positions: on a GPU the first is computed as
 // usual, the second is recorded as a graph, and the third replays it.
-void ExpectToAgree(Evaluator& evaluator, const BoardModel& model, std::initializer_list<size_t> batch_sizes, uint64_t seed) {
+void ExpectToAgree(Evaluator& evaluator, const BoardModel& model,
+                   std::initializer_list<size_t> batch_sizes, uint64_t seed) {
   CpuNetwork exact(model, Precision::kFp32);
   Rng rng(seed);
   for (int round = 0; round < 3; ++round) {
@@ -158,7 +159,9 @@ void ExpectPooledSlotsToAgree(const std::string& device) {
   {
     std::array<std::jthread, 8> slots;
     for (size_t i = 0; i < slots.size(); ++i) {
-      slots[i] = std::jthread([&, i] { ExpectToAgree(*EvaluatorOn(device, models[i % 2]), models[i % 2], {1, 40, 129}, i); });
+      slots[i] = std::jthread([&, i] {
+        ExpectToAgree(*EvaluatorOn(device, models[i % 2]), models[i % 2], {1, 40, 129}, i);
+      });
     }
   }
   EXPECT_EQ(PooledCounts()[device].positions, 8 * 3 * (1 + 40 + 129));

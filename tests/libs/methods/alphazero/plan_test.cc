@@ -84,7 +84,8 @@ class AlphaZeroPlanTest : public testing::Test {
       std::vector<v1::TaskResult> results(tasks.size());
       for (size_t i = 0; i < tasks.size(); ++i) results[i].set_payload(Answer(tasks[i], work));
       const bool trains = tasks[0].role() == v1::ROLE_LEARNER;
-      const auto early = plan_.EarlyTasks({run_, 0}, state_, trains ? results.data() : nullptr).value();
+      const auto early =
+          plan_.EarlyTasks({run_, 0}, state_, trains ? results.data() : nullptr).value();
       if (trains) {
         EXPECT_THAT(plan_.EarlyTasks({run_, 0}, state_, nullptr).value(), IsEmpty());
       }

@@ -47,10 +47,11 @@ class BundleTest : public testing::Test {
     if (!model.empty()) run.set_initial_model("model");
     AGON_ASSIGN_OR_RETURN(
         const TaskOutput output,
-        MakeStartingPoints(*Unpack<v1::CoevolutionStartTask>(StartTask({run, trial}, {}).payload()),
-                           [&](const std::string& name) {
-                             return name == "model" ? model : bundle_.SerializeAsString();
-                           }));
+        MakeStartingPoints(
+            *Unpack<v1::CoevolutionStartTask>(StartTask(Arm::Main({run, trial}, {}), {}).payload()),
+            [&](const std::string& name) {
+              return name == "model" ? model : bundle_.SerializeAsString();
+            }));
     return Unpack<v1::CoevolutionStartResult>(output.payload);
   }
 

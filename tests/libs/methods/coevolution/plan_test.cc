@@ -344,6 +344,7 @@ TEST_F(CoevolutionPlanTest, ANashDrawFollowsTheEquilibriumOfTheHallsThroughEvict
   // Each side's n-th champion plays rock, paper or scissors in turn, and a win with rock counts
   // double.
   prey_lead_ = [](const std::string& policy, const v1::Series& series) {
+    if (series.episodes() != 9 || !series.slots().empty()) return 0.0;
     auto prey = static_cast<int>(Number(policy));
     auto predator = static_cast<int>(Number(series.opponents(0).artifact()));
     if (prey % 16 != 7) std::swap(prey, predator);
@@ -351,9 +352,11 @@ TEST_F(CoevolutionPlanTest, ANashDrawFollowsTheEquilibriumOfTheHallsThroughEvict
         {{0, -1, 2}, {1, 0, -1}, {-2, 1, 0}}};
     return kPayoffs[prey / 16 % 3][predator / 16 % 3];
   };
-  score_ = [](const std::string& policy, const v1::Series&) { return Number(policy) / 1000; };
+  // Kills are whole numbers, so the steps between candidates must be large.
+  score_ = [](const std::string& policy, const v1::Series&) { return Number(policy) / 10; };
   Configure(
-      "generation_pairs: 5, hall_of_fame: {size: 3, share: 1, draw: nash}, prey: {episodes: 200}");
+      "generation_pairs: 5, hall_of_fame: {size: 3, share: 1, draw: nash, panel_episodes: 9}, "
+      "prey: {episodes: 200}");
   Train();
   // The oldest have left, so each hall is scissors, rock and paper.
   EXPECT_THAT(archive_.mixtures(kPrey).policies()[0], "learned-71");

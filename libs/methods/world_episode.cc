@@ -1,4 +1,4 @@
-#include "play/world_episode.h"
+#include "methods/world_episode.h"
 
 #include "absl/strings/str_cat.h"
 #include "base/random.h"
