@@ -75,10 +75,14 @@ absl::StatusOr<ModelSource> ReadFromRun(const ClientOptions& options, const Mode
                                                    first));
   }
   const Trial trial{snapshot.run(), static_cast<int>(seed - first)};
-  AGON_ASSIGN_OR_RETURN(
-      std::string bytes,
-      run.store().ReadView(run.id, trial.CheckpointPath(name.folder + name.checkpoint)));
   AGON_ASSIGN_OR_RETURN(GameSource game, SourceOfRun(run.store(), snapshot.run(), run.id));
+  absl::StatusOr<std::string> found =
+      run.store().ReadView(run.id, trial.CheckpointPath(name.folder + name.checkpoint));
+  if (const std::string_view advice = game.method->HowToNameModels();
+      absl::IsNotFound(found.status()) && !advice.empty()) {
+    return absl::NotFoundError(absl::StrCat(found.status().message(), "; ", advice));
+  }
+  AGON_ASSIGN_OR_RETURN(std::string bytes, std::move(found));
   return ModelSource{.bytes = std::move(bytes), .seed = seed, .of_run = std::move(game)};
 }
 

@@ -52,7 +52,8 @@ absl::StatusOr<std::string> ReadModelFor(const ClientOptions& options, const v1:
   if (!model) return "";
   AGON_ASSIGN_OR_RETURN(ModelSource source, ReadModel(options, *model));
   AGON_ASSIGN_OR_RETURN(const Method* method, AllMethods().For(config));
-  AGON_RETURN_IF_ERROR(method->CheckStartsFromModels(config));
+  AGON_ASSIGN_OR_RETURN(const std::string files, method->PackFiles(config));
+  AGON_RETURN_IF_ERROR(Annotate(method->CheckStartsFrom(config, source.bytes, files), *model));
   AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(config, source.bytes), *model));
   return std::move(source.bytes);
 }

@@ -88,8 +88,10 @@ class Method {
   // Whether `checkpoint` loads, and fits the config.
   virtual absl::Status CheckModel(const v1::Config& config, std::string_view checkpoint) const = 0;
 
-  // Whether a new run can take its start from a model that fits.
-  virtual absl::Status CheckStartsFromModels(const v1::Config& /*config*/) const {
+  // Whether a new run can take its start from a model that fits. `packed` is what PackFiles gave.
+  virtual absl::Status CheckStartsFrom(const v1::Config& /*config*/,
+                                       std::string_view /*checkpoint*/,
+                                       std::string_view /*packed*/) const {
     return absl::OkStatus();
   }
 
@@ -115,6 +117,9 @@ class Method {
 
   // The folders under checkpoints/ that hold a part of a model, which RUN:PART names.
   virtual std::vector<std::string> ModelParts() const { return {}; }
+
+  // Advice for someone who has named a model that a run lacks.
+  virtual std::string_view HowToNameModels() const { return ""; }
 
   // The files that the config names, as one artifact that travels with the run. Empty if it names
   // none.

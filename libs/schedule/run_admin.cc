@@ -114,16 +114,19 @@ absl::Status RunAdmin::Submit(const v1::SubmitRunRequest& request) {
         absl::StrCat("the cluster has the rules ", run.rules(), ", but the run is for version ",
                      request.rules(), "; start its daemons with the same game"));
   }
-  if (!request.initial_model().empty()) {
-    AGON_ASSIGN_OR_RETURN(const std::string model, store_.Download("", request.initial_model()));
-    if (!run.measure_only()) AGON_RETURN_IF_ERROR(method->CheckStartsFromModels(run.config()));
-    AGON_RETURN_IF_ERROR(Annotate(method->CheckModel(run.config(), model), "the initial model"));
-  }
   std::string files;
   if (!request.packed_files().empty()) {
     AGON_ASSIGN_OR_RETURN(files, store_.Download("", request.packed_files()));
   }
   AGON_RETURN_IF_ERROR(method->CheckFiles(run.config(), files));
+  if (!request.initial_model().empty()) {
+    AGON_ASSIGN_OR_RETURN(const std::string model, store_.Download("", request.initial_model()));
+    absl::Status fits = request.measure_only()
+                            ? absl::OkStatus()
+                            : method->CheckStartsFrom(run.config(), model, files);
+    fits.Update(method->CheckModel(run.config(), model));
+    AGON_RETURN_IF_ERROR(Annotate(fits, "the initial model"));
+  }
   if (request.has_file_config()) *run.mutable_file_config() = request.file_config();
   run.set_packed_files(request.packed_files());
   run.set_initial_model(request.initial_model());

@@ -107,6 +107,11 @@ coevolution:
   EXPECT_THAT(Output({"match", file, "psro", "--game", game, "--games=20"}),
               HasSubstr("against psro"));
   Output({"verify", "psro"});
+
+  const Words again = {"train", folder / "psro.yaml", "--run-id=again", "--init-from"};
+  EXPECT_THAT(Agon(again + Words{file}), Exits(2, "is a mixture, which cannot evolve"));
+  ASSERT_OK(ReplaceFile(game, R"(NFG 1 R "Other" { "A" "B" } { 1 1 } 1 -1)"));
+  EXPECT_THAT(Agon(again + Words{"psro"}), Exits(2, "psro: it plays"));
 }
 
 TEST_F(CoevolutionCliTest, AWorldsChampionsMeetOtherMethodsModelsAndItsGamesReplay) {
@@ -123,6 +128,9 @@ TEST_F(CoevolutionCliTest, AWorldsChampionsMeetOtherMethodsModelsAndItsGamesRepl
   EXPECT_THAT(Agon({"bundle", "pursuit", "--out", data_ / "bundle"}),
               Exits(2, "predator/prey world"));
   Output({"verify", "pursuit"});
+  EXPECT_THAT(Agon({"match", "pursuit:mixture", "random"}), Exits(1, "needs coevolution.hall"));
+  EXPECT_THAT(Agon({"resume", "pursuit", "--set", "coevolution.generation_pairs=2"}),
+              Exits(0, "the added blocks learn at the least rate"));
 }
 
 TEST_F(CoevolutionCliTest, ChampionsCanBeMeasuredAndStartedFrom) {

@@ -52,7 +52,7 @@ TEST_F(NashConvTest, ATrainedModelGetsTheValueThatItsRunReported) {
   EXPECT_THAT(Agon({"nashconv", config, "--policy=stag_hunt"}), Exits(2, "it plays \"stag_hunt\""));
   EXPECT_THAT(Agon({"nashconv", config, "--policy=tic_tac_toe"}),
               Exits(2, "temporal-game checkpoint"));
-  EXPECT_THAT(Agon({"play", "coins"}), Exits(2, "board-game checkpoint"));
+  EXPECT_THAT(Agon({"play", "coins"}), Exits(2, "a game without turns"));
 
   EXPECT_THAT(Output({"results", "stag_hunt", "tic_tac_toe"}),
               Not(HasSubstr("mix exact and sampled")));

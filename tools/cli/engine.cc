@@ -38,7 +38,7 @@ absl::StatusOr<std::unique_ptr<Engine>> MakeEngine(const TrainedModel& trained,
                                                    const EngineArgs& args) {
   const BoardModel* model = trained.board_model();
   if (model == nullptr)
-    return absl::InvalidArgumentError(args.model + ": not an Agon board-game checkpoint");
+    return absl::InvalidArgumentError(args.model + ": only an AlphaZero model can search");
   Effort effort = args.GivenEffort();
   if (!effort.seconds) {
     effort.simulations = effort.simulations.value_or(kUsualSimulations);

@@ -23,7 +23,7 @@ struct ExportArgs {
 absl::StatusOr<std::string> Convert(std::string_view checkpoint, std::string_view file) {
   if (!absl::EndsWithIgnoreCase(file, ".onnx")) return WithoutOptimizer(checkpoint);
   if (IsOfAnotherKind(checkpoint)) {
-    return absl::InvalidArgumentError("only a board game's network can be written as ONNX");
+    return absl::InvalidArgumentError("only an AlphaZero network can be written as ONNX");
   }
   AGON_ASSIGN_OR_RETURN(const BoardModel model, ParseBoardModel(checkpoint));
   return ToOnnx(model);

@@ -100,14 +100,18 @@ absl::StatusOr<std::unique_ptr<Opponent>> LoadOpponent(const Globals& globals,
                                                        const PlayArgs& args) {
   AGON_ASSIGN_OR_RETURN(auto model, LoadTrainedModel(globals, args.player.model, args.game));
   const Game* own = model->environment().game();
-  if (own != nullptr && !args.game.empty()) {
+  if (own == nullptr) {
+    return absl::InvalidArgumentError(args.player.model +
+                                      " plays a game without turns; watch it with `agon games`");
+  }
+  if (!args.game.empty()) {
     AGON_ASSIGN_OR_RETURN(const std::unique_ptr<Game> named, LoadGame(args.game));
     if (named->info().spec != own->info().spec) {
       return absl::InvalidArgumentError(absl::StrCat(args.player.model, " plays ", own->info().spec,
                                                      ", not ", named->info().spec));
     }
   }
-  if (own != nullptr && model->board_model() == nullptr) return AsOpponent(std::move(model));
+  if (model->board_model() == nullptr) return AsOpponent(std::move(model));
   AGON_ASSIGN_OR_RETURN(std::shared_ptr<Engine> engine, MakeEngine(*model, args.player));
   return AsOpponent(std::move(engine));
 }

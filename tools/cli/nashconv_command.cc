@@ -33,8 +33,8 @@ void PrintMeasurement(const Json& measured) {
   }
   if (measured["mode"] == "upper_bound") {
     std::cout << " (upper_bound, over " << measured["states"] << " states)\n"
-              << "An agent has too many histories, so its best response sees the whole state. The "
-                 "true value may be lower.\n";
+              << "A best response sees the whole state if its agent has too many histories, and "
+                 "which member of a mixture plays. The true value may be lower.\n";
     return;
   }
   std::cout << " (sampled, over " << measured["episodes"] << " episodes)\n"

@@ -2,8 +2,8 @@ agon_library(agon_coevolution_plan PCH agon_proto_pch
   SOURCES arena_episode.cc arena_game.cc arm.cc assessment.cc block_stages.cc brain.cc brain_file.cc
     bundle.cc campaign.cc control_stages.cc cross_seed.cc defaults.cc deviation_stages.cc elite.cc
     episode_records.cc generation.cc hall.cc method.cc mixture.cc plan.cc red_queen.cc
-    review_stages.cc series.cc settings.cc sided_game.cc stages.cc tables.cc trained_model.cc
-    validation.cc verdict.cc
+    review_stages.cc series.cc settings.cc sided_game.cc stages.cc steady_config.cc tables.cc
+    trained_model.cc validation.cc verdict.cc
   PUBLIC agon_game_records agon_nashconv agon_play agon_solvers)
 agon_add_report_script(agon_coevolution_plan)
 

@@ -153,10 +153,12 @@ absl::Status AddPairs(const Deviator& own, Results results, v1::PairedSums& sums
 
 v1::NashConvMeasurement CurrentMeasurement(const Trial& trial, const State& state) {
   const Config& config = trial.config().coevolution();
-  v1::NashConvMeasurement current = nashconv::Current(
-      state.nashconv(), trial.config().nashconv(),
-      absl::StrCat(state.history(), state.adopted_model(), config.best_response_generations(), " ",
-                   TaskKeys(config).SerializeAsString()));
+  // In another game the value is mostly exact, and then no key of training bears on it.
+  const std::string keys = InArena(config) ? TaskKeys(config).SerializeAsString() : "";
+  v1::NashConvMeasurement current =
+      nashconv::Current(state.nashconv(), trial.config().nashconv(),
+                        absl::StrCat(state.history(), state.adopted_model(),
+                                     config.best_response_generations(), " ", keys));
   if (InArena(config)) current.set_exact_ruled_out(true);
   return current;
 }

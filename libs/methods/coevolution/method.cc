@@ -75,11 +75,25 @@ class Coevolution final : public Method {
     return all;
   }
 
-  // A model of a game file is compared with it by the first task that has both.
+  // A model of a game file is compared with it by those functions that have both.
   absl::Status CheckModel(const v1::Config& config, std::string_view bytes) const override {
     AGON_ASSIGN_OR_RETURN(const BrainFile file, BrainFile::Parse(bytes));
     if (OfGameFile(config)) return absl::OkStatus();
     AGON_ASSIGN_OR_RETURN(const auto game, LoadSidedGame(config.coevolution(), ""));
+    return CheckFits(config.coevolution(), *game, file);
+  }
+
+  absl::Status CheckStartsFrom(const v1::Config& config, std::string_view bytes,
+                               std::string_view packed) const override {
+    AGON_ASSIGN_OR_RETURN(const BrainFile file, BrainFile::Parse(bytes));
+    AGON_ASSIGN_OR_RETURN(const auto game, LoadSidedGame(config.coevolution(), packed));
+    for (const Side side : EvolvingSides(config.coevolution())) {
+      if (file.mixtures[side].brains.empty()) continue;
+      return absl::InvalidArgumentError(
+          absl::StrCat("its ", NameOf(side),
+                       " is a mixture, which cannot evolve; start from a champion, or set ",
+                       "coevolution.frozen_side to ", NameOf(side)));
+    }
     return CheckFits(config.coevolution(), *game, file);
   }
 
@@ -109,6 +123,11 @@ class Coevolution final : public Method {
 
   std::vector<std::string> ModelParts() const override {
     return {std::string(NameOf(kPrey)), std::string(NameOf(kPredator)), "mixture"};
+  }
+
+  std::string_view HowToNameModels() const override {
+    return "a generation needs a side, as in RUN:prey:10, and a mixture needs "
+           "coevolution.hall_of_fame.draw: nash";
   }
 
   absl::StatusOr<std::string> PackFiles(const v1::Config& config) const override {

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "methods/coevolution/campaign.h"
 #include "methods/coevolution/statistics.h"
+#include "methods/coevolution/steady_config.h"
 #include "methods/coevolution/tables.h"
 #include "store/store.h"
 
@@ -85,6 +86,11 @@ std::vector<std::string> Warnings(const Trial& trial, const State& state) {
         "flat fitness: every %s of the last generation scored %g, so only tie-breaks select",
         NameOf(SideAt(i)), ranked[0].fitness()));
   }
+  if (trial.index == 0 && OutlastsItsSchedules(config, state)) {
+    warnings.emplace_back(
+        "the added blocks learn at the least rate; raise each side's decay_episodes and "
+        "entropy_episodes, or train anew with more generation_pairs");
+  }
   if (!state.held_out().empty() && state.held_out_size() < config.probe().held_out()) {
     warnings.push_back(
         absl::StrFormat("the bundle has only %d of the %d held-out prey to probe with",
@@ -107,11 +113,18 @@ void DescribeScores(const Arm& arm, const State& state, Standing& standing) {
     for (const v1::Candidate& candidate : ranked) fitness.push_back(candidate.fitness());
     add(name + "_fitness", name + " fitness", Mean(fitness));
   }
-  if (!state.sides().empty() && state.sides(kPrey).has_last_probe()) {
-    add("held_out_start", "", Mean(state.sides(kPrey).start_probe().scores()));
-    add("held_out_success",
-        InArena(arm.config) ? "latest's held-out success in the default world" : "",
-        Mean(state.sides(kPrey).last_probe().scores()));
+  for (int i = 0; i < state.sides_size(); ++i) {
+    const v1::CoevolutionSide& own = state.sides(i);
+    if (!own.has_last_probe()) continue;
+    const double score = Mean(own.last_probe().scores());
+    if (!InArena(arm.config)) {
+      add(absl::StrCat(NameOf(SideAt(i)), "_against_uniform"), "", score);
+    } else if (SideAt(i) == kPrey) {
+      add("held_out_start", "", Mean(own.start_probe().scores()));
+      add("held_out_success", "latest's held-out success in the default world", score);
+    } else {
+      add("held_out_kills", "", score);
+    }
   }
   if (Json assessment = CurrentAssessment(arm, state); assessment["arms_race"].is_boolean()) {
     for (const Side side : kSides) {
@@ -133,7 +146,10 @@ CoevolutionPlan::Specs CoevolutionPlan::Tasks(const Trial& trial, const std::str
 
 absl::StatusOr<Transition> CoevolutionPlan::Advance(const Trial& trial, const std::string& state,
                                                     Results results) const {
-  return Apply(state, [&](State& now) { return ApplyBlock(Arm::Main(trial, now), results, now); });
+  return Apply(state, [&](State& now) {
+    NoteConfig(trial.config().coevolution(), now);
+    return ApplyBlock(Arm::Main(trial, now), results, now);
+  });
 }
 
 absl::StatusOr<Standing> CoevolutionPlan::Describe(const Trial& trial,
@@ -160,6 +176,7 @@ absl::StatusOr<Standing> CoevolutionPlan::Describe(const Trial& trial,
 absl::Status CoevolutionPlan::CheckResumable(const Trial& trial, const std::string& state) const {
   AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
   const Config& config = trial.config().coevolution();
+  AGON_RETURN_IF_ERROR(CheckControlsCompare(config, now));
   for (int i = 0; i < now.sides_size(); ++i) {
     const Side side = SideAt(i);
     const auto& ranked = now.sides(i).evolution().last_generation();

@@ -135,6 +135,8 @@ absl::StatusOr<std::shared_ptr<const SidedGame>> LoadSidedGame(const Config& con
   std::shared_ptr<const Game> game;
   if (IsGameFile(name)) {
     AGON_ASSIGN_OR_RETURN(game, Annotate(ParseGameFile(file), name));
+  } else if (name == "matrix") {
+    return absl::InvalidArgumentError("it has no payoffs of its own; write them as an .nfg file");
   } else {
     AGON_ASSIGN_OR_RETURN(AnyGame any, LoadAnyGame(name));
     if (auto* world = std::get_if<std::unique_ptr<World>>(&any)) {

@@ -97,7 +97,8 @@ class Equilibrium final : public Method {
     return IsGameFile(config.game()) ? absl::OkStatus() : LoadModel(whole, bytes, "").status();
   }
 
-  absl::Status CheckStartsFromModels(const v1::Config& config) const override {
+  absl::Status CheckStartsFrom(const v1::Config& config, std::string_view /*checkpoint*/,
+                               std::string_view /*packed*/) const override {
     if (!UsesCfr(config.equilibrium())) return absl::OkStatus();
     return absl::InvalidArgumentError(
         "CFR cannot start from a model, which holds no regrets; resume its run with more "

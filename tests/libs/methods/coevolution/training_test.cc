@@ -238,6 +238,25 @@ TEST_F(CoevolutionTest, ControlsAreJudgedOnTheSameStrangersAndCanBeAddedLater) {
   EXPECT_NE(controls[0]["verdict"], "GO");
 }
 
+TEST_F(CoevolutionTest, ControlsNeverTrainOtherwiseThanTheirRun) {
+  Train("run", WithDerivedDefaults(
+                   "{calculate_conv: true, coevolution: {game: kuhn_poker, generation_pairs: 1, "
+                   "k_per_block: 1, prey: {learn_episodes: 50}, predator: {learn_episodes: 50}}}"));
+  const std::string controls = "coevolution.controls=true";
+  for (const char* key : {"prey.learn_episodes", "predator.episodes", "ppo.epochs", "tie_episodes",
+                          "hall_of_fame.panel_episodes"}) {
+    const std::string change = absl::StrCat("coevolution.", key, "=7");
+    EXPECT_THAT(cluster_.Resume("run", Words{controls, change}),
+                IsRefused(absl::StrCat(key, " cannot change while")));
+    EXPECT_THAT(cluster_.Resume("run", Words{change}), IsRefused("would have no effect"));
+  }
+  ASSERT_OK(cluster_.Resume(
+      "run", Words{"coevolution.generation_pairs=2", "coevolution.prey.learn_episodes=7"}));
+  cluster_.WaitForEnd("run");
+  EXPECT_THAT(cluster_.Resume("run", Words{controls, "coevolution.prey.learn_episodes=50"}),
+              IsRefused("whose keys have changed"));
+}
+
 TEST_F(CoevolutionTest, ARetryAddsAPairAndReplacesTheChampions) {
   Train("run",
         SmallCampaign("generation_pairs: 4",
