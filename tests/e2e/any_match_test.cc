@@ -22,7 +22,7 @@ TEST_F(AnyMatchTest, ATrainedProfileBeatsRandomPlayInItsWorld) {
               Exits(2, "for games with turns"));
   EXPECT_THAT(Agon({"match", data_ / "cooperative/checkpoints/best.safetensors", "random"}),
               Exits(2, "name its run"));
-  EXPECT_THAT(Agon({"play", "cooperative"}), Exits(2, "board-game"));
+  EXPECT_THAT(Agon({"play", "cooperative"}), Exits(2, "a game without turns"));
   Output(Train("longer", {"temporal.reward=payoff", "temporal.horizon=3"}, "prisoners_dilemma"));
   EXPECT_THAT(Agon({"match", "cooperative", "longer"}), Exits(2, "with horizon 3"));
 }

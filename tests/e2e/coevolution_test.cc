@@ -115,9 +115,9 @@ coevolution:
 }
 
 TEST_F(CoevolutionCliTest, AWorldsChampionsMeetOtherMethodsModelsAndItsGamesReplay) {
-  Output({"train", "coevolution_pursuit", "--run-id=pursuit", "--set",
-          "coevolution={generation_pairs: 1, prey: {learn_episodes: 50}, predator: "
-          "{learn_episodes: 50}}"});
+  Output({"train", "coevolution_pursuit", "--run-id=pursuit",
+          "--set=coevolution.generation_pairs=1", "--set=coevolution.prey.learn_episodes=50",
+          "--set=coevolution.predator.learn_episodes=50"});
   Output(Train("ippo", {}, "classic_2"));
   EXPECT_EQ(
       Json::parse(Output({"nashconv", "classic_2", "--policy=pursuit", "--json"}))["nashconv"],

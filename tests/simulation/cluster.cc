@@ -98,7 +98,7 @@ class Cluster::Links final : public AgentLinks {
   template <typename Response>
   absl::StatusOr<Response> Call(
       absl::Duration timeout, const std::stop_token& stop,
-      std::function<void(Life&, const Network::Reply<Response>&)> handle) {
+      const std::function<void(Life&, const Network::Reply<Response>&)>& handle) {
     const size_t dialled = dialled_;
     CoordinatorDaemon& coordinator = *cluster_.coordinators_[dialled];
     const auto serve = [&coordinator, handle](const Network::Reply<Response>& reply) {

@@ -14,6 +14,10 @@ namespace {
 
 Path PathOfDescriptor(int fd) { return absl::StrCat("/proc/self/fd/", fd); }
 
+std::unique_ptr<File> HoldOpen(const Path& path) {
+  return std::make_unique<File>(File::Open(path, O_RDONLY).value());
+}
+
 std::string ContentOf(const File& file) {
   std::string content(lseek(file.fd(), 0, SEEK_END), '\0');
   ABSL_CHECK_EQ(pread(file.fd(), content.data(), content.size(), 0), std::ssize(content));
@@ -38,7 +42,7 @@ void Disk::Sync(int fd) {
   if (inode.is_folder) {
     inode.synced_entries = EntriesOf(inode);
   } else {
-    inode.synced_content = ContentOf(inode.file.value());
+    inode.synced_content = ContentOf(*inode.file);
   }
 }
 
@@ -79,8 +83,7 @@ std::shared_ptr<Disk::Inode> Disk::InodeAt(const Path& path) {
   ABSL_CHECK_EQ(stat(path.c_str(), &info), 0) << path;
   std::shared_ptr<Inode>& inode = inodes_[info.st_ino];
   if (inode == nullptr) {
-    inode =
-        std::make_shared<Inode>(Inode{File::Open(path, O_RDONLY).value(), S_ISDIR(info.st_mode)});
+    inode = std::make_shared<Inode>(Inode{HoldOpen(path), S_ISDIR(info.st_mode)});
   }
   return inode;
 }
@@ -88,7 +91,7 @@ std::shared_ptr<Disk::Inode> Disk::InodeAt(const Path& path) {
 Disk::Entries Disk::EntriesOf(const Inode& folder) {
   Entries entries;
   for (const auto& entry :
-       std::filesystem::directory_iterator(PathOfDescriptor(folder.file.value().fd()))) {
+       std::filesystem::directory_iterator(PathOfDescriptor(folder.file->fd()))) {
     entries[entry.path().filename()] = InodeAt(entry.path());
   }
   return entries;
@@ -135,10 +138,10 @@ void Disk::Restore(const std::shared_ptr<Inode>& inode, const Path& path,
                    std::map<const Inode*, Path>& linked) {
   if (inode->is_folder) {
     // One that was being moved may be left under both names.
-    const auto folder =
-        inode->file ? std::make_shared<Inode>(
-                          Inode{std::nullopt, true, "", inode->synced_entries, "", inode->entries})
-                    : inode;
+    const auto folder = inode->file
+                            ? std::make_shared<Inode>(Inode{
+                                  nullptr, true, "", inode->synced_entries, "", inode->entries})
+                            : inode;
     ABSL_CHECK_OK(CreateDirectories(path));
     for (const auto& [name, entry] : folder->entries) Restore(entry, path / name, linked);
     Adopt(folder, path);
@@ -153,7 +156,7 @@ void Disk::Restore(const std::shared_ptr<Inode>& inode, const Path& path,
 void Disk::Adopt(const std::shared_ptr<Inode>& inode, const Path& path) {
   struct stat info{};
   ABSL_CHECK_EQ(stat(path.c_str(), &info), 0);
-  inode->file.emplace(File::Open(path, O_RDONLY).value());
+  inode->file = HoldOpen(path);
   inodes_[info.st_ino] = inode;
 }
 

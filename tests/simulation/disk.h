@@ -47,7 +47,8 @@ class Disk {
 
   // A file or folder. It is held open, so that it outlasts its names.
   struct Inode {
-    std::optional<File> file;
+    // Null in what a crash has left.
+    std::unique_ptr<File> file;
     bool is_folder = false;
     std::string synced_content;
     Entries synced_entries;

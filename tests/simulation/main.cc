@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <iostream>
+#include <tuple>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
@@ -18,7 +19,7 @@ namespace {
 std::string last_words;  // NOLINT(runtime/string)
 
 void SayLastWords(int signal) {
-  (void)!write(STDOUT_FILENO, last_words.data(), last_words.size());
+  std::ignore = write(STDOUT_FILENO, last_words.data(), last_words.size());
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -79,7 +80,7 @@ int main(int argc, char** argv) {
 
   int64_t passed = 0;
   int64_t failed = 0;
-  for (uint64_t seed = first; seed <= last && !(until_failure && failed > 0); ++seed) {
+  for (uint64_t seed = first; seed <= last && (!until_failure || failed == 0); ++seed) {
     // By their hash, so that each share gets every method.
     if (std::cmp_not_equal(agon::Mix(seed) % shares, share)) continue;
     last_words = Failure(seed, "the process crashed");

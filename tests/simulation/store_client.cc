@@ -24,8 +24,8 @@ auto NotingRun(const v1::RunRecord& run) {
 
 template <typename Response>
 absl::StatusOr<Response> StoreClient::Call(
-    std::function<absl::StatusOr<Response>(LocalStore&)> call,
-    std::function<absl::Status(Ledger&, const Response&)> acknowledge, bool closes) {
+    const std::function<absl::StatusOr<Response>(LocalStore&)>& call,
+    const std::function<absl::Status(Ledger&, const Response&)>& acknowledge, bool closes) {
   const auto serve = [=, &server = server_](const Network::Reply<Response>& reply) {
     absl::StatusOr<Response> response = server.Serve(call, closes);
     if (response.ok() && acknowledge) server.NoteFault(acknowledge(server.ledger(), *response));
@@ -104,7 +104,7 @@ absl::Status StoreClient::Read(const v1::ReadRequest& request, const ChunkSink& 
   using Content = std::shared_ptr<std::string>;
   if (!request.has_view()) reads_.artifacts.push_back(request.artifact());
   const auto read = [request](LocalStore& store) -> absl::StatusOr<Content> {
-    const auto content = std::make_shared<std::string>();
+    auto content = std::make_shared<std::string>();
     AGON_RETURN_IF_ERROR(store.Read(request, AppendingTo(*content)));
     return content;
   };

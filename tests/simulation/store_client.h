@@ -60,8 +60,8 @@ class StoreClient final : public Store {
   // `acknowledge` is called on the server, if it answers that the call succeeded.
   template <typename Response>
   absl::StatusOr<Response> Call(
-      std::function<absl::StatusOr<Response>(LocalStore&)> call,
-      std::function<absl::Status(Ledger&, const Response&)> acknowledge = nullptr,
+      const std::function<absl::StatusOr<Response>(LocalStore&)>& call,
+      const std::function<absl::Status(Ledger&, const Response&)>& acknowledge = nullptr,
       bool closes = false);
 
   Network& network_;

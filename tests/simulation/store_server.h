@@ -33,7 +33,8 @@ class StoreServer {
     env_.set_closing(false);
     const bool answered = !disk_.crashed();
     FinishCall();
-    return answered ? response : absl::UnavailableError("the store has gone down");
+    if (!answered) return absl::UnavailableError("the store has gone down");
+    return response;
   }
 
   void CrashNow(Crash crash);

@@ -234,7 +234,7 @@ absl::StatusOr<CoevolutionPlan::Models> CoevolutionPlan::ModelsOf(const std::str
 
 absl::StatusOr<Transition> CoevolutionPlan::PromoteLatest(const Trial& trial,
                                                           const std::string& state) const {
-  AGON_ASSIGN_OR_RETURN(State now, Unpack<State>(state));
+  AGON_ASSIGN_OR_RETURN(const State now, Unpack<State>(state));
   return Promote(trial, state, LatestOf(now));
 }
 

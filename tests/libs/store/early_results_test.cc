@@ -36,9 +36,14 @@ class EarlyResultsTest : public testing::Test {
     ASSERT_OK(store_->CommitStage(request));
   }
 
+  std::unique_ptr<LocalStore> Open() const {
+    return std::make_unique<LocalStore>(LocalStore::Options{.data_dir = data_.path()});
+  }
+
   void Reopen() {
     store_.reset();
-    run_.Use(store_.emplace(LocalStore::Options{.data_dir = data_.path()}));
+    store_ = Open();
+    run_.Use(*store_);
   }
 
   int Games() {
@@ -46,7 +51,7 @@ class EarlyResultsTest : public testing::Test {
   }
 
   TempDir data_;
-  std::optional<LocalStore> store_{LocalStore::Options{.data_dir = data_.path()}};
+  std::unique_ptr<LocalStore> store_ = Open();
   RunWriter run_{*store_, "run"};
 };
 
