@@ -40,7 +40,7 @@ void MultiplyTile(const Product& p, int row, int column) {
   const float* left = p.left + row * next_row;
   const float* right = p.right + column;
   for (int k = 0; k < p.depth; ++k, left += next_term, right += p.columns) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int v = 0; v < Vectors; ++v) {
       Vector factor;
       std::memcpy(&factor, right + v * Lanes, sizeof(Vector));
@@ -52,7 +52,7 @@ void MultiplyTile(const Product& p, int row, int column) {
   const ptrdiff_t columns = p.columns;
 #pragma GCC unroll 8
   for (int r = 0; r < Rows; ++r) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int v = 0; v < Vectors; ++v) {
       const Vector sum = sums[r][v];
       std::memcpy(out + r * columns + v * Lanes, &sum, sizeof(Vector));
@@ -70,6 +70,16 @@ void MultiplyStrips(const Product& p, int& column) {
     for (; row + kRows <= p.rows; row += kRows) MultiplyTile<Lanes, kRows, Vectors>(p, row, column);
     for (; row + 2 <= p.rows; row += 2) MultiplyTile<Lanes, 2, Vectors>(p, row, column);
     if (row < p.rows) MultiplyTile<Lanes, 1, Vectors>(p, row, column);
+  }
+}
+
+// A product of one row reads each weight once. Wide tiles read them in order, which the prefetcher
+// follows, and have enough independent sums to hide the latency of an addition.
+template <int Lanes>
+void MultiplyWideTiles(const Product& p, int& column) {
+  constexpr int kVectors = 12;
+  for (; column + Lanes * kVectors <= p.columns; column += Lanes * kVectors) {
+    MultiplyTile<Lanes, 1, kVectors>(p, 0, column);
   }
 }
 
@@ -103,6 +113,7 @@ void Multiply(const Product& product) {
   Vectorized([&](auto lanes) {
     const Product p = product;  // A copy that no store can alias.
     int column = 0;
+    if (p.rows == 1) MultiplyWideTiles<lanes>(p, column);
     MultiplyStrips<lanes, 4>(p, column);
     MultiplyStrips<lanes, 1>(p, column);
     MultiplyStrips<4, 1>(p, column);

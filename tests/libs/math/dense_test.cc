@@ -28,9 +28,9 @@ TEST(Dense, ProductsAndTransposesOfRandomSizesAreRightAtEveryVectorWidth) {
   const auto size = [&](int most) { return 1 + static_cast<int>(rng.Below(most)); };
   for (int round = 0; round < 150; ++round) {
     LimitVectorLanes(4 << round % 3);
-    const int rows = size(11);
+    const int rows = round % 2 == 0 ? 1 : size(11);
     const int depth = size(40);
-    const int columns = size(150);
+    const int columns = size(450);
     const std::vector left = Noise(rows * depth, rng);
     const std::vector right = Noise(depth * columns, rng);
     const std::vector bias = Noise(columns, rng);
