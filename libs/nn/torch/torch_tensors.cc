@@ -1,7 +1,7 @@
 #include "nn/torch/torch_tensors.h"
 
 #include <algorithm>
-#include <cstring>
+#include <cstddef>
 #include <stdexcept>
 
 #include "ATen/ops/empty.h"
@@ -34,7 +34,7 @@ std::vector<at::Tensor> TakeGradients(std::span<const at::Tensor> parameters) {
 at::Tensor HostBuffer(at::IntArrayRef shape, at::ScalarType type, at::Device device) {
   at::Tensor buffer = at::empty(shape, at::dtype(type).pinned_memory(device.is_cuda()));
   // zero_() would start a team of threads for each of a worker's slots.
-  std::memset(buffer.mutable_data_ptr(), 0, buffer.nbytes());
+  std::fill_n(static_cast<std::byte*>(buffer.mutable_data_ptr()), buffer.nbytes(), std::byte{0});
   return buffer;
 }
 
