@@ -76,6 +76,7 @@ agon_test(agon-training-tests
     libs/methods/temporal/training_test.cc libs/learn/network_trainer_test.cc
     libs/learn/small_learners_test.cc libs/learn/small_trainer_test.cc libs/learn/tower_test.cc
     libs/methods/temporal/legal_actions_test.cc extending/architecture_test.cc support/test_cluster.cc
+    libs/methods/alphazero/replay_window_test.cc
   PRIVATE agon_agent agon_coordinator agon_learner_tasks agon_local_store agon_methods
     agon_report agon_worker_tasks)
 

@@ -10,6 +10,13 @@
 namespace agon {
 namespace {
 
+constexpr int kMostSurprise = 100;
+
+// A limit keeps a few positions from taking most of the samples.
+int RecordedSurprise(float surprise) {
+  return static_cast<int>(std::lround(kMostSurprise * std::min(1.0F, surprise)));
+}
+
 std::string OutcomeName(const Outcome& outcome) {
   if (outcome.winner == kNobody) return "draw";
   return absl::StrCat(SeatName(outcome.winner), "_player_wins");
@@ -41,7 +48,8 @@ absl::Status CheckSearch(const GameInfo& info, const State& state,
   const bool sound_values = is_value(search.value()) &&
                             search.other_values_size() == ValueCount(info) - 1 &&
                             std::ranges::all_of(search.other_values(), is_value);
-  if (sound_policy && sound_values) return absl::OkStatus();
+  const bool sound_surprise = search.surprise() >= 0 && search.surprise() <= kMostSurprise;
+  if (sound_policy && sound_values && sound_surprise) return absl::OkStatus();
   return absl::DataLossError(
       absl::StrCat("the search of move ", search.move() + 1, " is malformed"));
 }
@@ -86,6 +94,7 @@ v1::GameRecord ToRecord(const GameInfo& info, const PlayedGame& played) {
       v1::SearchStatistics& search = *record.add_searches();
       search.set_move(record.actions_size());
       search.set_value(move.search.value);
+      search.set_surprise(RecordedSurprise(move.search.surprise));
       for (const float value : move.search.other_values) search.add_other_values(value);
       for (size_t i = 0; i < move.search.actions.size(); ++i) {
         if (move.search.policy[i] == 0) continue;

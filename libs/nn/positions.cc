@@ -19,13 +19,14 @@ std::span<T> Grow(std::vector<T>& values, size_t count, T fill) {
 
 size_t SparsePositions::bytes() const {
   return encodings.size() + std::span(shares).size_bytes() + std::span(share_ends).size_bytes() +
-         std::span(values).size_bytes() + movers.size() + owners.size();
+         std::span(values).size_bytes() + movers.size() + surprises.size() + owners.size();
 }
 
 std::span<SparsePositions::Share> SparsePositions::Add(const GameInfo& info, const State& state) {
   state.Encode(Grow<uint8_t>(encodings, info.encoding_size(), 0));
   Grow(values, ValueCount(info), 0.0F);
   movers.push_back(static_cast<int8_t>(state.mover()));
+  surprises.push_back(0);
   std::vector<Action> legal;
   state.LegalActions(legal);
   for (const Action action : legal) shares.push_back({action});

@@ -23,13 +23,15 @@ struct SparsePositions {
   // For each position, ValueCount of them.
   std::vector<float> values;
   std::vector<int8_t> movers;
+  // How much each had to teach the network that played it.
+  std::vector<uint8_t> surprises;
   // If they are one game's, and it has owners: who ended up with each cell.
   std::vector<int8_t> owners;
 
   size_t size() const { return share_ends.size(); }
   size_t bytes() const;
 
-  // Appends `state`, with values and probabilities of 0. Returns its shares.
+  // Appends `state`, with values, probabilities and a surprise of 0. Returns its shares.
   std::span<Share> Add(const GameInfo& info, const State& state);
 };
 

@@ -98,6 +98,7 @@ SearchResult Search::Result() const {
   }
   for (const Node& child : tree_.Children(root)) result.actions.push_back(child.action);
   if (codec_.count() > 1) result.other_values = OtherValues(result.policy);
+  result.surprise = Surprise(result);
   return result;
 }
 
@@ -349,6 +350,22 @@ std::vector<float> Search::OtherValues(std::span<const float> policy) const {
   values.erase(values.begin());
   for (float& value : values) value = std::clamp(value, kWorstValue, kBestValue);
   return values;
+}
+
+float Search::Surprise(const SearchResult& result) const {
+  const Node& root = tree_[kRoot];
+  // The rules proved it, and the evaluator was never asked.
+  if (root.visits == 0) return 0;
+  const float value_error = std::abs(result.value - root_values_[root.mover]);
+  if (root.proven()) return value_error;
+  const std::span<const Node> children = tree_.Children(root);
+  float divergence = 0;
+  for (size_t i = 0; i < children.size(); ++i) {
+    const float share = result.policy[i];
+    if (share > 0)
+      divergence += share * std::log(share / std::max(children[i].prior, kLeastWeight));
+  }
+  return value_error + std::max(0.0F, divergence);
 }
 
 SearchResult SearchAlone(const Game& game, const State& root, Evaluator& evaluator,

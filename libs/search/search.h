@@ -49,6 +49,9 @@ struct SearchResult {
   bool proven = false;
   // Those of the players after the mover, in seat order. Empty in a duel.
   std::vector<float> other_values;
+  // The policy's KL divergence from the prior, plus the value's distance from the evaluator's. A
+  // proven position counts only its value, since the search stops at the first move that wins.
+  float surprise = 0;
 };
 
 // PUCT tree search that also backs up proven results, and stops once the root is proven.
@@ -117,6 +120,7 @@ class Search {
   std::vector<GumbelRoot::Move> RootMoves() const;
   SearchResult ResultByVisits() const;
   std::vector<float> OtherValues(std::span<const float> policy) const;
+  float Surprise(const SearchResult& result) const;
 
   const GameInfo* info_;
   ValueCodec codec_;

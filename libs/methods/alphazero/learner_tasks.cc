@@ -162,7 +162,7 @@ class Training {
                              : window.Import(context, *model.game, task.imported_games()));
     const auto sample = [&](size_t count, std::string_view purpose, int64_t counter) {
       Rng rng(DeriveSeed(task.seed(), purpose, counter));
-      return window.Sample(info, count, config.symmetries(), rng);
+      return window.Sample(info, count, config, rng);
     };
     SetTrainingThreads(context.spec().threads());
     NetworkTrainer trainer(model, context.device(), ArithmeticFor(config, context.device()),

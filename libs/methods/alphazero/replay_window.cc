@@ -1,6 +1,7 @@
 #include "methods/alphazero/replay_window.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/memory_limit.h"
 #include "methods/alphazero/imported_games.h"
@@ -80,20 +81,44 @@ absl::Status ReplayWindow::Add(const absl::StatusOr<SparsePositions>& positions,
 
 absl::Status ReplayWindow::Index() {
   ends_.clear();
+  surprise_ends_.clear();
   size_t total = 0;
-  for (const SparsePositions& positions : games_) ends_.push_back(total += positions.size());
+  size_t surprise = 0;
+  for (const SparsePositions& positions : games_) {
+    ends_.push_back(total += positions.size());
+    surprise = std::accumulate(positions.surprises.begin(), positions.surprises.end(), surprise);
+    surprise_ends_.push_back(surprise);
+  }
   return total > 0 ? absl::OkStatus()
                    : absl::FailedPreconditionError("the window has no positions");
 }
 
-Positions ReplayWindow::Sample(const GameInfo& info, size_t count, bool symmetries,
+ReplayWindow::Place ReplayWindow::DrawUniformly(Rng& rng) const {
+  const size_t drawn = rng.Below(ends_.back());
+  const size_t game = std::ranges::upper_bound(ends_, drawn) - ends_.begin();
+  return {game, games_[game].size() - (ends_[game] - drawn)};
+}
+
+ReplayWindow::Place ReplayWindow::DrawBySurprise(Rng& rng) const {
+  const size_t drawn = rng.Below(surprise_ends_.back());
+  const size_t game = std::ranges::upper_bound(surprise_ends_, drawn) - surprise_ends_.begin();
+  size_t position = games_[game].size();
+  for (size_t start = surprise_ends_[game]; start > drawn;) {
+    start -= games_[game].surprises[--position];
+  }
+  return {game, position};
+}
+
+Positions ReplayWindow::Sample(const GameInfo& info, size_t count, const v1::TrainingConfig& config,
                                Rng& rng) const {
+  // Imported games have no surprises, nor have those that the first release played.
+  const double surprise_share = surprise_ends_.back() > 0 ? config.surprise_share() : 0;
   Positions batch;
   while (batch.size() < count) {
-    const size_t position = rng.Below(ends_.back());
-    const size_t game = std::ranges::upper_bound(ends_, position) - ends_.begin();
-    const size_t symmetry = symmetries ? rng.Below(info.symmetries.size() + 1) : 0;
-    batch.Add(info, games_[game], games_[game].size() - (ends_[game] - position),
+    const bool by_surprise = surprise_share > 0 && rng.Uniform() < surprise_share;
+    const auto [game, position] = by_surprise ? DrawBySurprise(rng) : DrawUniformly(rng);
+    const size_t symmetry = config.symmetries() ? rng.Below(info.symmetries.size() + 1) : 0;
+    batch.Add(info, games_[game], position,
               symmetry == 0 ? nullptr : &info.symmetries[symmetry - 1]);
   }
   return batch;

@@ -21,16 +21,24 @@ class ReplayWindow {
   // Holds the games of an artifact of ImportedGames instead.
   absl::Status Import(const TaskContext& context, const Game& game, const std::string& artifact);
 
-  // Draws positions uniformly, with replacement, and if asked each under a random symmetry.
-  Positions Sample(const GameInfo& info, size_t count, bool symmetries, Rng& rng) const;
+  // Draws positions with replacement, as `symmetries` and `surprise_share` in the config say.
+  Positions Sample(const GameInfo& info, size_t count, const v1::TrainingConfig& config,
+                   Rng& rng) const;
 
   double bytes() const { return bytes_; }
   size_t positions() const { return ends_.back(); }
 
  private:
+  struct Place {
+    size_t game = 0;
+    size_t position = 0;
+  };
+
   absl::Status Add(const absl::StatusOr<SparsePositions>& positions, int64_t wanted_games,
                    std::string_view remedy);
   absl::Status Index();
+  Place DrawUniformly(Rng& rng) const;
+  Place DrawBySurprise(Rng& rng) const;
 
   std::string imported_;
   double value_lambda_ = 0;
@@ -39,7 +47,9 @@ class ReplayWindow {
   int64_t first_game_ = 0;
   std::deque<SparsePositions> games_;
   std::string last_record_;
-  std::vector<size_t> ends_;  // Positions up to and including each game.
+  // Up to and including each game: the number of positions, and the sum of their surprises.
+  std::vector<size_t> ends_;
+  std::vector<size_t> surprise_ends_;
 };
 
 }  // namespace agon::alphazero

@@ -22,6 +22,7 @@ absl::StatusOr<SparsePositions> TrainingPositions(const Game& game, const v1::Ga
       std::ranges::lower_bound(shares, search.actions(i), {}, &SparsePositions::Share::action)
           ->probability = search.policy(i);
     }
+    positions.surprises.back() = static_cast<uint8_t>(search.surprise());
     Values from_mover_on = {search.value()};
     std::ranges::copy(search.other_values(), from_mover_on.begin() + 1);
     searches.push_back({state.mover(), codec.Read(from_mover_on, state.mover())});

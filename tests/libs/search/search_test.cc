@@ -65,6 +65,24 @@ void ExpectPerfect(const State& state, const SearchResult& result) {
   }
 }
 
+TEST(Search, IsSurprisedByWhatTheEvaluatorDidNotSee) {
+  const auto game = LoadGame("connect_four").value();
+  const auto surprise = [&](std::string_view moves, int simulations) {
+    const auto indifferent = [](const State&, std::span<float> outputs) {
+      std::ranges::fill(outputs, 0);
+    };
+    return Think(*game, *ReplayMoves(*game, moves).value(), simulations, indifferent).surprise;
+  };
+  EXPECT_NEAR(surprise("", 70), 0, 0.01);
+  // Only one of seven moves stops a four, which only a search sees.
+  EXPECT_NEAR(surprise("12121", 0), 0, 1e-6);
+  EXPECT_NEAR(surprise("12121", 70), std::log(7), 0.3);
+  // An open three is proven to win, where the evaluator saw a draw.
+  EXPECT_EQ(surprise("3344", 500), 1);
+  // The rules see a win at once, and the evaluator is not asked.
+  EXPECT_EQ(surprise("121212", 70), 0);
+}
+
 TEST(Search, AgreesWithAnExactSolverWhenPlayersMoveTwice) {
   for (int pile = 4; pile <= 9; ++pile) {
     const TakeGame game(pile, 6);

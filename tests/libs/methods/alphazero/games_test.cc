@@ -52,6 +52,8 @@ TEST(GameRecords, OneThatDisagreesWithTheRulesIsRefused) {
            [](auto& record) { record.mutable_searches(0)->set_actions(0, 1000); },
            [](auto& record) { record.mutable_searches(0)->set_policy(0, -1); },
            [](auto& record) { record.mutable_searches(0)->clear_policy(); },
+           [](auto& record) { record.mutable_searches(0)->set_surprise(-1); },
+           [](auto& record) { record.mutable_searches(0)->set_surprise(101); },
            [](auto& record) { record.mutable_searches(1)->set_move(7); },
        }) {
     v1::GameRecord record = ExtraTurnRecord(game);

@@ -170,6 +170,7 @@ const std::map<std::string, std::string>& Changes() {
       {"training.window_games", "1"},
       {"training.window_growth", "0"},
       {"training.window_generations", "1"},
+      {"training.surprise_share", "0.5"},
       {"training.precision", "bf16"},
       {"training.symmetries", "false"},
       {"training.steps_per_task", "9"},
