@@ -1,10 +1,19 @@
-# Connect Four in under three minutes on two Zen 5 cores.
+# Connect Four in eight minutes on two Zen 3 cores.
 seed: 42
 
 alphazero:
   game: connect_four
-  generations: 200
-  search: {initial_simulations: 24, simulations: 72}
-  self_play: {gumbel_candidates: 7, max_opening_moves: 12}
-  training: {optimizer: muon, learning_rate: 0.012, batch_size: 256}
-  evaluation: {every: 50}
+  generations: 360
+  network: {blocks: 6, channels: 16}
+  search: {initial_simulations: 24, simulations: 64}
+  self_play:
+    gumbel_candidates: 5
+    gumbel_least_spread: 0.66  # Its moves' values differ enough without being rescaled.
+    max_opening_moves: 16
+  training:
+    optimizer: muon
+    learning_rate: 0.012
+    weight_decay: 0.1
+    batch_size: 256
+    surprise_share: 0.7
+  evaluation: {every: 90}

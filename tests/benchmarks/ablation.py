@@ -12,6 +12,8 @@ CHANGES = {
     "none": (),
     "PUCT at the root": ("self_play.gumbel_candidates=0",),
     "AdamW": ("training.optimizer=adamw", "training.learning_rate=0.004"),
+    "uniform samples": ("training.surprise_share=0",),
+    "rescaled values": ("self_play.gumbel_least_spread=0.02",),
     "fp32": ("training.precision=fp32",),
     "short openings": ("self_play.max_opening_moves=6",),
 }

@@ -81,6 +81,11 @@ absl::Status BenchmarkSelfPlay(const std::string& model_file, int simulations) {
   AGON_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(model_file));
   AGON_ASSIGN_OR_RETURN(const BoardModel model, ParseBoardModel(bytes));
   v1::SelfPlayTask task = alphazero::FittedToCpu(FirstSelfPlayTask(preset));
+  // The cache's worth depends on how many games share it and how alike they are, so the task is
+  // fixed here, whatever the preset says.
+  task.set_games(300);
+  task.mutable_self_play()->set_max_opening_moves(12);
+  task.mutable_self_play()->set_final_temperature(0.33);
   task.mutable_search()->set_simulations(simulations);
   task.mutable_self_play()->set_gumbel_candidates(0);
   // As the peer plays.
