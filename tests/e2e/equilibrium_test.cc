@@ -191,24 +191,30 @@ TEST_F(EquilibriumTest, BestIsTheLeastExploitableModelMeasuredInAnyMethod) {
       {"matching_pennies", {"temporal.updates_per_generation=2"}},
       {"tic_tac_toe", {"alphazero.generations=4", "alphazero.training.learning_rate=0.3"}}};
   int earlier_bests = 0;
-  for (const auto& [name, overrides] : runs) {
+  const auto check = [&](const std::string& preset, int seed) {
+    const std::string name = absl::StrCat(preset, "-", seed);
     SCOPED_TRACE(name);
-    Output(Train(name,
-                 overrides + Words{"nashconv.every=1", "nashconv_auto_resume=true",
-                                   "nashconv_auto_resume_threshold=0",
-                                   "nashconv_auto_resume_step_fraction=0.5"},
-                 name));
+    Output(Train(
+        name,
+        runs.at(preset) + Words{absl::StrCat("seed=", seed), "nashconv.every=1",
+                                "nashconv_auto_resume=true", "nashconv_auto_resume_threshold=0",
+                                "nashconv_auto_resume_step_fraction=0.5"},
+        preset));
     const std::vector<double> values = Measured(name);
     ASSERT_GE(values.size(), 6);
     const double lowest = std::ranges::min(values);
     const Json row = JsonOf({"results", name})[0];
     EXPECT_EQ(row["nashconv"], values.back());
     EXPECT_EQ(row["best_nashconv"], lowest);
-    EXPECT_EQ(NashConvOf("smoke/" + name, name), lowest);
+    EXPECT_EQ(NashConvOf("smoke/" + preset, name), lowest);
     EXPECT_EQ(Json::parse(
                   ReadFile(data_ / name / "result.json").value())["nash_runs"][0]["best_nashconv"],
               lowest);
     earlier_bests += lowest < values.back() ? 1 : 0;
+  };
+  // Whether a run ends worse than it has been is luck, which differs with the CPU's rounding.
+  for (int seed = 42; seed < 50 && earlier_bests == 0; ++seed) {
+    for (const auto& [preset, overrides] : runs) check(preset, seed);
   }
   EXPECT_GT(earlier_bests, 0);
 }

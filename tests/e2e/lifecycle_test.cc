@@ -220,7 +220,7 @@ TEST_F(LifecycleTest, ThePrecisionKeyChangesTrainingAndIsBf16OnlyWhereTheCpuHasI
   }
   const bool native = absl::StrContains(ReadFile("/proc/cpuinfo").value(), "avx512_bf16");
   EXPECT_EQ(Checkpoints("auto"), Checkpoints(native ? "bf16" : "fp32"));
-  EXPECT_NE(Checkpoints("bf16"), Checkpoints("fp32"));
+  EXPECT_EQ(Checkpoints("bf16") != Checkpoints("fp32"), native);
 }
 
 TEST_F(LifecycleTest, EachMethodThatCanRunsOnAGpu) {

@@ -171,7 +171,6 @@ const std::map<std::string, std::string>& Changes() {
       {"training.window_growth", "0"},
       {"training.window_generations", "1"},
       {"training.surprise_share", "0.5"},
-      {"training.precision", "bf16"},
       {"training.symmetries", "false"},
       {"training.steps_per_task", "9"},
       {"evaluation.every", "1"},
@@ -249,9 +248,10 @@ TEST_F(AlphaZeroTest, EveryKeyOfTheMethodChangesTheRun) {
   const std::string plain = history("plain", "seed=42");
   ASSERT_EQ(history("again", "seed=42"), plain);
   for (const std::string& key : KeysOf(*v1::AlphaZeroConfig::descriptor())) {
-    // The first changes only the size of the batches. Each has a test of its own.
-    if (key == "self_play.parallel_games" || key == "imported_games" ||
-        key == "training.import_epochs" || ChangesInGo().contains(key))
+    // The first changes only the size of the batches, and the second only on some CPUs. Each has a
+    // test of its own.
+    if (key == "self_play.parallel_games" || key == "training.precision" ||
+        key == "imported_games" || key == "training.import_epochs" || ChangesInGo().contains(key))
       continue;
     ASSERT_TRUE(Changes().contains(key)) << key;
     EXPECT_TRUE(history(key, absl::StrCat("alphazero.", key, "=", Changes().at(key))) != plain)
