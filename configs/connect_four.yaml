@@ -1,9 +1,9 @@
-# Connect Four in eight minutes on two Zen 3 cores.
+# Connect Four in under two minutes on two Zen 5 cores.
 seed: 42
 
 alphazero:
   game: connect_four
-  generations: 360
+  generations: 330
   network: {blocks: 6, channels: 16}
   search: {initial_simulations: 24, simulations: 64}
   self_play:
@@ -16,4 +16,4 @@ alphazero:
     weight_decay: 0.1
     batch_size: 256
     surprise_share: 0.7
-  evaluation: {every: 90}
+  evaluation: {every: 110}

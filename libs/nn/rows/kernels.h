@@ -1,7 +1,7 @@
 #pragma once
 
 // Convolutions for boards so small that a library's call would cost as much as its arithmetic. A
-// whole row of sums stays in registers, and products with the zeros around the board are skipped.
+// row or more of sums stays in registers, and products with the zeros around the board are skipped.
 //
 // Operands come in 32-bit words, each of which holds four bytes, two bfloat16s or one float. One
 // instruction multiplies two such words, and adds the result to a 32-bit sum.

@@ -16,6 +16,7 @@
 namespace agon::rows {
 
 inline constexpr ptrdiff_t kWordBytes = 4;
+inline constexpr int kTallestPatch = 3;
 
 [[gnu::always_inline]] inline const char* WordAt(const void* base, ptrdiff_t word) {
   return static_cast<const char*>(base) + word * kWordBytes;
@@ -58,14 +59,14 @@ struct Tile {
   Isa::Vector at[Height][Vectors];
 };
 
-// Neighbouring cells of one row, and the first of their outputs.
-struct Segment {
+// The first cell of a patch of the board, and the first of its outputs.
+struct Patch {
   int row = 0;
   int column = 0;
   int output = 0;
 };
 
-// Adds the products of the input `x` cells into the segment to each cell that sees it.
+// Adds the products of the input `x` cells into one row of a patch to each cell that sees it.
 template <typename Isa, int Width, int Vectors, int Kernel>
 [[gnu::always_inline]] inline void Scatter(int x, const void* word,
                                            const Tile<Isa, Kernel, Vectors>& weights,
@@ -78,8 +79,8 @@ template <typename Isa, int Width, int Vectors, int Kernel>
   }
 }
 
-template <typename Isa, int Width, int Vectors, int Kernel>
-[[gnu::noinline]] void ConvolveSegment(const Convolution& task, Segment at) {
+template <typename Isa, int Height, int Width, int Vectors, int Kernel>
+[[gnu::noinline]] void ConvolvePatch(const Convolution& task, const Patch& at) {
   const ptrdiff_t words = task.words;
   const ptrdiff_t columns = task.board.columns;
   const ptrdiff_t block_words = words * Kernel * Kernel * kBlock;
@@ -87,35 +88,58 @@ template <typename Isa, int Width, int Vectors, int Kernel>
   const bool has_left = Kernel > 1 && at.column > 0;
   const bool has_right = Kernel > 1 && at.column + Width < columns;
 
-  Tile<Isa, Width, Vectors> sums;
-  sums.Clear();
+  Tile<Isa, Width, Vectors> sums[Height];
+#pragma GCC unroll 3
+  for (int y = 0; y < Height; ++y) sums[y].Clear();
   for (int kernel_row = 0; kernel_row < Kernel; ++kernel_row) {
-    const int row = at.row + kernel_row - Kernel / 2;
-    if (row < 0 || row >= task.board.rows) continue;
-    const char* input = WordAt(task.input, (row * columns + at.column) * words);
-    for (ptrdiff_t word = 0; word < words; ++word, input += kWordBytes) {
+    const int top = at.row + kernel_row - Kernel / 2;
+    const bool has_top = Kernel == 1 || top >= 0;
+    const bool has_bottom = Kernel == 1 || top + Height <= task.board.rows;
+    if (Height == 1 && !(has_top && has_bottom)) continue;
+    for (ptrdiff_t word = 0; word < words; ++word) {
       Tile<Isa, Kernel, Vectors> weights;
       weights.Load(WordAt(block, (kernel_row * words + word) * Kernel * kBlock), kBlock,
                    block_words);
-      if (has_left) Scatter(-1, WordAt(input, -words), weights, sums);
+#pragma GCC unroll 3
+      for (int y = 0; y < Height; ++y) {
+        if ((y == 0 && !has_top) || (y == Height - 1 && !has_bottom)) continue;
+        const char* input = WordAt(task.input, ((top + y) * columns + at.column) * words + word);
+        if (has_left) Scatter(-1, WordAt(input, -words), weights, sums[y]);
 #pragma GCC unroll 16
-      for (int x = 0; x < Width; ++x) Scatter(x, WordAt(input, x * words), weights, sums);
-      if (has_right) Scatter(Width, WordAt(input, Width * words), weights, sums);
+        for (int x = 0; x < Width; ++x) Scatter(x, WordAt(input, x * words), weights, sums[y]);
+        if (has_right) Scatter(Width, WordAt(input, Width * words), weights, sums[y]);
+      }
     }
   }
-  sums.Store(WordAt(task.sums, (at.row * columns + at.column) * task.outputs + at.output),
-             task.outputs);
+#pragma GCC unroll 3
+  for (int y = 0; y < Height; ++y) {
+    const ptrdiff_t cell = (at.row + y) * columns + at.column;
+    sums[y].Store(WordAt(task.sums, cell * task.outputs + at.output), task.outputs);
+  }
+}
+
+// Covers some columns from `at` down, with the tallest patches that fit the registers. With too few
+// sums at a time, each multiplication would wait for the one before it.
+template <typename Isa, int Width, int Vectors, int Kernel>
+void ConvolveStrip(const Convolution& task, Patch at) {
+  constexpr int kFit = Isa::kWidestRow * Isa::kVectors / (Width * Vectors);
+  constexpr int kHeight = kFit < kTallestPatch ? kFit : kTallestPatch;
+  for (; at.row + kHeight <= task.board.rows; at.row += kHeight) {
+    ConvolvePatch<Isa, kHeight, Width, Vectors, Kernel>(task, at);
+  }
+  for (; at.row < task.board.rows; ++at.row)
+    ConvolvePatch<Isa, 1, Width, Vectors, Kernel>(task, at);
 }
 
 template <typename Isa, int Vectors, int Kernel, int Width = Isa::kWidestRow>
-void ConvolveSegmentOfWidth(int width, const Convolution& task, Segment at) {
+void ConvolveStripOfWidth(int width, const Convolution& task, Patch at) {
   if constexpr (Width > 1) {
     if (width < Width) {
-      ConvolveSegmentOfWidth<Isa, Vectors, Kernel, Width - 1>(width, task, at);
+      ConvolveStripOfWidth<Isa, Vectors, Kernel, Width - 1>(width, task, at);
       return;
     }
   }
-  ConvolveSegment<Isa, Width, Vectors, Kernel>(task, at);
+  ConvolveStrip<Isa, Width, Vectors, Kernel>(task, at);
 }
 
 // A row that is too wide for the registers is cut into even parts.
@@ -124,12 +148,10 @@ void ConvolveOutputs(const Convolution& task, int output) {
   const int columns = task.board.columns;
   const int parts = (columns + Isa::kWidestRow - 1) / Isa::kWidestRow;
   const int width = (columns + parts - 1) / parts;
-  for (int row = 0; row < task.board.rows; ++row) {
-    for (int column = 0; column < columns; column += width) {
-      const int left = columns - column;
-      ConvolveSegmentOfWidth<Isa, Vectors, Kernel>(left < width ? left : width, task,
-                                                   {row, column, output});
-    }
+  for (int column = 0; column < columns; column += width) {
+    const int left = columns - column;
+    ConvolveStripOfWidth<Isa, Vectors, Kernel>(left < width ? left : width, task,
+                                               {0, column, output});
   }
 }
 
@@ -197,7 +219,7 @@ template <typename Isa, int Kernel, int Channels, int Vectors>
 }
 
 template <typename Isa, int Kernel, int Channels, int Vectors>
-[[gnu::noinline]] void AddGradientTile(const WeightGradient& task, GradientPart at) {
+[[gnu::noinline]] void AddGradientTile(const WeightGradient& task, const GradientPart& at) {
   const ptrdiff_t rows = task.board.rows;
   const ptrdiff_t columns = task.board.columns;
   const ptrdiff_t channels = task.channels;
@@ -223,7 +245,8 @@ template <typename Isa, int Kernel, int Channels, int Vectors>
 }
 
 // Covers the channels from `at` on with the tallest tiles that fit.
-template <typename Isa, int Kernel, int Vectors, int Channels = Kernel == 1 ? 8 : 4>
+template <typename Isa, int Kernel, int Vectors,
+          int Channels = Kernel == 1 ? 8 : 4 * Isa::kVectors / Vectors>
 void AddGradientTiles(const WeightGradient& task, GradientPart at) {
   for (; at.channel + Channels <= task.channels; at.channel += Channels) {
     AddGradientTile<Isa, Kernel, Channels, Vectors>(task, at);
