@@ -118,6 +118,18 @@ TEST_F(PackageTest, TheWheelNeedsOnlyGlibc228AndLooksForLibrariesOnlyInItself) {
   }
 }
 
+TEST_F(PackageTest, TheWheelHasTheLicencesOfWhatItHolds) {
+  InstallWheel();
+  // A shared library, a library of headers, and a package from PyPI.
+  for (const char* package : {"libgrpc", "nlohmann_json", "nanobind"}) {
+    EXPECT_THAT(
+        Succeed({"sh", "-c", R"(cat "$0"/lib/*/site-packages/agon/share/agon/licences/"$1"/*)",
+                 venv_, package}),
+        HasSubstr("Copyright"))
+        << package;
+  }
+}
+
 TEST_F(PackageTest, AnotherVersionOfPyTorchIsRefusedByName) {
   InstallWheel();
   const std::string other = OtherTorch("2.9.1+cu128");
