@@ -1,5 +1,7 @@
 #include "base/command_line.h"
 
+#include <cstdlib>
+
 #include "CLI/CLI.hpp"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -24,6 +26,21 @@ Syntax SyntaxOf(const CLI::App& app) {
     syntax.subcommands.push_back(SyntaxOf(*subcommand));
   }
   return syntax;
+}
+
+// CLI11 passes over a variable whose value its option would refuse.
+void RefuseUnusedVariables(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    const std::string& variable = option->get_envname();
+    const char* value = secure_getenv(variable.c_str());
+    if (option->count() > 0 || value == nullptr || *value == '\0') continue;
+    try {
+      option->add_result(std::string(value))->run_callback();
+    } catch (const CLI::ParseError& error) {
+      throw CLI::ValidationError(variable + " stands for " + error.what());
+    }
+  }
+  for (CLI::App* chosen : app.get_subcommands()) RefuseUnusedVariables(*chosen);
 }
 
 }  // namespace
@@ -101,6 +118,7 @@ Syntax CommandLine::Describe() const { return SyntaxOf(*app_); }
 std::optional<int> CommandLine::Parse(int argc, const char* const* argv) {
   try {
     app_->parse(argc, argv);
+    RefuseUnusedVariables(*app_);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     // A mistyped word explains a missing one better than the reverse.

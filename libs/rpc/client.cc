@@ -1,6 +1,7 @@
 #include "rpc/client.h"
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "base/mutex.h"
@@ -67,6 +68,7 @@ class Peer::Link {
 Peer::Peer(const std::string& name, const std::string& address, const Credentials& credentials)
     : description_(absl::StrCat(name, " at ", address)),
       token_(credentials.token),
+      dials_tls_(credentials.dials_tls()),
       link_(std::make_shared<Link>(address, credentials)) {}
 
 std::shared_ptr<grpc::Channel> Peer::channel() const { return link_->Current(); }
@@ -80,7 +82,13 @@ void Peer::AddHeaders(grpc::ClientContext& context) const {
 
 absl::Status Peer::ToStatus(const grpc::Status& status) const {
   const auto code = static_cast<absl::StatusCode>(status.error_code());
-  absl::Status converted(code, status.error_message());
+  std::string message = status.error_message();
+  // This is all that gRPC says when a server that expects TLS hangs up on a plain greeting.
+  if (!dials_tls_ && absl::StrContains(message, "failed to connect") &&
+      absl::StrContains(message, "Socket closed")) {
+    message += "; if it serves TLS, give --tls-ca";
+  }
+  absl::Status converted(code, message);
   if (IsTransient(converted) || absl::IsUnauthenticated(converted)) {
     return Annotate(converted, description_);
   }

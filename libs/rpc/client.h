@@ -34,6 +34,7 @@ class Peer {
 
   std::string description_;
   std::string token_;
+  bool dials_tls_;
   std::shared_ptr<Link> link_;
 };
 

@@ -84,13 +84,20 @@ void Dispatcher::SetTasks(const std::string& run_id, const std::vector<v1::Task>
   {
     const MutexLock lock(mutex_);
     leases_.SetTasks(run_id, tasks, limits, as_of);
+    awaiting_learner_.erase(run_id);
   }
   ServeWaiters();
+}
+
+void Dispatcher::AwaitLearner(const std::string& run_id) {
+  const MutexLock lock(mutex_);
+  awaiting_learner_.insert(run_id);
 }
 
 void Dispatcher::RemoveRun(const std::string& run_id) {
   const MutexLock lock(mutex_);
   leases_.RemoveRun(run_id);
+  awaiting_learner_.erase(run_id);
 }
 
 void Dispatcher::KeepOnly(const std::set<std::string>& running) {
@@ -98,6 +105,7 @@ void Dispatcher::KeepOnly(const std::set<std::string>& running) {
   for (const std::string& run_id : leases_.Runs()) {
     if (!running.contains(run_id)) leases_.RemoveRun(run_id);
   }
+  std::erase_if(awaiting_learner_, [&](const std::string& id) { return !running.contains(id); });
   ForgetSilentAgents();
   recovered_ = true;
 }
@@ -130,6 +138,7 @@ Dispatcher::Load Dispatcher::LoadOf(v1::Role role) {
   const MutexLock lock(mutex_);
   ForgetSilentAgents();
   Load load{.tasks = leases_.Count(role)};
+  if (role == v1::ROLE_LEARNER) load.tasks.waiting += std::ssize(awaiting_learner_);
   for (const auto& [id, member] : members_) {
     if (member.replaced || member.agent.role() != role) continue;
     ++load.agents;

@@ -41,6 +41,8 @@ class Dispatcher {
 
   void SetTasks(const std::string& run_id, const std::vector<v1::Task>& tasks,
                 const v1::TaskLimits& limits, absl::Time as_of);
+  // Until its tasks are set again, the run counts as one task that waits for a learner.
+  void AwaitLearner(const std::string& run_id);
   void RemoveRun(const std::string& run_id);
   // Call it when every running run has its tasks. Until the first call, no agent is told to drop a
   // task, so that work in progress survives a restart of the coordinator.
@@ -78,7 +80,8 @@ class Dispatcher {
   const absl::Duration lease_time_;
   Mutex mutex_;
   LeaseTable leases_ ABSL_GUARDED_BY(mutex_);
-  std::map<std::string, Member> members_ ABSL_GUARDED_BY(mutex_);  // By agent id.
+  std::map<std::string, Member> members_ ABSL_GUARDED_BY(mutex_);   // By agent id.
+  std::set<std::string> awaiting_learner_ ABSL_GUARDED_BY(mutex_);  // Run ids.
   bool recovered_ ABSL_GUARDED_BY(mutex_) = false;
   std::map<int64_t, Waiter> waiters_ ABSL_GUARDED_BY(mutex_);  // By ticket, and so oldest first.
   int64_t tickets_ ABSL_GUARDED_BY(mutex_) = 0;

@@ -112,7 +112,10 @@ absl::StatusOr<bool> RunDriver::Step() {
 absl::StatusOr<bool> RunDriver::SettleLearner(v1::RunRecord run) {
   v1::Config& config = *run.mutable_config();
   const std::optional<v1::Agent> learner = dispatcher_.FindLearner(config.device());
-  if (!learner) return false;
+  if (!learner) {
+    dispatcher_.AwaitLearner(run_id_);
+    return false;
+  }
   if (config.device() == "auto") config.set_device(ChooseDevice(*learner, "cuda") ? "cuda" : "cpu");
   if (!config.has_learner_threads()) {
     config.set_learner_threads(std::clamp(learner->cores() / 2, 1, kMostDefaultThreads));

@@ -111,7 +111,7 @@ TEST_F(AccessTest, ARunOverTlsLeavesTheTokenInNoLogOrFile) {
   };
   expect(WithToken() + WithAuthority() + Train("run"), Exits(0, ""));
   expect(WithAuthority() + Words{"runs"}, Exits(1, "a token is required"));
-  expect(WithToken() + Words{"runs"}, Exits(1, "the coordinator at"));
+  expect(WithToken() + Words{"runs"}, Exits(1, "give --tls-ca"));
   expect({"--token-file", token_, "runs"}, Exits(2, "--token-file"));
   const TempDir stranger;
   MakeCertificate(stranger.path(), "IP:127.0.0.1");

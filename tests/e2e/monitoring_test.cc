@@ -53,6 +53,32 @@ TEST_F(MonitoringTest, MetricsCountWhatHappened) {
       Eventually([&] { return Scrape(*daemons[1])[R"(agon_waiting_tasks{role="worker"})"] >= 4; }));
 }
 
+TEST_F(MonitoringTest, ANewRunThatNoLearnerCanTakeCountsAsWaitingUntilItIsPaused) {
+  const Cluster cluster(data_.path(), {"--metrics-listen=127.0.0.1:0"});
+  const auto daemons = cluster.Start();
+  const auto waiting = [&] { return Scrape(*daemons[1])[R"(agon_waiting_tasks{role="learner"})"]; };
+  ASSERT_THAT(cluster.Agon({"train", "smoke/tic_tac_toe", "--set=device=cuda", "--detach"}),
+              Exits(0, ""));
+  EXPECT_TRUE(Eventually([&] { return waiting() == 1; }));
+  ASSERT_THAT(cluster.Agon({"pause", "tic_tac_toe"}), Exits(0, ""));
+  EXPECT_TRUE(Eventually([&] { return waiting() == 0; }));
+}
+
+TEST_F(MonitoringTest, AVariableIsRefusedLikeItsFlagUnlessTheFlagIsGiven) {
+  const std::string worker = std::string(AGON_PROGRAM_DIR) + "/agon-self-play-worker";
+  for (const auto& [variable, value, flag] :
+       {std::tuple<std::string, std::string, std::string>("AGON_LOG_FORMAT", "JSON",
+                                                          "--log-format=json"),
+        {"AGON_LOG_LEVEL", "debug", "--log-level=info"},
+        {"AGON_METRICS_TLS", "false", "--metrics-tls=off"},
+        {"AGON_POOLED_BATCH", "0", "--pooled-batch=8"},
+        {"AGON_PLUGIN_SECONDS", "1m", "--plugin-seconds=60"}}) {
+    const Words check = {"/usr/bin/env", absl::StrCat(variable, "=", value), worker, "--check"};
+    EXPECT_THAT(RunProgram(check), Exits(2, variable));
+    EXPECT_THAT(RunProgram(check + Words{flag}), Exits(0, ""));
+  }
+}
+
 TEST_F(MonitoringTest, AMetricsPortThatIsTakenIsAnError) {
   const Words store = {"agon-replay-store", "--listen=127.0.0.1:0", "--data-dir", data_.path(),
                        "--metrics-listen"};

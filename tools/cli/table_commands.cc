@@ -146,14 +146,16 @@ void AddTableCommands(Cli& cli) {
   solve.Number("--iterations", args.iterations, "Stop after this many, at the latest");
   solve.Choice("--variant", args.variant, variants,
                "The kind of CFR, in place of the config's or the first");
-  solve.Text("--out", args.out, "Write the policy to this .json file, as a table");
+  solve.Text("--out", args.out,
+             "Write the policy as a table to this .json file, which is replaced");
   solve.Repeated("--set", args.overrides, kSetHelp);
   solve.Flag("--json", args.json, kJsonHelp);
 
   auto [policy, policy_args] = cli.Add("policy", "Write a model's policy as a table", WriteTable);
   policy.Text("MODEL", policy_args.model, "uniform, or a model. " + ModelHelp());
   policy.Text("--game", policy_args.game, absl::StrCat(kGameHelp, ", if the model names none"));
-  policy.Text("--out", policy_args.out, "The .json file to write, in place of standard output");
+  policy.Text("--out", policy_args.out,
+              "The .json file to write or replace, in place of standard output");
   policy.Repeated("--set", policy_args.overrides, kSetHelp);
 }
 
