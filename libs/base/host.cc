@@ -16,6 +16,7 @@
 #include "absl/strings/str_split.h"
 #include "base/runtime.h"
 #include "base/sha256.h"
+#include "openssl/crypto.h"
 
 namespace agon {
 namespace {
@@ -114,6 +115,8 @@ void RaiseOpenFileLimit() {
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
 }
+
+void KeepOpenSslUntilExit() { OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr); }
 
 std::string HostName() {
   std::array<char, 256> name{};

@@ -26,6 +26,10 @@ int64_t ResidentBytes();
 // As far as is allowed. The usual limit of 1,024 is too low for a connection to each worker.
 void RaiseOpenFileLimit();
 
+// By default OpenSSL tears itself down at exit, while gRPC's threads may still be using it. This
+// leaves its memory to the kernel. It works only before OpenSSL's first use.
+void KeepOpenSslUntilExit();
+
 std::string HostName();
 std::string CpuType();
 

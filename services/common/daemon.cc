@@ -30,6 +30,7 @@ int Daemon::Main(int argc, const char* const* argv, const std::function<absl::St
   CatchStopSignals();
   std::signal(SIGPIPE, SIG_IGN);
   RaiseOpenFileLimit();
+  KeepOpenSslUntilExit();
   argv_ = argv;
   prctl(PR_GET_PDEATHSIG, &parent_death_signal_);
   if (const std::optional<int> exit_status = command_line_.Parse(argc, argv)) return *exit_status;

@@ -1,5 +1,6 @@
 #include "services/coordinator/coordinator_service.h"
 
+#include <atomic>
 #include <future>
 #include <thread>
 
@@ -57,12 +58,16 @@ class LeaseCall final : public grpc::ServerUnaryReactor {
     });
   }
 
-  void OnCancel() override { dispatcher_.Abandon(ticket_); }
+  void OnCancel() override {
+    const int64_t ticket = ticket_.load();
+    dispatcher_.Abandon(ticket);
+  }
   void OnDone() override { delete this; }
 
  private:
   Dispatcher& dispatcher_;
-  int64_t ticket_ = 0;
+  // gRPC calls OnCancel only after the constructor. This shows that order to ThreadSanitizer.
+  std::atomic<int64_t> ticket_ = 0;
 };
 
 }  // namespace

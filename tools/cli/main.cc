@@ -26,6 +26,7 @@ int Cli::Main(int argc, const char* const* argv) {
   absl::InitializeLog();  // Or gRPC would print its chatter.
   absl::Status status = CatchExceptions([&] {
     RaiseOpenFileLimit();
+    KeepOpenSslUntilExit();
     globals_.plugins.Export();
     AGON_RETURN_IF_ERROR(globals_.engines.Export());
     AGON_ASSIGN_OR_RETURN(const std::jthread watchdog,
