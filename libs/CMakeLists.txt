@@ -138,6 +138,17 @@ set_source_files_properties(nn/rows/avx2.cc PROPERTIES COMPILE_OPTIONS "-O2;-mav
 set(avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mavx512vnni -mavx512bf16 -mfma)
 set_source_files_properties(nn/rows/avx512.cc PROPERTIES COMPILE_OPTIONS "-O2;${avx512}")
 
+# Under a sanitizer, the tests would spend most of their time in these if they were not optimised.
+if(AGON_SANITIZE)
+  foreach(library agon_sdk agon_math agon_games agon_search agon_solvers agon_nn agon_small_learn)
+    target_compile_options(${library} PRIVATE -O2)
+  endforeach()
+  # These only do arithmetic on their callers' buffers, and a check of every load for races makes
+  # training thirty times as slow.
+  set_property(SOURCE learn/small_gradients.cc math/dense.cc nn/rows/avx2.cc nn/rows/avx512.cc
+    nn/small/kernels.cc APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
+endif()
+
 agon_library(agon_devices
   SOURCES devices/device_names.cc devices/gpu_claim.cc devices/gpu_survey.cc
     devices/nvidia_driver.cc

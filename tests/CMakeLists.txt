@@ -2,6 +2,15 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 find_program(AGON_OPENSSL openssl REQUIRED)
 
+# How many times as long as usual a test may wait or run, before it counts as hung.
+set(patience 1)
+if(AGON_SANITIZE)
+  set(patience 8)
+endif()
+math(EXPR test_timeout "900 * ${patience}")
+set_source_files_properties(support/programs.cc
+  PROPERTIES COMPILE_DEFINITIONS AGON_PATIENCE=${patience})
+
 agon_library(agon_test_programs SOURCES support/programs.cc PUBLIC agon_base)
 target_include_directories(agon_test_programs PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(agon_test_programs PUBLIC
@@ -26,7 +35,7 @@ add_custom_target(agon_tests DEPENDS agon-benchmarks agon-simulate)
 
 function(agon_discover name)
   add_dependencies(agon_tests ${name})
-  set(options DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+  set(options DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT ${test_timeout})
   gtest_discover_tests(${name} TEST_FILTER "*OnAGpu*" ${options})
   # The others expect `device: auto` to give the CPU, and its reproducible bytes.
   gtest_discover_tests(${name} TEST_FILTER "-*OnAGpu*" ${options} ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)

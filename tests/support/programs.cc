@@ -8,7 +8,7 @@
 namespace agon {
 namespace {
 
-constexpr absl::Duration kHang = absl::Minutes(5);
+constexpr absl::Duration kHang = absl::Minutes(5 * AGON_PATIENCE);
 
 }  // namespace
 

@@ -70,9 +70,12 @@ v1::RunStatus TestCluster::Status(const std::string& run_id) const {
 }
 
 v1::RunStatus TestCluster::WaitForEnd(const std::string& run_id) const {
+  // One connection for all the polls: a daemon without a token looks up the owner of each new one.
+  const auto client = Dial();
+  const auto request = ForRun<v1::GetRunStatusRequest>(run_id);
   v1::RunStatus status;
   Eventually([&] {
-    status = Status(run_id);
+    status = client.Call(&Stub::GetRunStatus, request).value().status();
     return status.state() != "running" && status.state() != "paused";
   });
   return status;
