@@ -79,6 +79,18 @@ template <typename Isa, int Width, int Vectors, int Kernel>
   }
 }
 
+// The same for a whole row of input, and for the cells beside it that the board has.
+template <typename Isa, int Width, int Vectors, int Kernel>
+[[gnu::always_inline]] inline void ScatterRow(const char* input, ptrdiff_t words, bool has_left,
+                                              bool has_right,
+                                              const Tile<Isa, Kernel, Vectors>& weights,
+                                              Tile<Isa, Width, Vectors>& sums) {
+  if (has_left) Scatter(-1, WordAt(input, -words), weights, sums);
+#pragma GCC unroll 16
+  for (int x = 0; x < Width; ++x) Scatter(x, WordAt(input, x * words), weights, sums);
+  if (has_right) Scatter(Width, WordAt(input, Width * words), weights, sums);
+}
+
 template <typename Isa, int Height, int Width, int Vectors, int Kernel>
 [[gnu::noinline]] void ConvolvePatch(const Convolution& task, const Patch& at) {
   const ptrdiff_t words = task.words;
@@ -104,10 +116,7 @@ template <typename Isa, int Height, int Width, int Vectors, int Kernel>
       for (int y = 0; y < Height; ++y) {
         if ((y == 0 && !has_top) || (y == Height - 1 && !has_bottom)) continue;
         const char* input = WordAt(task.input, ((top + y) * columns + at.column) * words + word);
-        if (has_left) Scatter(-1, WordAt(input, -words), weights, sums[y]);
-#pragma GCC unroll 16
-        for (int x = 0; x < Width; ++x) Scatter(x, WordAt(input, x * words), weights, sums[y]);
-        if (has_right) Scatter(Width, WordAt(input, Width * words), weights, sums[y]);
+        ScatterRow(input, words, has_left, has_right, weights, sums[y]);
       }
     }
   }
