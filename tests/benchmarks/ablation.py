@@ -7,7 +7,7 @@ from pathlib import Path
 
 from strength import POSITION_SETS, agon, mistake_rate, require_positions
 
-SHORT_RUN = ("generations=16", "search.simulations=64")
+SHORT_RUN = ("generations=110",)
 CHANGES = {
     "none": (),
     "PUCT at the root": ("self_play.gumbel_candidates=0",),
