@@ -1,4 +1,4 @@
-# Hex on a 7x7 board.
+# Hex on 7x7 in about a minute on two cores.
 seed: 42
 
 alphazero:
