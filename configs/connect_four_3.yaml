@@ -1,4 +1,4 @@
-# Connect Four for three players, in about nine minutes on two cores.
+# Connect Four for three players, in under two minutes on two Zen 5 cores.
 seed: 42
 
 alphazero:

@@ -1,4 +1,4 @@
-# Leduc poker, learned by networks from sampled games alone, in about six minutes.
+# Leduc poker, learned by networks from sampled games alone, in about three minutes on Zen 5.
 seed: 42
 nashconv: {every: 1}
 

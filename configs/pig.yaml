@@ -1,4 +1,4 @@
-# Pig to 50, a game with a die, in about four minutes on two cores.
+# Pig to 50, a game with a die, in under two minutes on two Zen 5 cores.
 seed: 42
 
 alphazero:
