@@ -49,9 +49,7 @@ struct Lanes {
     return vector;
   }
   [[gnu::always_inline]] static Vector Load(const rows::Bf16* from) {
-    Halves halves;
-    std::memcpy(&halves, from, sizeof halves);
-    return reinterpret_cast<Vector>(__builtin_convertvector(halves, Words) << 16);
+    return reinterpret_cast<Vector>(Extend(from, std::make_index_sequence<Count>()) << 16);
   }
 
   [[gnu::always_inline]] static void Store(float* to, Vector vector) {
@@ -64,6 +62,16 @@ struct Lanes {
   }
 
   [[gnu::always_inline]] static void Add(float* to, Vector vector) { Store(to, Load(to) + vector); }
+
+ private:
+  // GCC makes one instruction of this, and five of __builtin_convertvector.
+  template <size_t... I>
+  [[gnu::always_inline]] static Words Extend(const rows::Bf16* from,
+                                             std::index_sequence<I...> /*lanes*/) {
+    Halves halves;
+    std::memcpy(&halves, from, sizeof halves);
+    return Words{halves[I]...};
+  }
 };
 
 template <typename Body>

@@ -115,6 +115,7 @@ void Multiply(const Product& product) {
     int column = 0;
     if (p.rows == 1) MultiplyWideTiles<lanes>(p, column);
     MultiplyStrips<lanes, 4>(p, column);
+    MultiplyStrips<lanes, 2>(p, column);
     MultiplyStrips<lanes, 1>(p, column);
     MultiplyStrips<4, 1>(p, column);
     MultiplyStrips<1, 1>(p, column);

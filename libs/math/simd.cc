@@ -11,7 +11,9 @@ thread_local int most_lanes = 16;
 
 int WidestLanes() {
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 4;
-  return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") ? 16 : 8;
+  const bool has_avx512 = __builtin_cpu_supports("avx512vl") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return has_avx512 ? 16 : 8;
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ void LimitVectorLanes(int most);
 namespace simd_internal {
 
 template <typename Body>
-[[gnu::target("avx512f,avx512vl,avx512dq,fma"), gnu::flatten]] void WithAvx512(const Body& body) {
+[[gnu::target("avx512vl,avx512dq,avx512bw,fma"), gnu::flatten]] void WithAvx512(const Body& body) {
   body(std::integral_constant<int, 16>());
 }
 
