@@ -166,6 +166,11 @@ agon_library(agon_learn
 agon_compile_in_batches(agon_learn)
 # LibTorch's parallel loops are inline, and without this run on one thread.
 set_source_files_properties(learn/fused_chains.cc PROPERTIES COMPILE_OPTIONS -fopenmp)
+add_library(agon_openmp_order STATIC EXCLUDE_FROM_ALL learn/openmp_order.cc)
+if(AGON_SANITIZE STREQUAL thread)
+  target_link_libraries(agon_learn PRIVATE agon_openmp_order)
+  target_link_options(agon_learn INTERFACE LINKER:--wrap=GOMP_parallel)
+endif()
 
 # All that links LibTorch's CUDA half. It is loaded only for a GPU, so that the programs also start
 # with a PyTorch that has none. CUDA's runtime is whichever that PyTorch brings.
