@@ -23,13 +23,16 @@ install(RUNTIME_DEPENDENCY_SET agon_libraries DESTINATION lib
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util|c10|torch_cpu)\\.so")
 
 # agon_finish_installing(PATTERN [INSTALL_OPTION]...): strips the installed files that match, and has
-# them look for libraries in the installation alone.
+# them look for libraries in the installation alone. A sanitizer's build keeps its symbols, since
+# reports and their suppressions go by name.
 function(agon_finish_installing pattern)
   string(CONFIGURE [[
     file(GLOB installed "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/@pattern@")
     foreach(binary IN LISTS installed)
       file(RPATH_SET FILE "${binary}" NEW_RPATH "$ORIGIN/../lib:$ORIGIN/../lib/torch/lib")
-      execute_process(COMMAND "@CMAKE_STRIP@" "${binary}" COMMAND_ERROR_IS_FATAL ANY)
+      if("@AGON_SANITIZE@" STREQUAL "")
+        execute_process(COMMAND "@CMAKE_STRIP@" "${binary}" COMMAND_ERROR_IS_FATAL ANY)
+      endif()
     endforeach()]] code @ONLY)
   install(CODE "${code}" ${ARGN})
 endfunction()
