@@ -6,7 +6,7 @@ nashconv: {episodes: 400}
 
 temporal:
   game: coins
-  total_timesteps: 600_000
+  total_timesteps: 1_500_000
   num_envs: 16
   rollout_steps: 128
   gamma: 0.99
