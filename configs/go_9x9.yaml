@@ -1,4 +1,4 @@
-# Go on 9x9, with a komi of 7.5, in about ten minutes on two cores.
+# Go on 9x9, with a komi of 7.5, in about three minutes on two cores.
 seed: 42
 
 alphazero:
